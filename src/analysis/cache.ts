@@ -1,0 +1,94 @@
+import type { Fn } from "../ir/handles.js";
+import type { Ir } from "../ir/ir.js";
+
+interface Entry<Result> {
+  readonly stamp: number;
+  readonly result: Result;
+}
+
+/** How often one analysis of a module has been computed, and how often its cached result served. */
+export interface AnalysisCount {
+  readonly name: string;
+  readonly computed: number;
+  readonly reused: number;
+}
+
+/** A registered analysis, for tools that measure them all. `compute` bypasses its own cache. */
+export interface AnalysisInfo {
+  readonly name: string;
+  readonly scope: "function" | "module";
+  readonly compute: (ir: Ir, fn: Fn) => unknown;
+}
+
+const registered: AnalysisInfo[] = [];
+let checker: ((name: string, cached: unknown, fresh: unknown) => void) | undefined;
+
+export function registeredAnalyses(): readonly AnalysisInfo[] {
+  return registered;
+}
+
+/** Turns checking mode on: every reuse of a cached analysis recomputes it and hands both to `check`. */
+export function checkAnalysesWith(check: typeof checker): void {
+  checker = check;
+}
+
+export function analysisCounts(ir: Ir): AnalysisCount[] {
+  const { computed, reused } = ir.analyses;
+  return registered.map(({ name }, slot) => ({ name, computed: computed[slot] ?? 0, reused: reused[slot] ?? 0 }));
+}
+
+/**
+ * Declares a fact about a function, computed on first use and reused until its edges, or any of its contents, change.
+ * A result is a snapshot: a pass may keep it while editing, and it goes on describing the function as it was.
+ */
+export function functionAnalysis<Result>(
+  name: string,
+  dependsOn: "edges" | "contents",
+  compute: (ir: Ir, fn: Fn) => Result,
+): (ir: Ir, fn: Fn) => Result {
+  const slot = registered.push({ name, scope: "function", compute }) - 1;
+  return (ir, fn) => {
+    const state = ir.stateOf(fn);
+    const stamp = dependsOn === "edges" ? state.edgeStamp : ir.stamp(fn);
+    return cached(ir, state.cache, slot, stamp, fn) as Result;
+  };
+}
+
+/** Declares a fact about the module, reused while `stampOf` gives the same number: by default, until any edit. */
+export function moduleAnalysis<Result>(
+  name: string,
+  compute: (ir: Ir) => Result,
+  stampOf: (ir: Ir) => number = (ir) => ir.clock,
+): (ir: Ir) => Result {
+  const slot = registered.push({ name, scope: "module", compute }) - 1;
+  return (ir) => cached(ir, ir.analyses.cache, slot, stampOf(ir), 0 as Fn) as Result;
+}
+
+function cached(ir: Ir, cache: unknown[], slot: number, stamp: number, fn: Fn): unknown {
+  const { computed, reused } = ir.analyses;
+  while (cache.length <= slot) cache.push(undefined);
+  while (computed.length <= slot) computed.push(0);
+  while (reused.length <= slot) reused.push(0);
+  const entry = cache[slot] as Entry<unknown> | undefined;
+  if (entry?.stamp === stamp) {
+    reused[slot]++;
+    if (checker) check(ir, fn, slot, entry.result);
+    return entry.result;
+  }
+  computed[slot]++;
+  const result = registered[slot].compute(ir, fn);
+  cache[slot] = { stamp, result };
+  return result;
+}
+
+function check(ir: Ir, fn: Fn, slot: number, result: unknown): void {
+  const { name, compute } = registered[slot];
+  const active = checker;
+  // The analyses that this one rests on are checked when they are asked for themselves.
+  checker = undefined;
+  try {
+    active?.(name, result, compute(ir, fn));
+  } finally {
+    checker = active;
+  }
+}

@@ -1,0 +1,182 @@
+import { type Inst, NONE, PseudoOp, Role, Section } from "../ir/handles.js";
+import { Ir } from "../ir/ir.js";
+import { roleOfId } from "../ir/operand-editor.js";
+import { HEADER_WORDS } from "../ir/traversal.js";
+import { type Diagnostic, SpirvError } from "../spirv/diagnostic.js";
+import { Op } from "../spirv/enums.js";
+import { describeImport, type ExtImport, ExtSet, opName } from "../spirv/grammar.js";
+import { plainIdCount, Trait, traitsOf } from "../spirv/opcodes.js";
+import { OperandClassifier } from "../spirv/operands.js";
+import { decodeString } from "../spirv/strings.js";
+import { bytesToWords } from "./binary.js";
+import { type FaultSink, Placement } from "./placement.js";
+
+const MAX_FAULTS = 100;
+
+/** Builds the IR of a binary. It throws for what the IR cannot hold, and leaves lesser faults in `readFaults`. */
+export function decode(bytes: Uint8Array): Ir {
+  const { words, bigEndian } = bytesToWords(bytes);
+  const ir = new Ir(words.length);
+  ir.header = { version: words[1] >>> 0, generator: words[2], bound: words[3] >>> 0, schema: words[4], bigEndian };
+  new Decoder(ir, words).run();
+  return ir;
+}
+
+class Decoder implements FaultSink {
+  /** Ids far beyond the size of the file go to a map, so that no header can make us allocate. */
+  private readonly byId: Int32Array;
+  private readonly bySparseId = new Map<number, Inst>();
+  private readonly imports = new Map<number, ExtImport>();
+  private readonly faults: Diagnostic[] = [];
+  private readonly undefinedIds: Diagnostic[] = [];
+  private readonly pinned: Inst[] = [];
+  private readonly frozenAt: Inst[] = [];
+  private readonly classifier = new OperandClassifier({
+    importOf: (id) => this.imports.get(id),
+    caseWords: (id) => this.ir.caseWords(this.lookUp(id)),
+  });
+  /** The first word of the current instruction. */
+  private at = HEADER_WORDS;
+  private hasUnknownOpcode = false;
+
+  constructor(
+    private readonly ir: Ir,
+    private readonly words: Int32Array,
+  ) {
+    this.byId = new Int32Array(Math.min(ir.header.bound, 4 * words.length));
+  }
+
+  run(): void {
+    const { ir, words } = this;
+    const firstInst = ir.handleBound as Inst;
+    this.defineAll();
+    const placement = new Placement(ir, this);
+    let inst = firstInst;
+    for (this.at = HEADER_WORDS; this.at < words.length; this.at += words[this.at] >>> 16) {
+      const op: Op = words[this.at] & 0xffff;
+      if (op === Op.FunctionEnd) {
+        placement.endFunction();
+        continue;
+      }
+      const traits = traitsOf(op);
+      this.readOperands(inst, op, traits);
+      placement.place(inst++ as Inst, op, traits);
+    }
+    placement.endModule();
+    if (this.undefinedIds.length > 0 && !this.hasUnknownOpcode)
+      throw new SpirvError([...this.faults, ...this.undefinedIds]);
+    if (this.pinned.length > 0) ir.append(Section.Hidden, ir.create(PseudoOp.Pin, NONE, this.pinned));
+    for (const fn of this.frozenAt.map((unknown) => ir.functionOf(unknown))) if (fn) ir.stateOf(fn).frozen = true;
+    ir.readFaults = this.faults;
+  }
+
+  fault(code: string, message: string): void {
+    if (this.faults.length < MAX_FAULTS) this.faults.push(this.diagnostic(code, message));
+  }
+
+  fatal(code: string, message: string): never {
+    throw new SpirvError([...this.faults, this.diagnostic(code, message)]);
+  }
+
+  private diagnostic(code: string, message: string): Diagnostic {
+    return { severity: "error", code, message, word: this.at };
+  }
+
+  /** Gives every instruction a handle first, since operands can refer forward. */
+  private defineAll(): void {
+    const { ir, words } = this;
+    for (let length = 0; this.at < words.length; this.at += length) {
+      const op: Op = words[this.at] & 0xffff;
+      const traits = traitsOf(op);
+      const head = headWords(traits);
+      length = words[this.at] >>> 16;
+      if (length < head || this.at + length > words.length || (op === Op.FunctionEnd && length > 1)) this.badLength(op);
+      if (op === Op.FunctionEnd) continue;
+      const id = traits & Trait.HasResult ? words[this.at + head - 1] : 0;
+      const inst = ir.allocate(op, id, length - head);
+      if (traits & Trait.HasResult) this.define(id, inst);
+      if (op === Op.ExtInstImport) {
+        this.imports.set(id, describeImport(decodeString(words, this.at + head, this.at + length)));
+      }
+    }
+  }
+
+  private badLength(op: Op): never {
+    const [length, left] = [this.words[this.at] >>> 16, this.words.length - this.at];
+    if (length <= left) this.fatal("binary/word-count", `${opName(op)} cannot have a word count of ${length}`);
+    this.fatal("binary/truncated", `the module is truncated: ${opName(op)} needs ${length} words, but ${left} remain`);
+  }
+
+  private define(id: number, inst: Inst): void {
+    const { bound } = this.ir.header;
+    if (id === 0 || id >>> 0 >= bound) {
+      this.fatal("id/bound", `result id ${id >>> 0} must be at least 1 and below the header's bound of ${bound}`);
+    }
+    if (this.lookUp(id)) this.fatal("id/duplicate", `id %${id >>> 0} is defined more than once`);
+    this.bind(id, inst);
+  }
+
+  private bind(id: number, inst: Inst): void {
+    if (id >>> 0 < this.byId.length) this.byId[id] = inst;
+    else this.bySparseId.set(id, inst);
+  }
+
+  private lookUp(id: number): Inst {
+    return id >>> 0 < this.byId.length ? (this.byId[id] as Inst) : (this.bySparseId.get(id) ?? NONE);
+  }
+
+  private resolve(id: number): Inst {
+    return this.lookUp(id) || this.standIn(id);
+  }
+
+  private standIn(id: number): Inst {
+    const message = `${opName(this.words[this.at] & 0xffff)} refers to %${id >>> 0}, which is never defined`;
+    if (id === 0) this.fatal("id/undefined", message);
+    if (this.undefinedIds.length < MAX_FAULTS) this.undefinedIds.push(this.diagnostic("id/undefined", message));
+    const placeholder = this.ir.append(Section.Hidden, this.ir.allocate(PseudoOp.Placeholder, id, 0));
+    this.bind(id, placeholder);
+    return placeholder;
+  }
+
+  private readOperands(inst: Inst, op: Op, traits: number): void {
+    const { ir, words } = this;
+    if (traits & Trait.HasType) ir.initType(inst, this.resolve(words[this.at + 1]));
+    const start = this.at + headWords(traits);
+    const count = ir.operandCount(inst);
+    const idCount = traits & Trait.Known ? plainIdCount(traits, count) : -1;
+    if (idCount < 0) this.classify(inst, op, start, count);
+    else if (op === Op.Phi && count % 2 !== 0)
+      this.fatal("operand/malformed", "OpPhi has a value without a parent block");
+    for (let i = 0; i < count; i++) {
+      const word = words[start + i];
+      const isId = idCount < 0 ? this.classifier.isId(i) : i < idCount;
+      if (isId) ir.initOperand(inst, i, this.resolve(word), roleOfId(op, traits, i));
+      else ir.initOperand(inst, i, word, Role.Literal);
+    }
+  }
+
+  private classify(inst: Inst, op: Op, start: number, count: number): void {
+    const fault = this.classifier.classify(op, this.words, start, count);
+    if (!fault) return;
+    if (fault.kind === "malformed") this.fatal("operand/malformed", fault.message);
+    const isInUnknownSet = op === Op.ExtInst && this.imports.get(this.words[start])?.set === ExtSet.Unknown;
+    // The validator reports an unknown set once, at its import.
+    if (!isInUnknownSet) this.fault("operand/unknown", fault.message);
+    // Ids and literals look alike here: keep whatever these words might name, and leave the function alone.
+    this.ir.hasUnknownWords = true;
+    this.hasUnknownOpcode ||= !(traitsOf(op) & Trait.Known);
+    const first = traitsOf(op) & Trait.Annotation ? 0 : this.classifier.understood;
+    for (let i = first; i < count; i++) {
+      const named = this.lookUp(this.words[start + i]);
+      if (!named) continue;
+      this.pinned.push(named);
+      if (first === 0 && i === 0) this.frozenAt.push(named);
+    }
+    this.frozenAt.push(inst);
+  }
+}
+
+/** The words before the operands: the opcode, and the result type and id where there are any. */
+function headWords(traits: number): number {
+  return 1 + (traits & Trait.HasType ? 1 : 0) + (traits & Trait.HasResult ? 1 : 0);
+}

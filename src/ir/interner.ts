@@ -1,0 +1,57 @@
+import { Op } from "../spirv/enums.js";
+import { Trait, traitsOf } from "../spirv/opcodes.js";
+import { hashStep } from "../spirv/random.js";
+import { type Inst, NONE, Section } from "./handles.js";
+import type { Ir } from "./ir.js";
+
+/** Finds types and constants by their form. Entries are checked when found, so edits cannot make them wrong. */
+export class Interner {
+  /** Open addressing over hashes: a clash moves on to the next hash. */
+  private table = new Map<number, Inst>();
+
+  constructor(private readonly ir: Ir) {}
+
+  add(inst: Inst): void {
+    const { ir } = this;
+    const op = ir.op(inst);
+    const role = traitsOf(op) & (Trait.Type | Trait.Constant | Trait.SpecConstant);
+    if ((role !== Trait.Type && role !== Trait.Constant && op !== Op.Undef) || ir.isErased(inst)) return;
+    let hash = hashStep(op, ir.typeOf(inst));
+    for (let i = 0; i < ir.operandCount(inst); i++) hash = hashStep(hash, ir.operand(inst, i));
+    for (let held = this.table.get(hash); held; held = this.table.get(hash)) {
+      if (held === inst) return;
+      if (ir.isErased(held)) break;
+      hash = (hash + 1) | 0;
+    }
+    this.table.set(hash, inst);
+  }
+
+  find(op: Op, type: Inst, operands: readonly number[]): Inst {
+    let hash = hashStep(op, type);
+    for (let i = 0; i < operands.length; i++) hash = hashStep(hash, operands[i]);
+    for (let held = this.table.get(hash); held; held = this.table.get(hash)) {
+      if (this.matches(held, op, type, operands)) return held;
+      hash = (hash + 1) | 0;
+    }
+    return NONE;
+  }
+
+  copyFrom(source: Interner): void {
+    this.table = new Map(source.table);
+  }
+
+  private matches(inst: Inst, op: Op, type: Inst, operands: readonly number[]): boolean {
+    const { ir } = this;
+    if (ir.op(inst) !== op || ir.typeOf(inst) !== type || ir.operandCount(inst) !== operands.length) return false;
+    for (let i = 0; i < operands.length; i++) if (ir.operand(inst, i) !== (operands[i] | 0)) return false;
+    if (ir.parent(inst) !== Section.Globals) return false;
+    return !ir.decorations.any(inst) || mustBeUnique(op);
+  }
+}
+
+/** Only aggregate and pointer types may be declared twice (§2.8). */
+function mustBeUnique(op: Op): boolean {
+  if (!(traitsOf(op) & Trait.Type)) return false;
+  const isPointer = op === Op.TypePointer || op === Op.TypeUntypedPointerKHR;
+  return !isPointer && op !== Op.TypeStruct && op !== Op.TypeArray && op !== Op.TypeRuntimeArray;
+}

@@ -1,0 +1,44 @@
+import { fail } from "../spirv/diagnostic.js";
+import { UNIVERSAL_LIMITS } from "../spirv/limits.js";
+import { hasResult } from "../spirv/opcodes.js";
+import { type Inst, PseudoOp, Section } from "./handles.js";
+import type { Ir } from "./ir.js";
+import { forEachInModule } from "./traversal.js";
+
+/** The id of every result, indexed by handle, and the bound for the header. */
+export interface Numbering {
+  readonly ids: Uint32Array;
+  readonly bound: number;
+}
+
+/**
+ * Chooses ids without changing the module. Results keep their input ids, and new ones count up from the input's bound.
+ * If that would pass `maxBound`, the module is numbered afresh: ids run out only when the live results do not fit.
+ */
+export function numberIds(ir: Ir, maxBound: number = UNIVERSAL_LIMITS.idBound): Numbering {
+  const ids = new Uint32Array(ir.handleBound);
+  let bound = ir.header.bound;
+  forEachInModule(ir, (inst) => {
+    if (hasResult(ir.op(inst))) ids[inst] = ir.inputId(inst) || bound++;
+  });
+  for (const inst of ir.children(Section.Hidden))
+    if (ir.op(inst) === PseudoOp.Placeholder) ids[inst] = ir.inputId(inst);
+  if (bound > maxBound && !ir.hasUnknownWords) {
+    bound = 1;
+    forEachInModule(ir, (inst: Inst) => {
+      if (ids[inst]) ids[inst] = bound++;
+    });
+  }
+  if (bound > maxBound) {
+    fail(
+      "limit/id-bound",
+      `the module needs an id bound of ${bound}, but the limit is ${maxBound} (see --max-id-bound)`,
+    );
+  }
+  return { ids, bound };
+}
+
+/** Names instructions in messages, by the id that encoding would give them and their OpName. */
+export function idsForMessages(ir: Ir): Uint32Array {
+  return numberIds(ir, Number.POSITIVE_INFINITY).ids;
+}

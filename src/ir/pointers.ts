@@ -1,0 +1,95 @@
+import { AddressingModel, Decoration, MemoryAccess, Op, StorageClass } from "../spirv/enums.js";
+import { isAccessChain, isVariable } from "../spirv/opcodes.js";
+import { type Inst, NONE } from "./handles.js";
+import type { Ir } from "./ir.js";
+
+/** The pointer that another is derived from by one step of indexing or copying, or NONE. */
+export function basePointer(ir: Ir, pointer: Inst): Inst {
+  switch (ir.op(pointer)) {
+    case Op.AccessChain:
+    case Op.InBoundsAccessChain:
+    case Op.PtrAccessChain:
+    case Op.InBoundsPtrAccessChain:
+    case Op.CopyObject:
+      return ir.operand(pointer, 0);
+    case Op.UntypedAccessChainKHR:
+    case Op.UntypedInBoundsAccessChainKHR:
+    case Op.UntypedPtrAccessChainKHR:
+    case Op.UntypedInBoundsPtrAccessChainKHR:
+      return ir.operand(pointer, 1);
+    default:
+      return NONE;
+  }
+}
+
+/** Where a pointer comes from: a variable, a parameter, or an instruction that cannot be seen through. */
+export function rootPointer(ir: Ir, pointer: Inst): Inst {
+  let root = pointer;
+  for (let base = basePointer(ir, root); base; base = basePointer(ir, root)) root = base;
+  return root;
+}
+
+export function storageOf(ir: Ir, pointer: Inst): StorageClass | undefined {
+  return ir.types.storageClass(ir.typeOf(pointer));
+}
+
+/** Whether it is a pointer type that has no address, and so cannot freely be stored, selected or passed (§2.16.1). */
+export function isLogicalPointerType(ir: Ir, type: Inst): boolean {
+  if (!ir.types.isPointer(type) || ir.types.storageClass(type) === StorageClass.PhysicalStorageBuffer) return false;
+  const model = ir.features.addressingModel;
+  return model === AddressingModel.Logical || model === AddressingModel.PhysicalStorageBuffer64;
+}
+
+/** The memory-access mask of an OpLoad or OpStore. */
+export function memoryAccessOf(ir: Ir, access: Inst): number {
+  const index = ir.op(access) === Op.Load ? 1 : 2;
+  return ir.operandCount(access) > index ? ir.literal(access, index) : MemoryAccess.None;
+}
+
+/**
+ * Whether the memory behind a pointer may have a decoration such as Volatile or Coherent: on the variable, on a member
+ * along the way, or on a member inside. A pointer of unknown origin may, if anything in the module does.
+ */
+export function mayPointToDecorated(ir: Ir, pointer: Inst, kind: Decoration): boolean {
+  if (!ir.mayHaveDecoration(kind)) return false;
+  const { decorations, types } = ir;
+  const hasOnMembers = (type: Inst): boolean =>
+    decorations.ofMembers(type).some((entry) => decorations.kindOf(entry.decoration) === kind);
+  if (types.contains(types.pointee(ir.typeOf(pointer)), hasOnMembers)) return true;
+  let step = pointer;
+  for (; isAccessChain(ir.op(step)) || ir.op(step) === Op.CopyObject; step = ir.operand(step, 0)) {
+    let type = types.pointee(ir.typeOf(ir.operand(step, 0)));
+    for (let i = 1; i < ir.operandCount(step); i++) {
+      const index = ir.constants.index(ir.operand(step, i)) ?? 0;
+      if (ir.op(type) === Op.TypeStruct && decorations.findOnMember(type, index, kind)) return true;
+      type = types.partType(type, index);
+    }
+    if (decorations.has(step, kind)) return true;
+  }
+  return decorations.has(step, kind) || (!isVariable(ir.op(step)) && storageOf(ir, step) !== StorageClass.Function);
+}
+
+/** Whether nothing can write the memory behind a pointer while the shader runs. */
+export function pointsToReadOnly(ir: Ir, pointer: Inst): boolean {
+  switch (storageOf(ir, pointer)) {
+    case StorageClass.UniformConstant:
+    case StorageClass.Input:
+    case StorageClass.PushConstant:
+    case StorageClass.ShaderRecordBufferKHR:
+      return true;
+    case StorageClass.Uniform: {
+      if (!ir.mayHaveDecoration(Decoration.BufferBlock)) return true;
+      const root = rootPointer(ir, pointer);
+      return ir.op(root) === Op.Variable && !ir.decorations.has(blockTypeOf(ir, root), Decoration.BufferBlock);
+    }
+    default:
+      return false;
+  }
+}
+
+/** The type of a variable's contents, or of each element if it is an array of resources. */
+export function blockTypeOf(ir: Ir, variable: Inst): Inst {
+  let type = ir.types.pointee(ir.typeOf(variable));
+  while (ir.op(type) === Op.TypeArray || ir.op(type) === Op.TypeRuntimeArray) type = ir.operand(type, 0);
+  return type;
+}

@@ -1,0 +1,163 @@
+import { Op, type StorageClass } from "../spirv/enums.js";
+import { type Inst, NONE } from "./handles.js";
+import type { Ir } from "./ir.js";
+
+/** Making and examining types. The queries accept any handle, and answer false, 0 or NONE where they do not apply. */
+export class Types {
+  constructor(private readonly ir: Ir) {}
+
+  void(): Inst {
+    return this.ir.intern(Op.TypeVoid, NONE, []);
+  }
+
+  bool(): Inst {
+    return this.ir.intern(Op.TypeBool, NONE, []);
+  }
+
+  int(width: number, signed: boolean): Inst {
+    return this.ir.intern(Op.TypeInt, NONE, [width, Number(signed)]);
+  }
+
+  /** A 32-bit integer type, of whichever signedness the module already has. */
+  anyInt32(): Inst {
+    const { ir } = this;
+    return (
+      ir.findInterned(Op.TypeInt, NONE, [32, 0]) || ir.findInterned(Op.TypeInt, NONE, [32, 1]) || this.int(32, false)
+    );
+  }
+
+  float(width: number): Inst {
+    return this.ir.intern(Op.TypeFloat, NONE, [width]);
+  }
+
+  /** A vector, or the component type itself for a count of one. */
+  vector(component: Inst, count: number): Inst {
+    return count === 1 ? component : this.ir.intern(Op.TypeVector, NONE, [component, count]);
+  }
+
+  array(element: Inst, length: number): Inst {
+    return this.ir.intern(Op.TypeArray, NONE, [element, this.ir.constants.uint(length)]);
+  }
+
+  struct(members: readonly Inst[]): Inst {
+    return this.ir.intern(Op.TypeStruct, NONE, members);
+  }
+
+  pointer(storage: StorageClass, pointee: Inst): Inst {
+    return this.ir.intern(Op.TypePointer, NONE, [storage, pointee]);
+  }
+
+  function(result: Inst, parameters: readonly Inst[]): Inst {
+    return this.ir.intern(Op.TypeFunction, NONE, [result, ...parameters]);
+  }
+
+  isVoid(type: Inst): boolean {
+    return this.ir.op(type) === Op.TypeVoid;
+  }
+
+  isBool(type: Inst): boolean {
+    return this.ir.op(type) === Op.TypeBool;
+  }
+
+  isInt(type: Inst): boolean {
+    return this.ir.op(type) === Op.TypeInt;
+  }
+
+  isFloat(type: Inst): boolean {
+    return this.ir.op(type) === Op.TypeFloat;
+  }
+
+  isScalar(type: Inst): boolean {
+    const op = this.ir.op(type);
+    return op >= Op.TypeBool && op <= Op.TypeFloat;
+  }
+
+  isVector(type: Inst): boolean {
+    return this.ir.op(type) === Op.TypeVector;
+  }
+
+  /** Typed or untyped. */
+  isPointer(type: Inst): boolean {
+    const op = this.ir.op(type);
+    return op === Op.TypePointer || op === Op.TypeUntypedPointerKHR;
+  }
+
+  /** Whether the components are signed integers. */
+  isSigned(type: Inst): boolean {
+    const scalar = this.scalarOf(type);
+    return this.isInt(scalar) && this.ir.literal(scalar, 1) !== 0;
+  }
+
+  /** The component type of a vector; any other type itself. */
+  scalarOf(type: Inst): Inst {
+    return this.isVector(type) ? this.ir.operand(type, 0) : type;
+  }
+
+  /** The component count of a vector; 1 for any other type. */
+  lanes(type: Inst): number {
+    return this.isVector(type) ? this.ir.literal(type, 1) : 1;
+  }
+
+  /** The bits in a numeric scalar, or in each component of a vector. */
+  width(type: Inst): number {
+    const scalar = this.scalarOf(type);
+    return this.isInt(scalar) || this.isFloat(scalar) ? this.ir.literal(scalar, 0) : 0;
+  }
+
+  /** NONE for an untyped pointer too. */
+  pointee(pointer: Inst): Inst {
+    return this.ir.op(pointer) === Op.TypePointer ? this.ir.operand(pointer, 1) : NONE;
+  }
+
+  storageClass(pointer: Inst): StorageClass | undefined {
+    return this.isPointer(pointer) ? this.ir.literal(pointer, 0) : undefined;
+  }
+
+  /** How many parts a composite has; 0 also when that is known only after specialization or at run time. */
+  partCount(type: Inst): number {
+    const { ir } = this;
+    switch (ir.op(type)) {
+      case Op.TypeVector:
+      case Op.TypeMatrix:
+        return ir.literal(type, 1);
+      case Op.TypeArray:
+        return ir.constants.index(ir.operand(type, 1)) ?? 0;
+      case Op.TypeStruct:
+        return ir.operandCount(type);
+      default:
+        return 0;
+    }
+  }
+
+  /** The type of one part of a composite. The index matters only for a struct. */
+  partType(type: Inst, index: number): Inst {
+    const { ir } = this;
+    switch (ir.op(type)) {
+      case Op.TypeStruct:
+        return index >= 0 && index < ir.operandCount(type) ? ir.operand(type, index) : NONE;
+      case Op.TypeVector:
+      case Op.TypeMatrix:
+      case Op.TypeArray:
+      case Op.TypeRuntimeArray:
+      case Op.TypeVectorIdEXT:
+      case Op.TypeCooperativeMatrixKHR:
+      case Op.TypeCooperativeMatrixNV:
+      case Op.TypeNodePayloadArrayAMDX:
+        return ir.operand(type, 0);
+      default:
+        return NONE;
+    }
+  }
+
+  /** Whether the type or any part of it, pointees aside, passes a test. */
+  contains(type: Inst, test: (part: Inst) => boolean): boolean {
+    if (this.isScalar(type)) return test(type);
+    const seen = new Set([type]);
+    for (const part of seen) {
+      if (test(part)) return true;
+      const distinct = this.ir.op(part) === Op.TypeStruct ? this.ir.operandCount(part) : 1;
+      for (let i = 0; i < distinct; i++) seen.add(this.partType(part, i) || part);
+    }
+    return false;
+  }
+}

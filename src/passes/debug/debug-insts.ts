@@ -1,0 +1,49 @@
+import type { Inst } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { DebugOp, Op } from "../../spirv/enums.js";
+import { ExtSet } from "../../spirv/grammar.js";
+
+/** The operands of a location: the marker instruction of each kind that is in force, or NONE. */
+export enum Marker {
+  Line,
+  DebugLine,
+  Scope,
+}
+
+export interface MarkerKind {
+  readonly slot: Marker;
+  /** It ends the marker in force, as OpNoLine does. */
+  readonly ends: boolean;
+}
+
+/** Whether an instruction belongs to one of the debug-information sets. */
+export function isDebugInst(ir: Ir, inst: Inst): boolean {
+  const set = ir.extSetOf(inst);
+  return set === ExtSet.ShaderDebugInfo || set === ExtSet.OpenClDebugInfo;
+}
+
+/** Which debug instruction it is, if any. The sets number the instructions that they share alike. */
+export function debugOpOf(ir: Ir, inst: Inst): DebugOp | undefined {
+  return isDebugInst(ir, inst) ? ir.literal(inst, 1) : undefined;
+}
+
+export function markerKind(ir: Ir, inst: Inst): MarkerKind | undefined {
+  const op = ir.op(inst);
+  if (op === Op.Line || op === Op.NoLine) return { slot: Marker.Line, ends: op === Op.NoLine };
+  const debugOp = debugOpOf(ir, inst);
+  if (debugOp === DebugOp.DebugLine || debugOp === DebugOp.DebugNoLine) {
+    return { slot: Marker.DebugLine, ends: debugOp === DebugOp.DebugNoLine };
+  }
+  if (debugOp !== DebugOp.DebugScope && debugOp !== DebugOp.DebugNoScope) return undefined;
+  return { slot: Marker.Scope, ends: debugOp === DebugOp.DebugNoScope };
+}
+
+/** A new debug instruction in no list, of the same set as `sibling`. */
+export function createDebugInst(ir: Ir, sibling: Inst, op: DebugOp, operands: readonly number[] = []): Inst {
+  return ir.create(Op.ExtInst, ir.typeOf(sibling), [ir.operand(sibling, 0), op, ...operands]);
+}
+
+export function createDebugNone(ir: Ir, firstDebugGlobal: Inst): Inst {
+  if (debugOpOf(ir, firstDebugGlobal) === DebugOp.DebugInfoNone) return firstDebugGlobal;
+  return ir.insertBefore(firstDebugGlobal, createDebugInst(ir, firstDebugGlobal, DebugOp.DebugInfoNone));
+}

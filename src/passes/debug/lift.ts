@@ -1,0 +1,80 @@
+import { type Fn, type Inst, NONE, PseudoOp, Role, Section } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { Op } from "../../spirv/enums.js";
+import { isVariable } from "../../spirv/opcodes.js";
+import { createDebugNone, isDebugInst, Marker, type MarkerKind, markerKind } from "./debug-insts.js";
+
+/**
+ * Takes debug instructions out of the function bodies, so that no pass can see them and they cannot change the code.
+ * Line and scope markers become a location on each instruction. The others become debug records, which mention values
+ * without keeping them alive. `lowerDebugInfo` puts them all back. A module without any is not touched.
+ */
+export function liftDebugInfo(ir: Ir): void {
+  if (ir.isDebugLifted) return;
+  const hasLines = ir.children(Section.Sources).some((inst) => ir.op(inst) === Op.String && ir.hasUses(inst));
+  const debugGlobals = ir.first(Section.Imports)
+    ? ir.children(Section.Globals).filter((inst) => isDebugInst(ir, inst))
+    : [];
+  const functions = ir.bodies();
+  if (!hasLines && debugGlobals.length === 0 && !functions.some((fn) => hasMarkers(ir, fn))) return;
+  ir.isDebugLifted = true;
+  if (debugGlobals.length > 0) ir.debugNone = createDebugNone(ir, debugGlobals[0]);
+  for (const inst of debugGlobals) {
+    ir.forEachOperand(inst, (def, index) => {
+      if (isVariable(ir.op(def)) || ir.op(def) === Op.Function) ir.setOperandRole(inst, index, Role.DebugUse);
+    });
+  }
+  for (const fn of functions) liftFunction(ir, fn);
+}
+
+function hasMarkers(ir: Ir, fn: Fn): boolean {
+  for (let child = ir.first(fn); child; child = ir.next(child)) {
+    if (ir.op(child) === Op.NoLine) return true;
+    for (let inst = ir.first(child); inst; inst = ir.next(inst)) if (ir.op(inst) === Op.NoLine) return true;
+  }
+  return false;
+}
+
+function liftFunction(ir: Ir, fn: Fn): void {
+  let markers: Inst[] = [NONE, NONE, NONE];
+  let location: Inst = NONE;
+  const currentLocation = (): Inst => {
+    location ||= ir.append(Section.Hidden, ir.create(PseudoOp.Location, NONE, markers));
+    return location;
+  };
+  const takeMarker = (inst: Inst, { slot, ends }: MarkerKind): void => {
+    markers[slot] = ends ? NONE : inst;
+    location = NONE;
+    if (ends) ir.erase(inst);
+    else ir.append(Section.Hidden, inst);
+  };
+
+  // An OpLine before a function is the function's own; it lasts until the end of the first block.
+  if (ir.op(ir.prev(fn)) === Op.Line) takeMarker(ir.prev(fn), { slot: Marker.Line, ends: false });
+  else if (ir.op(ir.last(Section.Globals)) === Op.Line && !ir.prev(fn)) {
+    takeMarker(ir.last(Section.Globals), { slot: Marker.Line, ends: false });
+  }
+  ir.setLocation(fn, currentLocation());
+  for (const child of ir.children(fn)) {
+    const between = markerKind(ir, child);
+    if (between) takeMarker(child, between);
+    if (ir.op(child) !== Op.Label) continue;
+    for (const inst of ir.children(child)) {
+      const marker = markerKind(ir, inst);
+      if (marker) takeMarker(inst, marker);
+      else ir.setLocation(inst, currentLocation());
+      if (!marker && isDebugInst(ir, inst) && !ir.hasUses(inst)) makeRecord(ir, inst, ir.prev(inst) || child);
+    }
+    markers = [NONE, NONE, NONE];
+    location = NONE;
+  }
+}
+
+function makeRecord(ir: Ir, inst: Inst, anchor: Inst): void {
+  ir.forEachOperand(inst, (def, index) => {
+    const isCode = !ir.isGlobal(def) || isVariable(ir.op(def)) || ir.op(def) === Op.Function;
+    if (isCode) ir.setOperandRole(inst, index, Role.DebugUse);
+  });
+  ir.detach(inst);
+  ir.debugRecords.add(anchor, inst);
+}

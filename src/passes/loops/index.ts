@@ -1,0 +1,3 @@
+import type { Pass } from "../pass.js";
+
+export const loopsPasses: readonly Pass[] = [];

@@ -1,0 +1,27 @@
+/** The universal limits of §2.17 that tools let users change. */
+export interface Limits {
+  readonly structMembers: number;
+  readonly structDepth: number;
+  readonly localVariables: number;
+  readonly globalVariables: number;
+  readonly switchBranches: number;
+  readonly functionArgs: number;
+  readonly controlFlowNestingDepth: number;
+  readonly accessChainIndexes: number;
+  readonly idBound: number;
+}
+
+export const UNIVERSAL_LIMITS: Limits = {
+  structMembers: 16383,
+  structDepth: 255,
+  localVariables: 524287,
+  globalVariables: 65535,
+  switchBranches: 16383,
+  functionArgs: 255,
+  controlFlowNestingDepth: 1023,
+  accessChainIndexes: 255,
+  idBound: 4194303,
+};
+
+/** The word count of an instruction has sixteen bits (§2.3). */
+export const MAX_INSTRUCTION_WORDS = 0xffff;
