@@ -1,0 +1,94 @@
+import { type Inst, NONE } from "../ir/handles.js";
+import type { Ir } from "../ir/ir.js";
+import { Op } from "../spirv/enums.js";
+
+/** The bits of a scalar, zero-extended: a `bigint` for 64-bit types, else a `number`. A Boolean is 0 or 1. */
+export type Lane = number | bigint;
+
+/**
+ * A scalar, or the parts of a composite; a matrix is its columns. Values are never edited, so they share parts.
+ * `undefined` stands, at any level, for what SPIR-V leaves undefined, and spreads to whatever is computed from it.
+ */
+export type Value = Lane | undefined | readonly Value[];
+
+/** One part of a composite. A scalar stands for itself in every part, which is how scalars meet vectors. */
+export function partOf(value: Value, index: number): Value {
+  return typeof value === "object" ? value[index] : value;
+}
+
+export function laneOf(value: Value, index: number): Lane | undefined {
+  return (typeof value === "object" ? value[index] : value) as Lane | undefined;
+}
+
+export function isDefined(value: Value): boolean {
+  return typeof value === "object" ? value.every(isDefined) : value !== undefined;
+}
+
+/** Wraps an integer to a width, in that width's representation. */
+export function wrap(integer: bigint, width: number): Lane {
+  return width > 32 ? BigInt.asUintN(width, integer) : Number(BigInt.asUintN(width, integer));
+}
+
+/** The integer that some bits stand for. */
+export function integerOf(bits: Lane, width: number, signed: boolean): bigint {
+  return signed ? BigInt.asIntN(width, BigInt(bits)) : BigInt(bits);
+}
+
+/** Deeper constants are treated as unknown, which bounds the recursion here. */
+const MAX_DEPTH = 256;
+
+/** The value of a constant. Whatever is undefined or not known now, a specialization constant say, is `undefined`. */
+export function constantValue(ir: Ir, constant: Inst, depth = 0): Value {
+  switch (ir.op(constant)) {
+    case Op.ConstantTrue:
+      return 1;
+    case Op.ConstantFalse:
+      return 0;
+    case Op.Constant:
+      return literalLane(ir, constant);
+    case Op.ConstantNull:
+      return zeroValue(ir, ir.typeOf(constant), depth);
+    case Op.ConstantComposite:
+      return depth > MAX_DEPTH ? undefined : ir.operands(constant).map((part) => constantValue(ir, part, depth + 1));
+    case Op.ConstantCompositeReplicateEXT: {
+      const count = ir.types.partCount(ir.typeOf(constant));
+      if (count === 0 || depth > MAX_DEPTH) return undefined;
+      return new Array<Value>(count).fill(constantValue(ir, ir.operand(constant, 0), depth + 1));
+    }
+    default:
+      return undefined;
+  }
+}
+
+/** The bits that an OpConstant holds, or the default of an OpSpecConstant. */
+export function literalLane(ir: Ir, constant: Inst): Lane | undefined {
+  const width = ir.types.width(ir.typeOf(constant));
+  const low = ir.literal(constant, 0);
+  if (width <= 32) return width === 32 ? low : low & ((1 << width) - 1);
+  return width === 64 ? (BigInt(ir.literal(constant, 1)) << 32n) | BigInt(low) : undefined;
+}
+
+/** All zeros; `undefined` for the parts that are not numbers or Booleans, or whose length is not known. */
+export function zeroValue(ir: Ir, type: Inst, depth = 0): Value {
+  const { types } = ir;
+  if (types.isScalar(type)) return types.width(type) > 32 ? 0n : 0;
+  const count = types.partCount(type);
+  if (depth > MAX_DEPTH) return undefined;
+  if (ir.op(type) === Op.TypeStruct) return ir.operands(type).map((member) => zeroValue(ir, member, depth + 1));
+  return count > 0 ? new Array<Value>(count).fill(zeroValue(ir, types.partType(type, 0), depth + 1)) : undefined;
+}
+
+/** The constant that has a value, added to the module if need be; NONE, with nothing added, if any of it is undefined. */
+export function constantOf(ir: Ir, type: Inst, value: Value): Inst {
+  return isDefined(value) ? internValue(ir, type, value) : NONE;
+}
+
+function internValue(ir: Ir, type: Inst, value: Value): Inst {
+  const { constants, types } = ir;
+  if (typeof value === "object") {
+    const parts = value.map((part, index) => internValue(ir, types.partType(type, index), part));
+    return constants.composite(type, parts);
+  }
+  if (typeof value === "number" && types.width(type) === 32) return ir.intern(Op.Constant, type, [value | 0]);
+  return constants.scalar(type, BigInt(value ?? 0));
+}
