@@ -1,0 +1,62 @@
+import { callGraphOf } from "../../analysis/call-graph.js";
+import { cfgOf } from "../../analysis/cfg.js";
+import { constructsOf } from "../../analysis/constructs.js";
+import { entryPoints, findExecutionMode } from "../../ir/entry-points.js";
+import { type Block, type Fn, NONE, Section } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { Capability, ExecutionMode, Op } from "../../spirv/enums.js";
+import { badArgument, modulePass, type PassContext } from "../pass.js";
+import { removeExtensions } from "./extensions.js";
+
+const EXTENSION = "SPV_KHR_maximal_reconvergence";
+const MODE = ExecutionMode.MaximallyReconvergesKHR;
+
+export const modifyMaximalReconvergence = modulePass<"add" | "remove">(
+  {
+    name: "modify-maximal-reconvergence",
+    summary: "Adds the MaximallyReconvergesKHR execution mode to every entry point, or removes it.",
+    changesMeaning: true,
+    argument: {
+      syntax: "add|remove",
+      required: true,
+      example: "add",
+      parse: (text) => (text === "add" || text === "remove" ? text : badArgument("add or remove")),
+    },
+  },
+  (ir, context) => (context.argument === "add" ? add(ir, context) : remove(ir)),
+);
+
+function add(ir: Ir, context: PassContext): void {
+  if (!ir.features.has(Capability.Shader)) return;
+  const graph = callGraphOf(ir);
+  for (const { fn, name } of entryPoints(ir)) {
+    if (findExecutionMode(ir, fn, MODE)) continue;
+    if ([...graph.reachableFrom([fn])].every((each) => joinsOnlyWhereDeclared(ir, each))) {
+      ir.features.requireExtension(EXTENSION);
+      ir.append(Section.ExecutionModes, ir.create(Op.ExecutionMode, NONE, [fn, MODE]));
+    } else {
+      const entry = JSON.stringify(name);
+      context.warn("pass/skipped", `the entry point ${entry} has control flow that maximal reconvergence forbids`);
+    }
+  }
+}
+
+function remove(ir: Ir): void {
+  for (const inst of ir.children(Section.ExecutionModes)) if (ir.literal(inst, 1) === MODE) ir.erase(inst);
+  removeExtensions(ir, [EXTENSION]);
+}
+
+/** The extension's rules: two-way branches have two targets, and paths join only where a construct says so. */
+function joinsOnlyWhereDeclared(ir: Ir, fn: Fn): boolean {
+  if (!ir.entryBlock(fn)) return true;
+  const [cfg, constructs] = [cfgOf(ir, fn), constructsOf(ir, fn)];
+  const mayJoin = (block: Block): boolean =>
+    ir.isLoopHeader(block) ||
+    (constructs.mergedAt(block) ?? constructs.continuedAt(block)) !== undefined ||
+    cfg.predecessors(block).some((from) => ir.op(ir.terminator(from)) === Op.Switch);
+  return cfg.blocks.every(
+    (block) =>
+      (cfg.predecessors(block).length < 2 || mayJoin(block)) &&
+      (ir.op(ir.terminator(block)) !== Op.BranchConditional || cfg.successors(block).length === 2),
+  );
+}

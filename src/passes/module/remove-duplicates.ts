@@ -1,0 +1,74 @@
+import { type Inst, Section } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { forEachInModule } from "../../ir/traversal.js";
+import { Decoration, Op } from "../../spirv/enums.js";
+import { isConstantOp, isTypeOp, Trait, traitsOf } from "../../spirv/opcodes.js";
+import { wholeModulePass } from "../rewrite/whole-module.js";
+
+export const removeDuplicates = wholeModulePass(
+  {
+    name: "remove-duplicates",
+    summary: "Merges repeated capabilities, extensions, imports, decorations, types and constants.",
+  },
+  (ir) => {
+    for (const section of [Section.Capabilities, Section.Extensions, Section.Imports]) {
+      mergeRepeats(ir, section, () => true);
+    }
+    mergeRepeats(ir, Section.Globals, (inst) => isMergeableType(ir, inst) || isMergeableConstant(ir, inst));
+    mergeRepeats(ir, Section.Annotations, (inst) => (traitsOf(ir.op(inst)) & Trait.Annotation) !== 0);
+  },
+);
+
+export const unifyConstants = wholeModulePass(
+  { name: "unify-const", summary: "Merges constants that have the same type, value and decorations." },
+  (ir) => mergeRepeats(ir, Section.Globals, (inst) => isMergeableConstant(ir, inst)),
+);
+
+function isMergeableType(ir: Ir, inst: Inst): boolean {
+  if (!isTypeOp(ir.op(inst)) || ir.op(ir.next(inst)) === Op.TypeStructContinuedINTEL) return false;
+  return !ir.types.isPointer(inst) || !ir.users(inst).some((user) => ir.op(user) === Op.TypeForwardPointer);
+}
+
+function isMergeableConstant(ir: Ir, inst: Inst): boolean {
+  const next = ir.op(ir.next(inst));
+  if (next === Op.ConstantCompositeContinuedINTEL || next === Op.SpecConstantCompositeContinuedINTEL) return false;
+  return isConstantOp(ir.op(inst)) && !ir.decorations.has(inst, Decoration.SpecId);
+}
+
+/** Replaces each instruction of a section by the first that has the same form and decorations. */
+function mergeRepeats(ir: Ir, section: Section, isMergeable: (inst: Inst) => boolean): void {
+  const firsts = new Map<string, Inst>();
+  const replacements = new Map<Inst, Inst>();
+  const wordsOf = (inst: Inst, from: number): number[] =>
+    ir.operands(inst, from).map((word, i) => (ir.isIdOperand(inst, from + i) && replacements.get(word)) || word);
+  for (const inst of ir.children(section).filter(isMergeable)) {
+    const decorations = new Set([
+      ...ir.decorations.all(inst).map((each) => `${wordsOf(each, 1)}`),
+      ...ir.decorations
+        .ofMembers(inst)
+        .map(
+          ({ member, decoration }) => `${member}:${wordsOf(decoration, ir.decorations.parameterIndex(decoration) - 1)}`,
+        ),
+    ]);
+    const type = replacements.get(ir.typeOf(inst)) ?? ir.typeOf(inst);
+    const key = [ir.op(inst), type, wordsOf(inst, 0), ...[...decorations].sort()].join(";");
+    const first = firsts.get(key);
+    if (first) replacements.set(inst, first);
+    else firsts.set(key, inst);
+  }
+  if (replacements.size === 0) return;
+  if (section === Section.Globals) replaceResultTypes(ir, replacements);
+  for (const [inst, first] of replacements) ir.replace(inst, first);
+}
+
+/** One walk for all the types: result types have no use lists. */
+function replaceResultTypes(ir: Ir, replacements: ReadonlyMap<Inst, Inst>): void {
+  const merged = (type: Inst): Inst => replacements.get(type) ?? type;
+  forEachInModule(ir, (inst) => {
+    ir.setType(inst, merged(ir.typeOf(inst)));
+    // OpCopyLogical must change the type.
+    if (ir.op(inst) === Op.CopyLogical && merged(ir.typeOf(ir.operand(inst, 0))) === ir.typeOf(inst)) {
+      ir.rewrite(inst, Op.CopyObject, ir.operands(inst));
+    }
+  });
+}
