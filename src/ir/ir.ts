@@ -26,6 +26,8 @@ export class Ir extends Navigator {
   header: Header = { version: Version.V1_6, generator: 0, bound: 1, schema: 0, bigEndian: false };
   /** Faults that the decoder could read past. The validator reports them. */
   readFaults: readonly Diagnostic[] = [];
+  /** The names that assembly text gave to ids, such as "entry" for `%entry`. They are never encoded. */
+  textNames: ReadonlyMap<Inst, string> = new Map();
   /** Some instruction or enumerant is outside the grammar, so no id may be renumbered or reused. */
   hasUnknownWords = false;
   /** Debug instructions are out of the instruction lists: see `liftDebugInfo`. */
@@ -77,6 +79,11 @@ export class Ir extends Navigator {
     return undefined;
   }
 
+  /** What a user would call an instruction: its name in assembly text, or else its OpName. */
+  displayName(inst: Inst): string | undefined {
+    return this.textNames.get(inst) ?? this.nameOf(inst);
+  }
+
   addName(inst: Inst, name: string): void {
     this.append(Section.Names, this.create(Op.Name, NONE, [inst, ...encodeString(name)]));
   }
@@ -99,6 +106,7 @@ export class Ir extends Navigator {
     this.debugNone = source.debugNone;
     this.header = { ...source.header };
     this.readFaults = source.readFaults;
+    this.textNames = source.textNames;
     this.hasUnknownWords = source.hasUnknownWords;
     this.isDebugLifted = source.isDebugLifted;
     this.analyses.cache.length = 0;

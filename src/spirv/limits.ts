@@ -25,3 +25,7 @@ export const UNIVERSAL_LIMITS: Limits = {
 
 /** The word count of an instruction has sixteen bits (§2.3). */
 export const MAX_INSTRUCTION_WORDS = 0xffff;
+
+/** This tool's own limits: the size of a binary module, and of assembly or hex text. */
+export const MAX_MODULE_BYTES = 128 << 20;
+export const MAX_TEXT_LENGTH = 400 << 20;

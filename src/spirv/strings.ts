@@ -23,3 +23,8 @@ export function decodeString(words: ArrayLike<number>, start: number, end: numbe
 export function printable(text: string): string {
   return text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (char) => `\\u{${char.charCodeAt(0).toString(16)}}`);
 }
+
+/** A user's text for a message: printable, in quotes, and cut if it is long. */
+export function quoted(text: string): string {
+  return `"${printable(text.length > 60 ? `${text.slice(0, 60)}...` : text)}"`;
+}

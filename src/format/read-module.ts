@@ -1,0 +1,104 @@
+import type { Inst } from "../ir/handles.js";
+import type { Ir } from "../ir/ir.js";
+import { forEachInModule } from "../ir/traversal.js";
+import { type Diagnostic, fail, SpirvError } from "../spirv/diagnostic.js";
+import { MAX_MODULE_BYTES, MAX_TEXT_LENGTH } from "../spirv/limits.js";
+import { targetEnv } from "../spirv/target-env.js";
+import { type Assembly, assembleText, statedVersion } from "./assemble.js";
+import { hasMagic, wordsToBytes } from "./binary.js";
+import { decode } from "./decode.js";
+import { isHexText, parseHexText } from "./hex-text.js";
+import { decodeText } from "./text-encoding.js";
+
+/** A binary module, or assembly or hex text, as a string or as the bytes of a file. */
+export type ModuleInput = Uint8Array | string;
+
+export interface ReadOptions {
+  /** Gives assembly text its SPIR-V version, unless a leading `; Version:` comment states one. */
+  readonly targetEnv?: string;
+}
+
+/** An input as a binary. `assembly` is there if it was assembly text. */
+export interface ModuleSource {
+  readonly bytes: Uint8Array;
+  readonly assembly?: Assembly;
+}
+
+const SOURCE_CODE =
+  /^[ \t]*(?:#[ \t]*(?:version|include|define|pragma|extension)\b|layout[ \t]*\(|(?:void|float4) \w+[ \t]*\()/m;
+
+/** Tells binary, assembly and hex text apart, and gives the binary. Assembly keeps its numeric ids. */
+export function readModule(input: ModuleInput, options: ReadOptions = {}): ModuleSource {
+  const content = recognize(input);
+  if (typeof content !== "string") return { bytes: content };
+  const assembly = assembleText(content, statedVersion(content) ?? targetEnv(options.targetEnv).spirvVersion, true);
+  return { bytes: wordsToBytes(assembly.words), assembly };
+}
+
+/** The binary that an input is or spells in hex, or else its assembly text. Anything else is refused. */
+export function recognize(input: ModuleInput): Uint8Array | string {
+  if (input.length > MAX_TEXT_LENGTH) tooLarge(input.length, MAX_TEXT_LENGTH);
+  if (typeof input !== "string" && hasMagic(input)) {
+    return input.length > MAX_MODULE_BYTES ? tooLarge(input.length, MAX_MODULE_BYTES) : input;
+  }
+  if (input.length === 0) fail("input/empty", "the input is empty");
+  const text = typeof input === "string" ? input : decodeText(input);
+  if (isHexText(text)) return parseHexText(text);
+  const start = text.search(/^[^\S\n\r\u2028\u2029]*[^\s;]/m);
+  if (start < 0) fail("input/empty", "the input is empty but for blanks and comments");
+  const opening = text.slice(start, start + 4096).trimStart();
+  if (/^(?:%|!\d|Op[A-Z])/.test(opening)) return text;
+  fail("input/not-spirv", describeForeign(opening));
+}
+
+function tooLarge(size: number, limit: number): never {
+  fail("limit/input-size", `the input has ${size} bytes, but the limit is ${limit} (${limit >> 20} MiB)`);
+}
+
+function describeForeign(opening: string): string {
+  if (["\x03", "\x03\x02", "\x03\x02#", "\x07", "\x07#", "\x07#\x02"].includes(opening)) {
+    return "the module is truncated: it ends inside its magic number";
+  }
+  if (opening.startsWith("\x03\x02#\x07")) {
+    return "this is a SPIR-V binary that was saved as text, as a PowerShell redirect does; write it again with -o";
+  }
+  if (/(?![\t\n\r])\p{Cc}/u.test(opening)) return "this is not a SPIR-V module: it lacks the magic number 0x07230203";
+  if (SOURCE_CODE.test(opening)) {
+    return "this is not a SPIR-V module: it looks like GLSL or HLSL source, so compile it first (glslang -V)";
+  }
+  return "this is not a SPIR-V module: it is text, but neither assembly nor hexadecimal words";
+}
+
+/** Gives diagnostics about assembly text its lines in place of word offsets. */
+export function locate(diagnostics: readonly Diagnostic[], { assembly }: ModuleSource): readonly Diagnostic[] {
+  if (!assembly) return diagnostics;
+  return diagnostics.map(({ word, ...rest }) => (word === undefined ? rest : { ...rest, line: assembly.lineOf(word) }));
+}
+
+/** The IR of a source, with the names that its text gave to ids. */
+export function decodeSource(source: ModuleSource): Ir {
+  const { bytes, assembly } = source;
+  if (!assembly) return decode(bytes);
+  try {
+    const ir = decode(bytes);
+    const textNames = new Map<Inst, string>();
+    forEachInModule(ir, (inst) => {
+      const name = assembly.names.get(ir.inputId(inst));
+      if (name !== undefined) textNames.set(inst, name);
+    });
+    ir.textNames = textNames;
+    return ir;
+  } catch (error) {
+    if (!(error instanceof SpirvError)) throw error;
+    const spelled = (message: string): string =>
+      message.replace(/%(\d+)/g, (_, id: string) => `%${assembly.names.get(Number(id)) ?? id}`);
+    throw new SpirvError(
+      locate(error.diagnostics, source).map((each) => ({ ...each, message: spelled(each.message) })),
+    );
+  }
+}
+
+/** The IR of a binary, or of assembly or hex text. It is not validated. */
+export function loadModule(input: ModuleInput, options: ReadOptions = {}): Ir {
+  return decodeSource(readModule(input, options));
+}
