@@ -1,3 +1,5 @@
 import type { Pass } from "../pass.js";
+import { outlineRegion } from "./outline-region.js";
+import { outlineRegions } from "./outline-regions.js";
 
-export const outlinePasses: readonly Pass[] = [];
+export const outlinePasses: readonly Pass[] = [outlineRegion, outlineRegions];
