@@ -1,4 +1,5 @@
 import { cfgOf } from "../../analysis/cfg.js";
+import { constructsOf } from "../../analysis/constructs.js";
 import { dominatorsOf } from "../../analysis/dominators.js";
 import type { Block, Fn, Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
@@ -18,6 +19,10 @@ export function checkShape(ir: Ir, region: Region): Refusal | undefined {
   }
   if (!dominatorsOf(ir, fn).dominates(entry, exit)) {
     return new Refusal(exit, "is not dominated by the region's entry", entry);
+  }
+  const around = constructsOf(ir, fn).around(exit);
+  if (around && blocks.includes(around.header) && dominatorsOf(ir, fn).dominates(entry, around.header)) {
+    return new Refusal(around.header, "is a header, and the region ends before its merge block", around.merge);
   }
   return checkEntries(ir, blocks) ?? checkExits(ir, fn, blocks) ?? checkUnreachableUses(ir, fn, region);
 }
