@@ -4,6 +4,7 @@ import { plainIdCount, Trait, traitsOf } from "../spirv/opcodes.js";
 import { OperandClassifier, type OperandFault } from "../spirv/operands.js";
 import { type Block, type Fn, type Inst, NONE, PseudoOp, Role, Section, type Use } from "./handles.js";
 import { Reader } from "./reader.js";
+import type { InstMap } from "./tables.js";
 
 /** What the IR keeps per function. */
 export interface FunctionState {
@@ -68,14 +69,18 @@ export class OperandEditor extends Reader {
     return inst;
   }
 
-  /** A copy in no list, with the same operands and source position, but no names, decorations or children. */
-  copy(source: Inst): Inst {
+  /** A copy in no list, at the same source position, without names, decorations or children. `map` replaces operands. */
+  copy(source: Inst, map?: InstMap): Inst {
     const count = this.counts[source];
     const inst = this.allocate(this.ops[source], 0, count);
     this.initType(inst, this.typeOf(source));
     this.locations[inst] = this.locations[source];
     const from = this.starts[source];
-    for (let i = 0; i < count; i++) this.initOperand(inst, i, this.words[from + i], this.roles[from + i]);
+    for (let i = 0; i < count; i++) {
+      const word = this.words[from + i] as Inst;
+      const role: Role = this.roles[from + i];
+      this.initOperand(inst, i, (map && role !== Role.Literal && map.get(word)) || word, role);
+    }
     return inst;
   }
 

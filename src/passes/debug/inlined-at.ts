@@ -1,0 +1,87 @@
+import { type Inst, NONE, PseudoOp, Section } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { DebugOp } from "../../spirv/enums.js";
+import { ExtSet } from "../../spirv/grammar.js";
+import { createDebugInst, Marker } from "./debug-insts.js";
+
+/** Operand positions, after the set and the instruction number. */
+const SCOPE_INLINED_AT = 3;
+const LINE_START = 3;
+const INLINED_AT_PARENT = 4;
+
+/** Moves a callee's source positions to one call site, by adding that site to the end of each inlined-at chain. */
+export class InlinedLocations {
+  private readonly moved = new Map<Inst, Inst>();
+  private readonly callScope: Inst;
+
+  constructor(
+    private readonly ir: Ir,
+    private readonly callLocation: Inst,
+  ) {
+    this.callScope = callLocation && ir.operand(callLocation, Marker.Scope);
+  }
+
+  /** Moves the position of an instruction or a label, and of the debug records that follow it. */
+  relocate(inst: Inst): void {
+    const { ir } = this;
+    for (const each of [inst, ...ir.debugRecords.after(inst)]) {
+      const location = ir.locationOf(each);
+      if (location && this.callScope)
+        ir.setLocation(
+          each,
+          this.memo(location, () => this.moveLocation(location)),
+        );
+    }
+  }
+
+  private memo(key: Inst, make: () => Inst): Inst {
+    const made = this.moved.get(key) ?? make();
+    this.moved.set(key, made);
+    return made;
+  }
+
+  private moveLocation(location: Inst): Inst {
+    const { ir } = this;
+    const markers = ir.operands(location);
+    const scope = markers[Marker.Scope];
+    if (!scope) return location;
+    markers[Marker.Scope] = this.memo(scope, () => {
+      const chain = this.extendChain(this.optional(scope, SCOPE_INLINED_AT));
+      return ir.append(Section.Hidden, createDebugInst(ir, scope, DebugOp.DebugScope, [ir.operand(scope, 2), chain]));
+    });
+    return ir.append(Section.Hidden, ir.create(PseudoOp.Location, NONE, markers));
+  }
+
+  private extendChain(innermost: Inst): Inst {
+    const { ir } = this;
+    const links: Inst[] = [];
+    for (let link = innermost; link && !links.includes(link); link = this.optional(link, INLINED_AT_PARENT))
+      links.push(link);
+    let parent = this.memo(NONE, () =>
+      this.addLink(this.callLine(), ir.operand(this.callScope, 2), this.optional(this.callScope, SCOPE_INLINED_AT)),
+    );
+    for (const link of links.reverse()) {
+      const outer = parent;
+      parent = this.memo(link, () => this.addLink(ir.operand(link, 2), ir.operand(link, 3), outer));
+    }
+    return parent;
+  }
+
+  private addLink(line: number, scope: Inst, parent: Inst): Inst {
+    const operands = parent ? [line, scope, parent] : [line, scope];
+    return this.ir.append(Section.Globals, createDebugInst(this.ir, this.callScope, DebugOp.DebugInlinedAt, operands));
+  }
+
+  /** A constant in the non-semantic set, and a literal in the older ones. */
+  private callLine(): number {
+    const { ir, callLocation } = this;
+    const [line, debugLine] = [ir.operand(callLocation, Marker.Line), ir.operand(callLocation, Marker.DebugLine)];
+    const number = line ? ir.literal(line, 1) : 0;
+    if (ir.extSetOf(this.callScope) !== ExtSet.ShaderDebugInfo) return number;
+    return debugLine ? ir.operand(debugLine, LINE_START) : ir.constants.uint(number);
+  }
+
+  private optional(inst: Inst, index: number): Inst {
+    return index < this.ir.operandCount(inst) ? this.ir.operand(inst, index) : NONE;
+  }
+}
