@@ -3,7 +3,7 @@ import { type Block, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
 import { isBranch } from "../../spirv/opcodes.js";
-import { localizeHandles } from "./values.js";
+import { localizeHandles, replaceValue } from "./values.js";
 
 /** The distinct predecessors of a block as they are now, read off its uses. Unlike a `Cfg`, this follows edits. */
 export function predecessorsOf(ir: Ir, block: Block): Block[] {
@@ -130,4 +130,17 @@ export function makeBreakable(ir: Ir, header: Block, body: Block, merge: Block):
   const branch = ir.terminator(header);
   Builder.before(ir, branch).selectionMerge(merge);
   ir.rewrite(branch, Op.Switch, [ir.constants.int(ir.types.anyInt32(), 0), body]);
+}
+
+/** Appends to a block the one that it branches to, whose only predecessor it is. It takes over that block's roles. */
+export function fuseBlocks(ir: Ir, block: Block, next: Block): void {
+  while (ir.op(ir.first(next)) === Op.Phi) replaceValue(ir, ir.first(next), ir.operand(ir.first(next), 0));
+  const loopMerge = ir.mergeInst(block);
+  const isDeclared = declaringMerge(ir, next, 0) || declaringMerge(ir, next, 1);
+  ir.erase(ir.terminator(block));
+  ir.debugRecords.move(next, ir.last(block) || block);
+  ir.moveTail(ir.first(next), block);
+  if (loopMerge) ir.insertBefore(ir.terminator(block), loopMerge);
+  else if (isDeclared) ir.insertAfter(next, block);
+  ir.replace(next, block);
 }

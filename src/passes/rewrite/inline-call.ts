@@ -46,18 +46,22 @@ export class Inliner {
   /**
    * Inlines the calls in `fn` that `wanted` picks, which is also asked about calls that arrive with inlined code.
    * A call stays if it is recursive, would kill inside a continue construct, or would nest too deeply.
+   * Returns the callees of the calls that stay.
    */
-  inlineCalls(fn: Fn, wanted: (call: Inst, callee: Fn) => boolean): void {
+  inlineCalls(fn: Fn, wanted: (call: Inst, callee: Fn) => boolean): Fn[] {
     const { ir } = this;
+    const kept: Fn[] = [];
     let needsCleanup = false;
     // Taking the last call first keeps short the part of a block that each split moves.
     const pending = sitesIn(ir, fn);
     for (let site = pending.pop(); site; site = pending.pop()) {
       const { call, inContinue, depth } = site;
       const target = ir.operand(call, 0) as Fn;
-      if (!this.canInline(target) || !wanted(call, target)) continue;
-      const callee = this.prepare(target, inContinue);
-      if ((inContinue && callee.kills) || depth + callee.depth >= UNIVERSAL_LIMITS.controlFlowNestingDepth) continue;
+      const callee = this.canInline(target) && wanted(call, target) && this.prepare(target, inContinue);
+      if (!callee || (inContinue && callee.kills) || depth + callee.depth >= UNIVERSAL_LIMITS.controlFlowNestingDepth) {
+        kept.push(target);
+        continue;
+      }
       withTables(() => {
         const map = borrowMap();
         this.expand(call, callee, map);
@@ -72,6 +76,7 @@ export class Inliner {
       needsCleanup ||= inContinue || !callee.exit;
     }
     if (needsCleanup) removeUnreachableBlocks(ir, fn);
+    return kept;
   }
 
   private canInline(fn: Fn): boolean {
@@ -162,7 +167,7 @@ export class Inliner {
     const tail = splitBlock(ir, call);
     const copies = cloneBlocks(ir, blocks, map, head);
     ir.setOperand(ir.terminator(head), 0, copies[0]);
-    if (exit) ir.rewrite(ir.terminator(map.get(exit)), Op.Branch, [tail]);
+    if (exit) ir.rewrite(ir.terminator(map.get(exit) as Block), Op.Branch, [tail]);
     if (!locations) return;
     for (const block of copies) for (const inst of [block, ...ir.children(block)]) locations.relocate(inst);
   }

@@ -1,0 +1,72 @@
+import { cfgOf, structuralCfgOf } from "../../analysis/cfg.js";
+import { type Block, type Fn, type Inst, NONE } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { Op } from "../../spirv/enums.js";
+import { functionPass } from "../pass.js";
+import { removeUnreachableBlocks } from "../rewrite/unreachable.js";
+import { dissolveSelection, Spine } from "./dissolve.js";
+import { unwrapSinglePassLoops } from "./single-pass-loops.js";
+
+export const eliminateDeadBranches = functionPass(
+  {
+    name: "eliminate-dead-branches",
+    summary:
+      "Resolves branches and switches on constants, removes the code that they cut off, and unwraps constructs " +
+      "that no longer choose or repeat.",
+  },
+  (ir, fn) => {
+    if (!ir.nextBlock(ir.entryBlock(fn))) return;
+    removeUnreachableBlocks(ir, fn);
+    while (foldBranches(ir, fn) || unwrapSinglePassLoops(ir, fn)) removeUnreachableBlocks(ir, fn);
+  },
+);
+
+/** Goes from inner constructs to outer ones, so that each sees the final shape of what it contains. */
+function foldBranches(ir: Ir, fn: Fn): boolean {
+  const decided = cfgOf(ir, fn).order.filter((block) => takenTarget(ir, ir.terminator(block)));
+  if (decided.length === 0) return false;
+  const before = ir.clock;
+  const structural = structuralCfgOf(ir, fn);
+  const spine = new Spine(ir, fn);
+  decided.sort((a, b) => structural.position(b) - structural.position(a));
+  for (const block of decided) {
+    const branch = ir.terminator(block);
+    const taken = takenTarget(ir, branch);
+    const isBackEdge = (target: Block): boolean =>
+      target !== taken && ir.isLoopHeader(target) && structural.position(target) <= structural.position(block);
+    if (ir.op(ir.mergeInst(block)) === Op.SelectionMerge) foldSelection(ir, spine, block, taken);
+    else if (!ir.targets(block).some(isBackEdge)) ir.rewrite(branch, Op.Branch, [taken]);
+  }
+  return ir.clock !== before;
+}
+
+function foldSelection(ir: Ir, spine: Spine, header: Block, taken: Block): void {
+  const branch = ir.terminator(header);
+  const path = spine.follow(header, taken);
+  if (!path || dissolveSelection(ir, spine, header, path, taken)) return;
+  // Code nested inside still breaks out of this switch, so it stays, with only a default.
+  if (ir.op(branch) !== Op.Switch || ir.operandCount(branch) === 2) return;
+  ir.setOperands(branch, [ir.operand(branch, 0), taken]);
+}
+
+/** The one target that a conditional branch or a switch can take, or NONE. */
+function takenTarget(ir: Ir, branch: Inst): Block {
+  const op = ir.op(branch);
+  if (op === Op.BranchConditional) {
+    const isTrue = ir.operand(branch, 1) === ir.operand(branch, 2) || ir.constants.truth(ir.operand(branch, 0));
+    return isTrue === undefined ? NONE : ir.blockOperand(branch, isTrue ? 1 : 2);
+  }
+  if (op !== Op.Switch) return NONE;
+  const selector = ir.operand(branch, 0);
+  const value = ir.constants.bits(selector);
+  const words = ir.caseWords(selector);
+  const width = ir.types.width(ir.typeOf(selector));
+  const byDefault = ir.blockOperand(branch, 1);
+  for (let i = 2; i < ir.operandCount(branch); i += words + 1) {
+    const target = ir.blockOperand(branch, i + words);
+    if (value === undefined && target !== byDefault) return NONE;
+    const literal = BigInt(ir.literal(branch, i)) | (words > 1 ? BigInt(ir.literal(branch, i + 1)) << 32n : 0n);
+    if (BigInt.asUintN(width, literal) === value) return target;
+  }
+  return byDefault;
+}

@@ -1,0 +1,122 @@
+import { cfgOf } from "../../analysis/cfg.js";
+import { type DominatorTree, dominatorsOf } from "../../analysis/dominators.js";
+import { Builder } from "../../ir/builder.js";
+import { isSpeculatable } from "../../ir/effects.js";
+import { type Block, type Inst, NONE } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { Op, SelectionControl } from "../../spirv/enums.js";
+import { Version } from "../../spirv/version.js";
+import { functionPass } from "../pass.js";
+import { fuseBlocks, predecessorsOf } from "../rewrite/blocks.js";
+import { replaceValue } from "../rewrite/values.js";
+
+/** How many instructions may come to run unconditionally: about what the branching itself costs. */
+const SPECULATION_BUDGET = 4;
+const FLATTEN_BUDGET = 64;
+
+export const ifConversion = functionPass(
+  {
+    name: "if-conversion",
+    summary:
+      "Turns the phis after an if-else into OpSelect, and flattens an if-else whose arms are short and harmless.",
+  },
+  (ir, fn) => {
+    if (!ir.nextBlock(ir.entryBlock(fn))) return;
+    const headers = cfgOf(ir, fn).order.filter((block) => isConvertibleIf(ir, block));
+    if (headers.length === 0) return;
+    const dominators = dominatorsOf(ir, fn);
+    const kept = headers.reverse().filter((header) => !flatten(ir, header));
+    // Flattening fuses blocks, but leaves dominance among those that remain as it was.
+    for (const header of kept) if (!ir.isErased(header)) selectAvailableValues(ir, dominators, header);
+  },
+);
+
+function isConvertibleIf(ir: Ir, block: Block): boolean {
+  const merge = ir.mergeInst(block);
+  if (ir.op(merge) !== Op.SelectionMerge || ir.op(ir.terminator(block)) !== Op.BranchConditional) return false;
+  return !(ir.literal(merge, 1) & SelectionControl.DontFlatten) && ir.op(ir.first(ir.mergeBlock(block))) === Op.Phi;
+}
+
+/** Before SPIR-V 1.4, OpSelect takes only scalars and vectors. */
+function canSelect(ir: Ir, type: Inst): boolean {
+  const { types } = ir;
+  if (types.isScalar(types.scalarOf(type))) return true;
+  const isPlainData = (part: Inst): boolean => types.isScalar(part) || types.partCount(part) > 0;
+  return ir.header.version >= Version.V1_4 && !types.contains(type, (part) => !isPlainData(part));
+}
+
+function needsVectorCondition(ir: Ir, type: Inst): boolean {
+  return ir.header.version < Version.V1_4 && ir.types.isVector(type);
+}
+
+function flatten(ir: Ir, header: Block): boolean {
+  const merge = ir.mergeBlock(header);
+  const targets = ir.targets(header);
+  const arms = targets.filter((target) => target !== merge);
+  if (targets[0] === targets[1] || predecessorsOf(ir, merge).length !== 2) return false;
+  const phis = ir.phis(merge);
+  const wantsFlat = ir.literal(ir.mergeInst(header), 1) & SelectionControl.Flatten;
+  let budget = wantsFlat ? FLATTEN_BUDGET : SPECULATION_BUDGET;
+  for (const arm of arms) {
+    const branch = ir.terminator(arm);
+    if (ir.op(branch) !== Op.Branch || ir.operand(branch, 0) !== merge || predecessorsOf(ir, arm).length > 1)
+      return false;
+    for (let inst = ir.first(arm); inst !== branch; inst = ir.next(inst)) {
+      if (--budget < 0 || !isSpeculatable(ir, inst)) return false;
+    }
+  }
+  if (!phis.every((phi) => canSelect(ir, ir.typeOf(phi)))) return false;
+
+  const end = ir.mergeInst(header);
+  for (const arm of arms) while (ir.first(arm) !== ir.terminator(arm)) ir.insertBefore(end, ir.first(arm));
+  const sources = targets.map((target) => (target === merge ? header : target));
+  replaceBySelects(ir, phis, ir.operand(ir.terminator(header), 0), sources, end);
+  ir.erase(end);
+  ir.rewrite(ir.terminator(header), Op.Branch, [merge]);
+  for (const arm of arms) ir.erase(arm);
+  fuseBlocks(ir, header, merge);
+  return true;
+}
+
+/** Where both values exist before the branch, a select is smaller than a phi, and may leave the branch dead. */
+function selectAvailableValues(ir: Ir, dominators: DominatorTree, header: Block): void {
+  if (!isConvertibleIf(ir, header)) return;
+  const merge = ir.mergeBlock(header);
+  const predecessors = predecessorsOf(ir, merge);
+  const sources = ir.targets(header).map((target) => {
+    if (target === merge) return header;
+    const isOwn = predecessorsOf(ir, target).length === 1;
+    return predecessors.find((block) => isOwn && block !== header && dominators.dominates(target, block)) ?? NONE;
+  });
+  if (predecessors.length !== 2 || sources.includes(NONE) || sources[0] === sources[1] || ir.isLoopHeader(merge))
+    return;
+  const phis = ir.phis(merge).filter((phi) => {
+    const isAvailable = sources.every((source) => dominators.isAvailableIn(ir.incoming(phi, source), header));
+    return isAvailable && canSelect(ir, ir.typeOf(phi)) && !needsVectorCondition(ir, ir.typeOf(phi));
+  });
+  replaceBySelects(ir, phis, ir.operand(ir.terminator(header), 0), sources, ir.blockStart(merge));
+}
+
+function replaceBySelects(
+  ir: Ir,
+  phis: readonly Inst[],
+  condition: Inst,
+  sources: readonly Block[],
+  anchor: Inst,
+): void {
+  const builder = Builder.before(ir, anchor);
+  const conditions: Inst[] = [NONE, condition];
+  for (const phi of phis) {
+    const type = ir.typeOf(phi);
+    const [whenTrue, whenFalse] = sources.map((source) => ir.incoming(phi, source));
+    if (whenTrue === whenFalse) {
+      replaceValue(ir, phi, whenTrue);
+      continue;
+    }
+    const lanes = needsVectorCondition(ir, type) ? ir.types.lanes(type) : 1;
+    conditions[lanes] ??= builder.construct(ir.types.vector(ir.types.bool(), lanes), new Array(lanes).fill(condition));
+    const select = builder.emit(Op.Select, type, [conditions[lanes], whenTrue, whenFalse]);
+    ir.decorations.copy(phi, select);
+    ir.replace(phi, select);
+  }
+}
