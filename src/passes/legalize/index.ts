@@ -1,3 +1,18 @@
 import type { Pass } from "../pass.js";
+import { fixCallArguments } from "./fix-call-arguments.js";
+import { fixStorageClass } from "./fix-storage-class.js";
+import { placeInterlocks } from "./interlock-placement.js";
+import { interpolateFixup } from "./interpolate-fixup.js";
+import { legalizeMultidimArray } from "./multidim-array.js";
+import { replaceInvalidOpcode } from "./replace-invalid-opcode.js";
+import { spreadVolatileSemantics } from "./spread-volatile.js";
 
-export const legalizePasses: readonly Pass[] = [];
+export const legalizePasses: readonly Pass[] = [
+  fixCallArguments,
+  fixStorageClass,
+  placeInterlocks,
+  interpolateFixup,
+  legalizeMultidimArray,
+  replaceInvalidOpcode,
+  spreadVolatileSemantics,
+];

@@ -28,7 +28,7 @@ export const removeUnusedInterfaceVariables = modulePass(
 );
 
 /** The global variables that some functions refer to, directly or through an initializer. */
-function globalVariablesUsedBy(ir: Ir, functions: Iterable<Fn>): Set<Inst> {
+export function globalVariablesUsedBy(ir: Ir, functions: Iterable<Fn>): Set<Inst> {
   const used = new Set<Inst>();
   const note = (def: Inst): void => {
     if (isVariable(ir.op(def)) && ir.isGlobal(def)) used.add(def);

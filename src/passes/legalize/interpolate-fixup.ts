@@ -1,0 +1,60 @@
+import { Builder } from "../../ir/builder.js";
+import type { Inst } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { storageOf } from "../../ir/pointers.js";
+import { Glsl, Op, StorageClass } from "../../spirv/enums.js";
+import { modulePass } from "../pass.js";
+
+/** The operand of an InterpolateAt instruction, after its set and number. */
+const INTERPOLANT = 2;
+
+export const interpolateFixup = modulePass(
+  {
+    name: "interpolate-fixup",
+    summary: "Gives GLSL.std.450's InterpolateAt instructions a pointer to the input, where HLSL gave them its value.",
+  },
+  (ir) => {
+    const set = ir.features.findImport("GLSL.std.450");
+    for (const inst of set ? ir.users(set) : []) {
+      if (ir.op(inst) !== Op.ExtInst || !ir.blockOf(inst) || !ir.isEditable(ir.functionOf(inst))) continue;
+      const instruction = ir.literal(inst, 1);
+      if (instruction >= Glsl.InterpolateAtCentroid && instruction <= Glsl.InterpolateAtOffset) fix(ir, inst);
+    }
+  },
+);
+
+function fix(ir: Ir, interpolation: Inst): void {
+  const { types } = ir;
+  // Interpolation works on each component alone, so it commutes with picking components.
+  const picks: Inst[] = [];
+  let value = ir.operand(interpolation, INTERPOLANT);
+  for (; picksFromFirstOperand(ir, value); value = ir.operand(value, 0)) picks.unshift(value);
+  if (ir.op(value) !== Op.Load || storageOf(ir, ir.operand(value, 0)) !== StorageClass.Input) return;
+
+  const build = Builder.before(ir, interpolation);
+  let pointer = ir.operand(value, 0);
+  while (picks.length > 0 && ir.op(picks[0]) !== Op.VectorShuffle) {
+    const path = ir.operands(picks.shift() as Inst, 1);
+    pointer = build.accessChain(
+      pointer,
+      path.map((index) => ir.constants.uint(index)),
+    );
+  }
+  const operands = ir.operands(interpolation);
+  operands[INTERPOLANT] = pointer;
+  let result = build.emit(Op.ExtInst, types.pointee(ir.typeOf(pointer)), operands);
+  ir.decorations.copy(interpolation, result);
+  for (const pick of picks) {
+    const isShuffle = ir.op(pick) === Op.VectorShuffle;
+    const sources = isShuffle ? [result, result] : [result];
+    result = build.emit(ir.op(pick), ir.typeOf(pick), [...sources, ...ir.operands(pick, sources.length)]);
+  }
+  ir.replace(interpolation, result);
+}
+
+function picksFromFirstOperand(ir: Ir, value: Inst): boolean {
+  const op = ir.op(value);
+  if (op !== Op.VectorShuffle) return op === Op.CompositeExtract || op === Op.CopyObject;
+  const lanes = ir.types.lanes(ir.typeOf(ir.operand(value, 0)));
+  return ir.operand(value, 0) === ir.operand(value, 1) || ir.operands(value, 2).every((lane) => lane < lanes);
+}

@@ -1,0 +1,88 @@
+import { Builder } from "../../ir/builder.js";
+import { type Inst, NONE, Section } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { Decoration, Op, StorageClass } from "../../spirv/enums.js";
+import { isAccessChain } from "../../spirv/opcodes.js";
+import {
+  accessesOf,
+  describeDescriptor,
+  eraseWithUnusedTypes,
+  isArrayType,
+  setPointee,
+} from "../resources/variables.js";
+import { wholeModulePass } from "../rewrite/whole-module.js";
+
+const RESOURCE_STORAGE = [StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer];
+
+export const legalizeMultidimArray = wholeModulePass(
+  {
+    name: "legalize-multidim-array",
+    summary: "Flattens each array of arrays of resources into one dimension, in row-major order, as Vulkan requires.",
+    changesMeaning: true,
+  },
+  (ir, context) => {
+    for (const variable of ir.children(Section.Globals)) {
+      if (ir.op(variable) !== Op.Variable || !RESOURCE_STORAGE.includes(ir.literal(variable, 0))) continue;
+      const arrays: Inst[] = [];
+      let element = ir.types.pointee(ir.typeOf(variable));
+      for (; isArrayType(ir, element); element = ir.operand(element, 0)) arrays.push(element);
+      if (arrays.length < 2 || !isResource(ir, element)) continue;
+      if (!flatten(ir, variable, arrays, element)) {
+        const reason = "a length is not known, or a whole row of it is used";
+        context.warn("pass/skipped", `${describeDescriptor(ir, variable)} is not flattened: ${reason}`);
+      }
+    }
+  },
+);
+
+function isResource(ir: Ir, type: Inst): boolean {
+  if (ir.op(type) !== Op.TypeStruct) return !ir.types.isScalar(type) && ir.types.partCount(type) === 0;
+  return ir.decorations.has(type, Decoration.Block) || ir.decorations.has(type, Decoration.BufferBlock);
+}
+
+function flatten(ir: Ir, variable: Inst, arrays: readonly Inst[], element: Inst): boolean {
+  const lengths = arrays.map((array) => ir.types.partCount(array));
+  const isUnbounded = ir.op(arrays[0]) === Op.TypeRuntimeArray;
+  const total = lengths.slice(isUnbounded ? 1 : 0).reduce((product, length) => product * length);
+  if (total === 0 || total > 0x7fffffff) return false;
+
+  // The indices that lead from the variable to each pointer, as far as the first that reaches a resource.
+  const paths = new Map<Inst, Inst[]>([[variable, []]]);
+  for (const [pointer, path] of paths) {
+    for (const user of path.length < arrays.length ? accessesOf(ir, pointer) : []) {
+      if (!isAccessChain(ir.op(user)) && ir.op(user) !== Op.CopyObject) return false;
+      paths.set(user, [...path, ...ir.operands(user, 1)]);
+    }
+  }
+  paths.delete(variable);
+  for (const [chain, path] of paths) {
+    if (path.length < arrays.length) continue;
+    const index = flatIndex(Builder.before(ir, chain), path.slice(0, arrays.length), lengths);
+    ir.setOperands(chain, [variable, index, ...path.slice(arrays.length)]);
+  }
+  for (const [chain, path] of paths) if (path.length < arrays.length) eraseWithUnusedTypes(ir, chain);
+  setPointee(
+    ir,
+    variable,
+    isUnbounded ? ir.intern(Op.TypeRuntimeArray, NONE, [element]) : ir.types.array(element, total),
+  );
+  return true;
+}
+
+function flatIndex(build: Builder, indices: readonly Inst[], lengths: readonly number[]): Inst {
+  const { ir } = build;
+  const { constants, decorations, types } = ir;
+  const uint = types.int(32, false);
+  const compute = (op: Op.IAdd | Op.IMul, a: Inst, b: Inst): Inst => {
+    const [x, y] = [constants.index(a), constants.index(b)];
+    if (x !== undefined && y !== undefined) return constants.uint(op === Op.IAdd ? x + y : Math.imul(x, y));
+    return build.emit(op, uint, [a, b]);
+  };
+  const index = indices
+    .map((each) => (types.width(ir.typeOf(each)) === 32 ? each : build.emit(Op.UConvert, uint, [each])))
+    .reduce((sum, each, level) => compute(Op.IAdd, compute(Op.IMul, sum, constants.uint(lengths[level])), each));
+  if (ir.blockOf(index) && indices.some((each) => decorations.has(each, Decoration.NonUniform))) {
+    decorations.add(index, Decoration.NonUniform);
+  }
+  return index;
+}

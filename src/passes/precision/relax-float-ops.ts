@@ -1,0 +1,27 @@
+import type { Inst } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { Capability, Decoration, Op } from "../../spirv/enums.js";
+import { functionPass } from "../pass.js";
+import { isFloat32, isFloatArithmetic, isFloatComparison, isRearrangement } from "./float-ops.js";
+
+export const relaxFloatOps = functionPass(
+  {
+    name: "relax-float-ops",
+    summary: "Decorates every operation on 32-bit floats with RelaxedPrecision. Types and variables stay as they are.",
+    changesMeaning: true,
+  },
+  (ir, fn) => {
+    if (!ir.features.has(Capability.Shader)) return;
+    ir.forEachInst(fn, (inst) => {
+      if (isRelaxable(ir, inst)) ir.decorations.add(inst, Decoration.RelaxedPrecision);
+    });
+  },
+);
+
+function isRelaxable(ir: Ir, inst: Inst): boolean {
+  const op = ir.op(inst);
+  if (isFloatComparison(op)) return isFloat32(ir, ir.typeOf(ir.operand(inst, 0)));
+  if (!isFloat32(ir, ir.typeOf(inst))) return false;
+  const readsImage = op >= Op.ImageSampleImplicitLod && op <= Op.ImageRead;
+  return op === Op.Load || op === Op.FConvert || readsImage || isRearrangement(op) || isFloatArithmetic(ir, inst);
+}

@@ -1,0 +1,151 @@
+import { Builder } from "../../ir/builder.js";
+import type { Inst } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { Decoration, Op } from "../../spirv/enums.js";
+import { isAccessChain } from "../../spirv/opcodes.js";
+import type { PassContext } from "../pass.js";
+import { wholeModulePass } from "../rewrite/whole-module.js";
+import { accessesOf, deriveVariable, describeDescriptor, descriptorVariables, retireVariables } from "./variables.js";
+
+export const descriptorScalarReplacement = wholeModulePass(
+  {
+    name: "descriptor-scalar-replacement",
+    summary:
+      "Splits each array or struct of descriptors that is indexed only by constants into one variable per " +
+      "element, with bindings that count up from its own.",
+    changesMeaning: true,
+  },
+  (ir, context) => splitDescriptors(ir, context, [Op.TypeArray, Op.TypeStruct]),
+);
+
+export const descriptorArrayScalarReplacement = wholeModulePass(
+  {
+    name: "descriptor-array-scalar-replacement",
+    summary: "Like --descriptor-scalar-replacement, for arrays only.",
+    changesMeaning: true,
+  },
+  (ir, context) => splitDescriptors(ir, context, [Op.TypeArray]),
+);
+
+export const descriptorCompositeScalarReplacement = wholeModulePass(
+  {
+    name: "descriptor-composite-scalar-replacement",
+    summary: "Like --descriptor-scalar-replacement, for structs only.",
+    changesMeaning: true,
+  },
+  (ir, context) => splitDescriptors(ir, context, [Op.TypeStruct]),
+);
+
+/** The member decorations that mean the same on a variable. */
+const INHERITED_FROM_MEMBER = [
+  Decoration.RelaxedPrecision,
+  Decoration.NonWritable,
+  Decoration.NonReadable,
+  Decoration.Coherent,
+  Decoration.Volatile,
+  Decoration.Restrict,
+];
+
+function splitDescriptors(ir: Ir, context: PassContext, kinds: readonly Op[]): void {
+  const successors = new Map<Inst, Inst[]>();
+  const pending = descriptorVariables(ir);
+  for (const variable of pending) {
+    const type = ir.types.pointee(ir.typeOf(variable));
+    if (!kinds.includes(ir.op(type)) || !isGroupOfDescriptors(ir, type)) continue;
+    const accesses = accessesOf(ir, variable);
+    if (!accesses.every((access) => picksKnownParts(ir, access, ir.types.partCount(type)))) {
+      context.warn("pass/skipped", `${describeDescriptor(ir, variable)} is not split: it is not indexed by constants`);
+      continue;
+    }
+    const parts = split(ir, variable, accesses);
+    successors.set(variable, parts);
+    for (const part of parts) pending.push(part);
+  }
+  retireVariables(ir, successors);
+}
+
+function isGroupOfDescriptors(ir: Ir, type: Inst): boolean {
+  if (ir.op(type) === Op.TypeArray) return ir.types.partCount(type) > 0;
+  const { decorations } = ir;
+  const isBuffer = decorations.has(type, Decoration.Block) || decorations.has(type, Decoration.BufferBlock);
+  return ir.op(type) === Op.TypeStruct && !isBuffer;
+}
+
+function picksKnownParts(ir: Ir, access: Inst, count: number): boolean {
+  if (ir.op(access) === Op.Load) return ir.users(access).every((user) => ir.op(user) === Op.CompositeExtract);
+  if (!isAccessChain(ir.op(access)) || ir.operandCount(access) < 2) return false;
+  return (ir.constants.index(ir.operand(access, 1)) ?? count) < count;
+}
+
+/** Returns the new variables: one for each part that is used. */
+function split(ir: Ir, variable: Inst, accesses: readonly Inst[]): Inst[] {
+  const parts = new Map<number, Inst>();
+  const partAt = (index: number): Inst => {
+    const part = parts.get(index) ?? createPart(ir, variable, index);
+    parts.set(index, part);
+    return part;
+  };
+  for (const access of accesses) {
+    if (ir.op(access) === Op.Load) {
+      for (const extract of ir.users(access)) {
+        const value = Builder.before(ir, access).load(partAt(ir.literal(extract, 1)));
+        ir.decorations.copy(access, value);
+        descend(ir, extract, value);
+      }
+      ir.erase(access);
+    } else descend(ir, access, partAt(ir.constants.index(ir.operand(access, 1)) ?? 0));
+  }
+  return [...parts.values()];
+}
+
+/** Makes an access chain or extraction start from the part that its first index picked. */
+function descend(ir: Ir, access: Inst, part: Inst): void {
+  if (ir.operandCount(access) === 2 && ir.typeOf(access) === ir.typeOf(part)) ir.replace(access, part);
+  else ir.setOperands(access, [part, ...ir.operands(access, 2)]);
+}
+
+function createPart(ir: Ir, variable: Inst, index: number): Inst {
+  const { decorations, types } = ir;
+  const type = types.pointee(ir.typeOf(variable));
+  const isArray = ir.op(type) === Op.TypeArray;
+  const suffix = isArray ? `[${index}]` : `.${memberName(ir, type, index) ?? index}`;
+  const part = deriveVariable(ir, variable, types.partType(type, index), suffix);
+  const skipped = isArray
+    ? index * bindingCount(ir, types.partType(type, 0))
+    : ir
+        .operands(type)
+        .slice(0, index)
+        .reduce((sum, member) => sum + bindingCount(ir, member), 0);
+  for (const kind of [Decoration.Binding, Decoration.InputAttachmentIndex]) {
+    const decoration = decorations.find(part, kind);
+    if (decoration) ir.setLiteral(decoration, 2, ir.literal(decoration, 2) + skipped);
+  }
+  for (const kind of INHERITED_FROM_MEMBER)
+    if (decorations.findOnMember(type, index, kind)) decorations.add(part, kind);
+  return part;
+}
+
+/** How many bindings a type takes once it is fully split. */
+function bindingCount(ir: Ir, root: Inst): number {
+  let total = 0;
+  // Each level maps a type to its number of copies, so a type that recurs is expanded once per level.
+  for (let level = new Map([[root, 1]]); level.size > 0; ) {
+    const next = new Map<Inst, number>();
+    const add = (type: Inst, copies: number): unknown => next.set(type, (next.get(type) ?? 0) + copies);
+    for (const [type, copies] of level) {
+      if (!isGroupOfDescriptors(ir, type)) total += copies;
+      else if (ir.op(type) === Op.TypeArray) add(ir.operand(type, 0), copies * ir.types.partCount(type));
+      else for (const member of ir.operands(type)) add(member, copies);
+    }
+    level = next;
+  }
+  return total;
+}
+
+function memberName(ir: Ir, struct: Inst, member: number): string | undefined {
+  for (let use = ir.firstWeakUse(struct); use; use = ir.nextUse(use)) {
+    const user = ir.user(use);
+    if (ir.op(user) === Op.MemberName && ir.literal(user, 1) === member) return ir.string(user, 2);
+  }
+  return undefined;
+}

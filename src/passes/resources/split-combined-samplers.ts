@@ -1,0 +1,145 @@
+import { callSitesOf, isExternallyVisible } from "../../analysis/call-graph.js";
+import { Builder } from "../../ir/builder.js";
+import { type Fn, type Inst, NONE, Section } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { Decoration, Op, StorageClass } from "../../spirv/enums.js";
+import { opName } from "../../spirv/grammar.js";
+import { isAccessChain } from "../../spirv/opcodes.js";
+import { wholeModulePass } from "../rewrite/whole-module.js";
+import {
+  accessesOf,
+  deriveVariable,
+  elementOf,
+  eraseUnusedType,
+  eraseWithUnusedTypes,
+  inherit,
+  retireVariables,
+  withElement,
+} from "./variables.js";
+
+type Halves = readonly [image: Inst, sampler: Inst];
+
+export const splitCombinedImageSampler = wholeModulePass(
+  {
+    name: "split-combined-image-sampler",
+    summary:
+      "Replaces each combined image-sampler variable or parameter with an image and a sampler. Both keep its " +
+      "binding: see --resolve-binding-conflicts.",
+    changesMeaning: true,
+  },
+  (ir, context) => {
+    const seen = new Set<Inst>();
+    const splittable: Inst[] = [];
+    for (const root of [...ir.children(Section.Globals), ...ir.bodies().flatMap((fn) => ir.parameters(fn))]) {
+      if (seen.has(root) || !isRoot(ir, root) || !isCombined(ir, root)) continue;
+      const web = webOf(ir, root);
+      const isSplittable = web.every((value) => canSplit(ir, value));
+      for (const value of web) {
+        seen.add(value);
+        if (isSplittable) splittable.push(value);
+      }
+      if (!isSplittable) context.warn("pass/skipped", "a combined image sampler is stored or selected, so it stays");
+    }
+    if (splittable.length > 0) splitAll(ir, splittable);
+  },
+);
+
+function isRoot(ir: Ir, value: Inst): boolean {
+  if (ir.op(value) === Op.FunctionParameter) return true;
+  return ir.op(value) === Op.Variable && ir.literal(value, 0) === StorageClass.UniformConstant;
+}
+
+function isCombined(ir: Ir, value: Inst): boolean {
+  return ir.op(elementOf(ir, ir.typeOf(value))) === Op.TypeSampledImage;
+}
+
+/** Whether an instruction takes its value from its first operand. */
+function isDerivation(op: Op): boolean {
+  return isAccessChain(op) || op === Op.Load || op === Op.CopyObject || op === Op.CompositeExtract;
+}
+
+/** The values that are split together or not at all: those linked by derivation, or as argument and parameter. */
+function webOf(ir: Ir, root: Inst): Inst[] {
+  const web = new Set([root]);
+  for (const value of web) {
+    if (isDerivation(ir.op(value))) web.add(ir.operand(value, 0));
+    if (ir.op(value) === Op.FunctionParameter) {
+      const fn = ir.functionOf(value);
+      const position = ir.parameters(fn).indexOf(value);
+      for (const call of callSitesOf(ir, fn)) web.add(ir.operand(call, position + 1));
+    }
+    for (let use = ir.firstUse(value); use; use = ir.nextUse(use)) {
+      const user = ir.user(use);
+      if (isDerivation(ir.op(user))) web.add(user);
+      else if (ir.op(user) === Op.FunctionCall) web.add(ir.parameters(ir.operand(user, 0) as Fn)[ir.useIndex(use) - 1]);
+    }
+  }
+  return [...web];
+}
+
+function canSplit(ir: Ir, value: Inst): boolean {
+  if (!isCombined(ir, value) || !(isRoot(ir, value) || isDerivation(ir.op(value)))) return false;
+  const fn = ir.op(value) === Op.FunctionParameter ? ir.functionOf(value) : NONE;
+  if (fn && (!ir.isEditable(fn) || isExternallyVisible(ir, fn))) return false;
+  const isHandle = ir.op(ir.typeOf(value)) === Op.TypeSampledImage;
+  return accessesOf(ir, value).every((user) => {
+    const op = ir.op(user);
+    return isDerivation(op) || op === Op.FunctionCall || (isHandle && opName(op).startsWith("OpImage"));
+  });
+}
+
+function splitAll(ir: Ir, values: readonly Inst[]): void {
+  const halves = new Map(values.map((value) => [value, createHalves(ir, value)]));
+  const calls = new Set<Inst>();
+  for (const [value, pair] of halves) {
+    for (const user of accessesOf(ir, value)) {
+      const op = ir.op(user);
+      // The halves of a derived value begin as copies of it, so they are among the users here.
+      if (isDerivation(op)) halves.get(user)?.forEach((half, side) => void ir.setOperand(half, 0, pair[side]));
+      else if (op === Op.FunctionCall) calls.add(user);
+      else if (op === Op.Image) ir.replace(user, pair[0]);
+      else recombine(ir, user, value, pair);
+    }
+  }
+  for (const call of calls) {
+    ir.setOperands(
+      call,
+      ir.operands(call).flatMap((argument) => halves.get(argument) ?? [argument]),
+    );
+  }
+  const functions = new Set(
+    values.filter((value) => ir.op(value) === Op.FunctionParameter).map((p) => ir.functionOf(p)),
+  );
+  const variables = new Map([...halves].filter(([value]) => ir.isGlobal(value)));
+  for (const value of values) if (!variables.has(value)) eraseWithUnusedTypes(ir, value);
+  for (const fn of functions) {
+    const before = ir.operand(fn, 1);
+    const parameters = ir.parameters(fn).map((parameter) => ir.typeOf(parameter));
+    ir.setOperand(fn, 1, ir.types.function(ir.typeOf(fn), parameters));
+    eraseUnusedType(ir, before);
+  }
+  retireVariables(ir, variables);
+}
+
+function createHalves(ir: Ir, value: Inst): Halves {
+  const type = ir.typeOf(value);
+  const half = (element: Inst, suffix: string): Inst => {
+    const halfType = withElement(ir, type, element);
+    if (ir.isGlobal(value)) return deriveVariable(ir, value, ir.types.pointee(halfType), suffix);
+    const copy = ir.copy(value);
+    ir.setType(copy, halfType);
+    return inherit(ir, value, ir.insertBefore(value, copy), suffix);
+  };
+  return [half(ir.operand(elementOf(ir, type), 0), "_image"), half(ir.intern(Op.TypeSampler, NONE, []), "_sampler")];
+}
+
+/** An OpSampledImage must be in the block of its user, so each user gets its own. */
+function recombine(ir: Ir, user: Inst, value: Inst, halves: Halves): void {
+  const combined = Builder.before(ir, user).emit(Op.SampledImage, ir.typeOf(value), halves);
+  for (const kind of [Decoration.NonUniform, Decoration.RelaxedPrecision]) {
+    if (ir.decorations.has(value, kind)) ir.decorations.add(combined, kind);
+  }
+  ir.forEachOperand(user, (def, index) => {
+    if (def === value) ir.setOperand(user, index, combined);
+  });
+}
