@@ -17,6 +17,11 @@ export interface PassRun {
   readonly position: number;
 }
 
+/** How messages mention a run of a pass. */
+export function describeRun({ position, step }: PassRun): string {
+  return `pass ${position} (${flagOf(step)})`;
+}
+
 /** Watches a pipeline. A hook may throw to stop it, and must not edit the module. */
 export interface Hook {
   before?(run: PassRun): void;
@@ -55,6 +60,15 @@ export function resolveStep(step: PassStep, registry: PassRegistry = builtInPass
     if (error instanceof SpirvError) fail("usage/argument", `${flagOf(step)}: ${error.message}`);
     throw error;
   }
+}
+
+/** A pass's refusal, or a defect in it, as an error that names the pass. */
+function passFailure(run: PassRun, cause: unknown): SpirvError {
+  const diagnostics: readonly Diagnostic[] =
+    cause instanceof SpirvError
+      ? cause.diagnostics.map((each) => ({ ...each, message: `${describeRun(run)}: ${each.message}` }))
+      : [{ severity: "error", code: "internal/pass", message: `${describeRun(run)} failed: ${String(cause)}` }];
+  return Object.assign(new SpirvError(diagnostics), { cause });
 }
 
 class Runner {
@@ -125,7 +139,12 @@ class Runner {
     };
     const run: PassRun = { ir, pass, step, position: ++this.position };
     for (const hook of hooks) hook.before?.(run);
-    const changed = pass.scope === "module" ? runPass(ir, pass, context) : this.runOnUnsettled(step, pass, context);
+    let changed: boolean;
+    try {
+      changed = pass.scope === "module" ? runPass(ir, pass, context) : this.runOnUnsettled(step, pass, context);
+    } catch (error) {
+      throw passFailure(run, error);
+    }
     if (changed && pass.scope === "module") this.settled.clear();
     for (let i = hooks.length - 1; i >= 0; i--) hooks[i].after?.(run, changed);
     return changed;

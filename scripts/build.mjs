@@ -1,0 +1,68 @@
+// Builds dist/: the library as ES and CommonJS modules with types, and the commands with a V8 code cache.
+// usage: node scripts/build.mjs [--no-types]
+import { execFileSync } from "node:child_process";
+import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { buildSync } from "esbuild";
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+const common = { bundle: true, platform: "node", target: "node20", packages: "external", logLevel: "warning" };
+
+function clean() {
+  mkdirSync("dist", { recursive: true });
+  // dist/scripts belongs to scripts that are running now.
+  for (const name of readdirSync("dist")) if (name !== "scripts") rmSync(join("dist", name), { recursive: true });
+}
+
+function buildLibrary() {
+  const entryPoints = { index: "src/index.ts", full: "src/cli/full.ts" };
+  buildSync({ ...common, entryPoints, format: "esm", splitting: true, outdir: "dist" });
+  buildSync({ ...common, entryPoints: ["src/index.ts"], format: "cjs", outfile: "dist/index.cjs" });
+}
+
+function buildTypes() {
+  const compiler = join(dirname(createRequire(import.meta.url).resolve("typescript/package.json")), "bin/tsc");
+  execFileSync(process.execPath, [compiler, "--emitDeclarationOnly"], { stdio: "inherit" });
+  rmSync("dist/types/cli", { recursive: true });
+  // The same declarations describe the CommonJS build, from a folder that marks them so.
+  cpSync("dist/types", "dist/types-cjs", { recursive: true });
+  writeFileSync("dist/types-cjs/package.json", '{ "type": "commonjs" }\n');
+}
+
+function buildCommands() {
+  const { outputFiles } = buildSync({
+    ...common,
+    entryPoints: ["src/cli/main.ts"],
+    format: "cjs",
+    // A cached script cannot use import(), and one in ASCII loads fastest.
+    supported: { "dynamic-import": false },
+    charset: "ascii",
+    minifyWhitespace: true,
+    write: false,
+  });
+  const bundle = `(function (require) { "use strict"; const module = {};\n${outputFiles[0].text}\nreturn module.exports; })`;
+  // esbuild leaves regular expressions as they are.
+  const escaped = (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  writeFileSync("dist/commands.bundle", bundle.replace(/[\u0080-\uffff]/g, escaped));
+
+  const { bin } = JSON.parse(readFileSync("package.json", "utf8"));
+  for (const [name, outfile] of [...Object.entries(bin), ["worker", "dist/worker.cjs"]]) {
+    buildSync({
+      ...common,
+      entryPoints: ["src/cli/launch.ts"],
+      format: "cjs",
+      banner: { js: "#!/usr/bin/env node" },
+      define: { COMMAND: JSON.stringify(name.replace("spirv-ts-", "")) },
+      outfile,
+    });
+    chmodSync(outfile, 0o755);
+  }
+  execFileSync(process.execPath, ["scripts/make-code-cache.mjs"], { stdio: "inherit" });
+}
+
+clean();
+buildLibrary();
+buildCommands();
+if (!process.argv.includes("--no-types")) buildTypes();

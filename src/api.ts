@@ -1,0 +1,129 @@
+import { encode } from "./format/encode.js";
+import { decodeSource, locate, type ModuleInput, type ModuleSource, readModule } from "./format/read-module.js";
+import type { Ir } from "./ir/ir.js";
+import { lowerDebugInfo } from "./passes/debug/lower.js";
+import { DEFAULT_PASS_OPTIONS, type Pass, type PassOptions } from "./passes/pass.js";
+import { builtInPasses, type PassRegistry } from "./passes/registry.js";
+import { parseFlags } from "./pipeline/flags.js";
+import { listing, PassTimer, printBeforeEach, timeReport, validateAfterEach } from "./pipeline/hooks.js";
+import { converge, type Pipeline } from "./pipeline/pipeline.js";
+import { type Hook, runPipeline } from "./pipeline/runner.js";
+import type { OptimizeSettings } from "./pipeline/settings.js";
+import { type Diagnostic, SpirvError } from "./spirv/diagnostic.js";
+import { targetEnv } from "./spirv/target-env.js";
+import { IncrementalValidator } from "./validate/incremental.js";
+import type { ValidateOptions } from "./validate/options.js";
+import { validateIr } from "./validate/validate.js";
+
+export { type AssembleOptions, assemble } from "./format/assemble.js";
+export { type DisassembleOptions, disassemble } from "./format/disassemble.js";
+
+export interface OptimizeOptions extends OptimizeSettings {
+  /** Flags as on the command line, or the text of a configuration file. They override the settings beside them. */
+  readonly flags?: readonly string[] | string;
+  /** Steps to run after those of `flags`. */
+  readonly pipeline?: Pipeline;
+  /** Passes of your own, which flags and steps can then name. */
+  readonly passes?: readonly Pass[];
+  readonly hooks?: readonly Hook[];
+  readonly onWarning?: (warning: Diagnostic) => void;
+  /** Gets the text of `printAll` and `timeReport`. The default is `console.error`. */
+  readonly print?: (text: string) => void;
+}
+
+export interface ValidationResult {
+  readonly valid: boolean;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** Optimizes a binary, or assembly or hex text, into a binary. Throws a `SpirvError` if the input or a flag is bad. */
+export function optimize(input: ModuleInput, options: OptimizeOptions = {}): Uint8Array {
+  return new Optimizer(options).run(input);
+}
+
+/** Judges a binary, or assembly or hex text. Input that cannot be read is invalid too: only bad options throw. */
+export function validate(input: ModuleInput, options: ValidateOptions = {}): ValidationResult {
+  targetEnv(options.targetEnv);
+  let ir: Ir | undefined;
+  try {
+    const source = readModule(input, options);
+    ir = decodeSource(source);
+    const diagnostics = locate(validateIr(ir, options), source);
+    return { valid: !diagnostics.some(isError), diagnostics };
+  } catch (error) {
+    if (error instanceof SpirvError) return { valid: false, diagnostics: error.diagnostics };
+    throw error;
+  } finally {
+    ir?.dispose();
+  }
+}
+
+function isError({ severity }: Diagnostic): boolean {
+  return severity === "error";
+}
+
+/** `optimize` for many modules: the options are read once. */
+export class Optimizer {
+  private readonly options: OptimizeOptions;
+  private readonly registry: PassRegistry;
+  private readonly pipeline: Pipeline;
+  private readonly passOptions: PassOptions;
+
+  constructor(options: OptimizeOptions = {}) {
+    this.registry = options.passes ? builtInPasses.with(...options.passes) : builtInPasses;
+    const parsed = parseFlags(options.flags ?? [], { registry: this.registry });
+    const settings = { ...options, ...parsed.settings, limits: { ...options.limits, ...parsed.settings.limits } };
+    const maxIdBound = settings.limits.idBound ?? settings.maxIdBound ?? DEFAULT_PASS_OPTIONS.maxIdBound;
+    this.options = { ...settings, limits: { ...settings.limits, idBound: maxIdBound } };
+    const steps = [...parsed.pipeline, ...(options.pipeline ?? [])];
+    this.pipeline = settings.converge && steps.length > 0 ? [converge(steps)] : steps;
+    this.passOptions = {
+      targetEnv: targetEnv(settings.targetEnv),
+      strictFloat: settings.strictFloat ?? false,
+      preserveBindings: settings.preserveBindings ?? false,
+      preserveInterface: settings.preserveInterface ?? false,
+      preserveSpecConstants: settings.preserveSpecConstants ?? false,
+      loopPeelingThreshold: settings.loopPeelingThreshold ?? DEFAULT_PASS_OPTIONS.loopPeelingThreshold,
+      maxIdBound,
+    };
+  }
+
+  run(input: ModuleInput): Uint8Array {
+    const source = readModule(input, this.options);
+    const ir = decodeSource(source);
+    try {
+      this.checkInput(ir, source);
+      this.transform(ir);
+      if (ir.isDebugLifted) lowerDebugInfo(ir);
+      return encode(ir, this.passOptions.maxIdBound);
+    } finally {
+      ir.dispose();
+    }
+  }
+
+  private checkInput(ir: Ir, source: ModuleSource): void {
+    const { options } = this;
+    const found = locate(options.skipValidation ? ir.readFaults : validateIr(ir, options), source);
+    if (!options.skipValidation && found.some(isError)) throw new SpirvError(found);
+    for (const diagnostic of found) options.onWarning?.({ ...diagnostic, severity: "warning" });
+    ir.readFaults = [];
+  }
+
+  private transform(ir: Ir): void {
+    const { options, registry } = this;
+    const print = options.print ?? ((text) => console.error(text.trimEnd()));
+    const hooks = [...(options.hooks ?? [])];
+    if (options.printAll) hooks.push(printBeforeEach(print));
+    if (options.validateAfterAll) {
+      const validator = new IncrementalValidator(options);
+      if (!options.skipValidation) validator.assumeValid(ir);
+      hooks.push(validateAfterEach(validator));
+    }
+    const timer = options.timeReport ? new PassTimer() : undefined;
+    if (timer) hooks.push(timer);
+    const { passLimit, onWarning } = options;
+    runPipeline(ir, this.pipeline, { options: this.passOptions, registry, hooks, passLimit, onWarning });
+    if (options.printAll) print(listing("after the last pass", ir));
+    if (timer) print(timeReport(timer.measurements));
+  }
+}

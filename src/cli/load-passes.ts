@@ -1,0 +1,50 @@
+import { createRequire, Module } from "node:module";
+import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import * as library from "../index.js";
+import type { Pass } from "../passes/pass.js";
+import { fail } from "../spirv/diagnostic.js";
+import { readInput } from "./files.js";
+
+/**
+ * Runs the files of `--load-pass` and collects the passes that they export, alone or in arrays.
+ * A default export may also be a function that is given the library, for files that cannot import the package.
+ */
+export async function loadPasses(paths: readonly string[]): Promise<Pass[]> {
+  const passes: Pass[] = [];
+  for (const path of paths) {
+    // A missing file gets the usual message, not the module loader's.
+    readInput(path);
+    const found = (await exportsOf(resolve(path))).flat().filter(isPass);
+    if (found.length === 0) fail("usage/load-pass", `${path} exports no pass made with functionPass or modulePass`);
+    passes.push(...new Set(found));
+  }
+  return passes;
+}
+
+async function exportsOf(path: string): Promise<unknown[]> {
+  try {
+    shareLibraryWith(path);
+    const exported: Record<string, unknown> = await import(pathToFileURL(path).href);
+    const main: unknown = typeof exported.default === "function" ? await exported.default(library) : exported.default;
+    return [main, ...Object.values(main ?? {}), ...Object.values(exported)];
+  } catch (error) {
+    fail("usage/load-pass", `cannot load ${path}: ${String(error)}`);
+  }
+}
+
+/** Analyses are cached by slot, so a file that uses `require` must get this copy of the library and not a second one. */
+function shareLibraryWith(path: string): void {
+  const require = createRequire(path);
+  try {
+    const entry = require.resolve("spirv-ts-opt");
+    require.cache[entry] = Object.assign(new Module(entry), { exports: library, loaded: true });
+  } catch {
+    // The package is not installed beside the file, which therefore does not require it.
+  }
+}
+
+function isPass(value: unknown): value is Pass {
+  const { name, scope, run } = (value ?? {}) as Partial<Pass>;
+  return typeof name === "string" && (scope === "function" || scope === "module") && typeof run === "function";
+}

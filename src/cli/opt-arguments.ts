@@ -1,0 +1,101 @@
+import type { Pass } from "../passes/pass.js";
+import { builtInPasses, PASS_GROUPS } from "../passes/registry.js";
+import { type ParsedFlags, parseCommandLine, STRUCTURE_FLAGS } from "../pipeline/flags.js";
+import { ArgumentReader, countRow, type OptionRow } from "../pipeline/option-table.js";
+import { RECIPES } from "../pipeline/recipes.js";
+import { OPTIMIZER_ROWS, VALIDATOR_ROWS } from "../pipeline/settings.js";
+import { fail } from "../spirv/diagnostic.js";
+import { quoted } from "../spirv/strings.js";
+import { readText } from "./files.js";
+import { type HelpRow, type HelpSection, INFO_ROWS, type InfoRequest, outputRow } from "./help.js";
+
+/** The options that concern files and processes, and so exist only on the command line. */
+export interface FileSettings extends InfoRequest {
+  output?: string;
+  outDir?: string;
+  emit?: "binary" | "text";
+  jobs?: number;
+  readonly passFiles: string[];
+}
+
+/** A command line of spirv-ts-opt. It is plain data, so that it can be sent to a worker. */
+export interface OptRequest extends ParsedFlags {
+  readonly files: FileSettings;
+  readonly inputs: readonly string[];
+}
+
+const MAX_CONFIG_BYTES = 4 << 20;
+
+export const OPT_USAGE = `Usage: spirv-ts-opt [FLAG...] [FILE] [-o FILE]
+       spirv-ts-opt [FLAG...] --out-dir DIR FILE_OR_FOLDER...
+
+Optimizes SPIR-V modules: binaries, assembly or hex text. A FILE of - is standard input or output.
+Passes run in the order given, and may be repeated.`;
+
+const FILE_ROWS: readonly OptionRow<FileSettings>[] = [
+  outputRow("Write to FILE. The default is standard output."),
+  {
+    flags: ["--out-dir"],
+    value: "DIR",
+    summary: "Optimize many files: each goes to DIR under its base name, and a folder's tree is mirrored.",
+    apply: (settings, outDir) => Object.assign(settings, { outDir }),
+  },
+  countRow("--jobs", "jobs", 0, "With --out-dir, use N threads; 0 means one for each core. The default is 1."),
+  {
+    flags: ["--emit"],
+    value: "binary|text",
+    summary: "The form of the output. The default is binary, or text if a terminal gets it and there is no -o.",
+    apply(settings, value) {
+      if (value !== "binary" && value !== "text")
+        fail("usage/argument", `--emit takes binary or text, not ${quoted(value)}`);
+      settings.emit = value;
+    },
+  },
+  {
+    flags: ["--load-pass"],
+    value: "FILE",
+    summary: "Run the JavaScript module FILE, and make each pass that it exports a flag.",
+    apply: (settings, path) => settings.passFiles.push(path),
+  },
+  ...INFO_ROWS,
+];
+
+/** The files of `--load-pass`, which must be loaded before the other flags can be understood. */
+export function passFilesIn(args: readonly string[]): string[] {
+  const reader = new ArgumentReader(args);
+  const paths: string[] = [];
+  while (reader.advance()) if (!reader.isOperand && reader.flag === "--load-pass") paths.push(reader.value("FILE"));
+  return paths;
+}
+
+export function parseOptArguments(args: readonly string[], loaded: readonly Pass[]): OptRequest {
+  const files: FileSettings = { passFiles: [] };
+  const inputs: string[] = [];
+  const registry = loaded.length > 0 ? builtInPasses.with(...loaded) : builtInPasses;
+  const readConfig = (path: string): string => readText(path, MAX_CONFIG_BYTES);
+  const flags = parseCommandLine(
+    args,
+    { rows: FILE_ROWS, settings: files, operands: inputs },
+    { registry, readConfig },
+  );
+  return { ...flags, files, inputs };
+}
+
+export function optHelpSections(loaded: readonly Pass[] = []): HelpSection[] {
+  const groups = [...PASS_GROUPS, { title: "Loaded", passes: loaded }];
+  return [
+    { title: "Recipes", rows: RECIPES },
+    { title: "Files", rows: FILE_ROWS },
+    { title: "Pipeline", rows: [...STRUCTURE_FLAGS, ...OPTIMIZER_ROWS] },
+    { title: "Validation", rows: VALIDATOR_ROWS },
+    ...groups.map(({ title, passes }) => ({ title: `Passes, ${title}`, rows: passes.map(passRow) })),
+  ];
+}
+
+function passRow({ name, summary, argument }: Pass): HelpRow {
+  return {
+    flags: [`--${name}`],
+    summary,
+    value: argument && (argument.required ? argument.syntax : `[${argument.syntax}]`),
+  };
+}
