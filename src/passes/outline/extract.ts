@@ -1,9 +1,10 @@
 import { addFunction, Builder } from "../../ir/builder.js";
 import { type Block, type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { Decoration, Op } from "../../spirv/enums.js";
+import { renamePredecessor } from "../rewrite/blocks.js";
+import { inheritNonUniform, recomputeBefore } from "../rewrite/values.js";
 import type { Boundary } from "./boundary.js";
-import { parameterDecorations } from "./parameters.js";
+import { packedType, parameterDecorations } from "./parameters.js";
 import type { Plan } from "./plan.js";
 
 /** Carries out a plan: the first site's code moves into a new function, and every site calls that. */
@@ -28,10 +29,9 @@ export function extract(ir: Ir, plan: Plan): Fn {
 
 function declare(ir: Ir, { sites, inputs, outputs }: Plan): Fn {
   const results = outputs.map((place) => ir.typeOf(sites[0].body.insts[place]));
-  const result = results.length > 1 ? ir.types.struct(results) : (results[0] ?? ir.types.void());
   const callee = addFunction(
     ir,
-    result,
+    packedType(ir, results),
     inputs.map((input) => ir.typeOf(input.values[0])),
   );
   ir.parameters(callee).forEach((parameter, index) => {
@@ -59,27 +59,23 @@ function emitCall(ir: Ir, callee: Fn, plan: Plan, site: Boundary, index: number)
     if (!needed.has(place)) return;
     const value = site.body.insts[place];
     const result = plan.outputs.length > 1 ? builder.extract(call, [member]) : call;
-    if (ir.decorations.has(value, Decoration.NonUniform)) ir.decorations.add(result, Decoration.NonUniform);
+    inheritNonUniform(ir, value, result);
     replacements.set(value, result);
   });
   for (const value of site.rebuiltOutputs) {
-    replacements.set(value, ir.insertBefore(site.region.end, copyDecorated(ir, value)));
+    replacements.set(value, recomputeBefore(ir, value, site.region.end));
   }
   return { call, replacements };
-}
-
-function copyDecorated(ir: Ir, inst: Inst): Inst {
-  const copy = ir.copy(inst);
-  ir.decorations.copy(inst, copy);
-  return copy;
 }
 
 /** Rebuilds pointers and handles in the callee, and points the first site's code at them and at the parameters. */
 function fillCallee(ir: Ir, callee: Fn, entry: Block, { sites, inputs }: Plan): Inst[] {
   const [{ body, rebuiltInputs }] = sites;
-  const code = body.insts.map((inst, place) =>
-    place < rebuiltInputs ? ir.append(entry, copyDecorated(ir, inst)) : inst,
-  );
+  const code = [...body.insts];
+  for (let place = 0; place < rebuiltInputs; place++) {
+    code[place] = ir.append(entry, ir.copy(code[place]));
+    ir.decorations.copy(body.insts[place], code[place]);
+  }
   for (const inst of rebuiltInputs > 0 ? code : []) {
     ir.forEachOperand(inst, (def, index) => {
       if (body.placeOf(def) >= 0) ir.setOperand(inst, index, code[body.placeOf(def)]);
@@ -120,12 +116,5 @@ function removeFromCaller(ir: Ir, { region }: Boundary, call: Inst, calleeEntry:
   for (const block of region.blocks.slice(1)) {
     if (calleeEntry) ir.append(ir.functionOf(calleeEntry), block);
     else ir.erase(block);
-  }
-}
-
-function renamePredecessor(ir: Ir, from: Block, to: Block): void {
-  for (let use = ir.firstUse(from), next = use; use; use = next) {
-    next = ir.nextUse(use);
-    if (ir.op(ir.user(use)) === Op.Phi) ir.setUse(use, to);
   }
 }

@@ -1,11 +1,11 @@
-import { addPhi, Builder } from "../../ir/builder.js";
 import type { Block, Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { idsForMessages } from "../../ir/numbering.js";
 import { fail } from "../../spirv/diagnostic.js";
-import { Op } from "../../spirv/enums.js";
+import { isMerge } from "../../spirv/opcodes.js";
 import { printable } from "../../spirv/strings.js";
 import { badArgument, modulePass } from "../pass.js";
+import { interposeBlock, predecessorsOf } from "../rewrite/blocks.js";
 import { boundaryOf } from "./boundary.js";
 import { extract } from "./extract.js";
 import { planFor } from "./plan.js";
@@ -80,19 +80,10 @@ export function outlineAlone(ir: Ir, region: Region): Refusal | undefined {
 /** A function's first block cannot be a branch target (§2.16.1), so a region that begins a loop gets a block before it. */
 function withPreheader(ir: Ir, { blocks, end }: Region): Region {
   const [header] = blocks;
-  const inside = new Set<Inst>(blocks.slice(0, -1));
-  const preheader = ir.insertBefore(header, ir.createBlock());
-  for (let use = ir.firstUse(header), next = use; use; use = next) {
-    next = ir.nextUse(use);
-    if (ir.op(ir.user(use)) !== Op.Phi && !inside.has(ir.blockOf(ir.user(use)))) ir.setUse(use, preheader);
-  }
-  for (const phi of ir.phis(header)) {
-    const [looping, entering]: Inst[][] = [[], []];
-    for (let i = 0; i < ir.operandCount(phi); i += 2) {
-      (inside.has(ir.operand(phi, i + 1)) ? looping : entering).push(ir.operand(phi, i), ir.operand(phi, i + 1));
-    }
-    const initial = entering.length === 2 ? entering[0] : addPhi(ir, preheader, ir.typeOf(phi), entering);
-    ir.setOperands(phi, [initial, preheader, ...looping]);
-  }
-  return regionBetween(ir, Builder.atEnd(ir, preheader).branch(header), end);
+  const inside = new Set(blocks.slice(0, -1));
+  const entering = predecessorsOf(ir, header).filter((block) => !inside.has(block));
+  const declarations = ir.users(header).filter((user) => isMerge(ir.op(user)) && !inside.has(ir.blockOf(user)));
+  const preheader = interposeBlock(ir, header, entering);
+  for (const merge of declarations) ir.setOperand(merge, ir.operand(merge, 0) === header ? 0 : 1, preheader);
+  return regionBetween(ir, ir.terminator(preheader), end);
 }

@@ -36,3 +36,8 @@ export function holdsPhysicalPointers(ir: Ir, type: Inst): boolean {
   while (ir.op(element) === Op.TypeArray) element = ir.operand(element, 0);
   return ir.types.storageClass(element) === StorageClass.PhysicalStorageBuffer;
 }
+
+/** The result type that carries some values: void, the one type itself, or a struct. */
+export function packedType(ir: Ir, types: readonly Inst[]): Inst {
+  return types.length > 1 ? ir.types.struct(types) : (types[0] ?? ir.types.void());
+}

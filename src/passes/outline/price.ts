@@ -6,17 +6,17 @@ import { parameterDecorations } from "./parameters.js";
 import type { Plan } from "./plan.js";
 
 /** The sizes, in words, of what a call is made of. */
-export enum Words {
+export const Words = {
   /** OpFunctionCall, without its arguments. */
-  Call = 4,
+  Call: 4,
   /** OpCompositeExtract of one member. */
-  Extract = 5,
+  Extract: 5,
   /** OpFunction, OpLabel, OpReturn and OpFunctionEnd. */
-  Function = 9,
-  Parameter = 3,
-  Decoration = 3,
-  Label = 2,
-}
+  Function: 9,
+  Parameter: 3,
+  Decoration: 3,
+  Label: 2,
+} as const;
 
 /** The words that go when an instruction goes: its own, and those of its decorations. */
 export function codeWords(ir: Ir, inst: Inst): number {
