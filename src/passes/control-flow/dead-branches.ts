@@ -42,7 +42,7 @@ function foldBranches(ir: Ir, fn: Fn): boolean {
 
 function foldSelection(ir: Ir, spine: Spine, header: Block, taken: Block): void {
   const branch = ir.terminator(header);
-  const path = spine.follow(header, taken);
+  const path = ir.features.isStructured ? spine.follow(header, taken) : [];
   if (!path || dissolveSelection(ir, spine, header, path, taken)) return;
   // Code nested inside still breaks out of this switch, so it stays, with only a default.
   if (ir.op(branch) !== Op.Switch || ir.operandCount(branch) === 2) return;

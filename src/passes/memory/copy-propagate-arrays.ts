@@ -1,0 +1,141 @@
+import { type DominatorTree, dominatorsOf } from "../../analysis/dominators.js";
+import { Builder } from "../../ir/builder.js";
+import { Effect, effectsOf } from "../../ir/effects.js";
+import { type Fn, type Inst, NONE } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { rootPointer } from "../../ir/pointers.js";
+import { borrowMap, type InstMap } from "../../ir/tables.js";
+import { Op } from "../../spirv/enums.js";
+import { functionPass } from "../pass.js";
+import { inheritNonUniform } from "../rewrite/values.js";
+import { type Accesses, accessesOf, contentType, indicesFromRoot, initializerOf, plainLocals } from "./accesses.js";
+
+/** How deeply nested an aggregate is traced back to its source. */
+const MAX_DEPTH = 16;
+
+/** A part of what a pointer pointed to when `load` read it. */
+interface Source {
+  readonly load: Inst;
+  readonly path: readonly number[];
+}
+
+export const copyPropagateArrays = functionPass(
+  {
+    name: "copy-propagate-arrays",
+    summary:
+      "Reads a local array or struct that is only a copy of unchanging memory from that memory, and turns the single " +
+      "store of a constant into an initializer.",
+  },
+  (ir, fn) => {
+    const candidates = plainLocals(ir, fn).filter((variable) => {
+      const op = ir.op(contentType(ir, variable));
+      return op === Op.TypeArray || op === Op.TypeStruct || op === Op.TypeMatrix;
+    });
+    if (candidates.length > 0) new CopyPropagation(ir, fn).run(candidates);
+  },
+);
+
+class CopyPropagation {
+  private readonly dominators: DominatorTree;
+  private readonly positions: InstMap<number> = borrowMap<number>();
+  private readonly constantTables = new Map<Inst, Inst>();
+
+  constructor(
+    private readonly ir: Ir,
+    fn: Fn,
+  ) {
+    this.dominators = dominatorsOf(ir, fn);
+    let position = 0;
+    ir.forEachInst(fn, (inst) => this.positions.set(inst, ++position));
+  }
+
+  run(variables: readonly Inst[]): void {
+    const { ir } = this;
+    for (const variable of variables) {
+      const accesses = accessesOf(ir, variable);
+      if (!accesses || accesses.loads.length === 0 || accesses.stores.length > 1) continue;
+      const [store] = accesses.stores;
+      if (store && (ir.operand(store, 0) !== variable || initializerOf(ir, variable))) continue;
+      const value = store ? ir.operand(store, 1) : initializerOf(ir, variable);
+      if (ir.constants.isAny(value)) this.shareConstantTable(variable, value, store);
+      else if (store) this.readFromSource(variable, accesses, store);
+    }
+  }
+
+  /** Before the store the variable was undefined, so it may as well have held the constant. */
+  private shareConstantTable(variable: Inst, constant: Inst, store: Inst | undefined): void {
+    const { ir } = this;
+    if (store) ir.erase(store);
+    const twin = this.constantTables.get(constant);
+    if (twin && ir.typeOf(twin) === ir.typeOf(variable) && ir.decorations.same(twin, variable)) {
+      ir.replace(variable, twin);
+      return;
+    }
+    if (store) ir.setOperands(variable, [ir.literal(variable, 0), constant]);
+    this.constantTables.set(constant, variable);
+  }
+
+  private readFromSource(variable: Inst, { loads, chains }: Accesses, store: Inst): void {
+    const { ir } = this;
+    const source = this.sourceOf(ir.operand(store, 1), 0);
+    if (!source || !loads.every((load) => this.precedes(store, load)) || !this.isUnchanging(source.load, variable))
+      return;
+    const base = ir.operand(source.load, 0);
+    const typeAt = (load: Inst): Inst =>
+      indicesFromRoot(ir, ir.operand(load, 0)).reduce(
+        (type, index) => ir.types.partType(type, ir.constants.index(index) ?? 0),
+        this.typeOf(source),
+      );
+    // The copy may be laid out differently from its source, but the parts that are read must be alike.
+    if (!loads.every((load) => typeAt(load) === ir.typeOf(load))) return;
+    const prefix = source.path.map((index) => ir.constants.int(ir.types.anyInt32(), index));
+    for (const load of loads) {
+      const pointer = ir.operand(load, 0);
+      const chain = Builder.before(ir, load).accessChain(base, [...prefix, ...indicesFromRoot(ir, pointer)]);
+      if (chain !== base) for (const from of [base, pointer]) inheritNonUniform(ir, from, chain);
+      ir.setOperands(load, [chain]);
+    }
+    for (const inst of [store, ...chains, variable]) ir.erase(inst);
+  }
+
+  private sourceOf(value: Inst, depth: number): Source | undefined {
+    const { ir } = this;
+    const op = ir.op(value);
+    if (op === Op.Load) return { load: value, path: [] };
+    const isTransparent = op === Op.CopyObject || op === Op.CopyLogical || op === Op.CompositeExtract;
+    if (depth >= MAX_DEPTH || (!isTransparent && op !== Op.CompositeConstruct)) return undefined;
+    const first = this.sourceOf(ir.operand(value, 0), depth + 1);
+    if (!first || isTransparent) return first && { load: first.load, path: [...first.path, ...ir.operands(value, 1)] };
+    const whole = { load: first.load, path: first.path.slice(0, -1) };
+    const [type, wholeType] = [ir.typeOf(value), this.typeOf(whole)];
+    const count = ir.operandCount(value);
+    if (first.path.at(-1) !== 0 || ir.op(type) !== ir.op(wholeType) || ir.types.partCount(wholeType) !== count)
+      return undefined;
+    for (let i = 1; i < count; i++) {
+      const part = this.sourceOf(ir.operand(value, i), depth + 1);
+      if (part?.load !== whole.load || part.path.join() !== [...whole.path, i].join()) return undefined;
+    }
+    return whole;
+  }
+
+  private typeOf({ load, path }: Source): Inst {
+    return path.reduce<Inst>((type, index) => this.ir.types.partType(type, index), this.ir.typeOf(load));
+  }
+
+  /** Whether reading the source again, anywhere that the copy is read, gives what `load` gave. */
+  private isUnchanging(load: Inst, copy: Inst): boolean {
+    const { ir } = this;
+    if ((effectsOf(ir, load) & ~Effect.MayTrap) === 0) return true;
+    const root = rootPointer(ir, ir.operand(load, 0));
+    if (effectsOf(ir, load) & Effect.Observable || root === copy || ir.op(root) !== Op.Variable || ir.isGlobal(root))
+      return false;
+    // Its only store comes before the copy is made, so it cannot come again before the copy's reads without a new copy.
+    const stores = accessesOf(ir, root)?.stores ?? [NONE];
+    return stores.length === 0 || (stores.length === 1 && stores[0] !== NONE && this.precedes(stores[0], load));
+  }
+
+  private precedes(a: Inst, b: Inst): boolean {
+    const [from, to] = [this.ir.blockOf(a), this.ir.blockOf(b)];
+    return from === to ? this.positions.get(a) < this.positions.get(b) : this.dominators.dominates(from, to);
+  }
+}

@@ -1,0 +1,160 @@
+import { addLocalVariable, Builder } from "../../ir/builder.js";
+import type { Fn, Inst } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { Decoration, Op, StorageClass } from "../../spirv/enums.js";
+import { isAccessChain } from "../../spirv/opcodes.js";
+import { declarationsOf, declarePart } from "../debug/variables.js";
+import { countArgument, functionPass } from "../pass.js";
+import { inheritNonUniform, replaceValue } from "../rewrite/values.js";
+import { contentType, inheritPrecision, initializerOf, isPlainAccess, plainLocals } from "./accesses.js";
+
+/** Copying an aggregate part by part may add this many accesses, plus a few for each that is there. */
+const COPY_ALLOWANCE = 512;
+
+export const scalarReplacement = functionPass(
+  {
+    name: "scalar-replacement",
+    summary:
+      "Splits local structs and arrays that are indexed only by constants into a variable per part. " +
+      "N is the most parts to split into: 100 by default, and 0 for no limit.",
+    argument: countArgument("N", 100, 100),
+  },
+  (ir, fn, { argument: limit }) => {
+    const pending = plainLocals(ir, fn);
+    for (const variable of pending) {
+      const type = contentType(ir, variable);
+      const count = ir.op(type) === Op.TypeStruct || ir.op(type) === Op.TypeArray ? ir.types.partCount(type) : 0;
+      if (count === 0 || (limit > 0 && count > limit) || !isWorthSplitting(ir, variable, count)) continue;
+      for (const part of new Split(ir, fn, variable).run()) pending.push(part);
+    }
+  },
+);
+
+function isWorthSplitting(ir: Ir, variable: Inst, count: number): boolean {
+  const initializer = initializerOf(ir, variable);
+  if (initializer && !ir.constants.isKnown(initializer)) return false;
+  let [chains, copies] = [0, 0];
+  for (let use = ir.firstUse(variable); use; use = ir.nextUse(use)) {
+    const user = ir.user(use);
+    if (isPlainAccess(ir, user, variable)) copies++;
+    else if (!isAccessChain(ir.op(user)) || ir.operandCount(user) < 2 || canStepOut(ir, user)) return false;
+    else if ((ir.constants.index(ir.operand(user, 1)) ?? count) < count) chains++;
+    else return false;
+  }
+  return chains + copies > 0 && copies * count <= COPY_ALLOWANCE + 8 * (chains + copies);
+}
+
+/** With physical addressing, a pointer to one part that is used for more than access can reach its neighbours. */
+function canStepOut(ir: Ir, chain: Inst): boolean {
+  if (ir.features.isStructured) return false;
+  const pointers = [chain];
+  for (const pointer of pointers) {
+    for (const user of ir.users(pointer)) {
+      if (isAccessChain(ir.op(user))) pointers.push(user);
+      else if (!isPlainAccess(ir, user, pointer)) return true;
+    }
+  }
+  return false;
+}
+
+/** Splits one variable by one level. A part gets a variable only if something reads it. */
+class Split {
+  private readonly type: Inst;
+  private readonly parts = new Map<number, Inst>();
+  private readonly relaxedMembers = new Set<number>();
+
+  constructor(
+    private readonly ir: Ir,
+    private readonly fn: Fn,
+    private readonly variable: Inst,
+  ) {
+    this.type = contentType(ir, variable);
+    if (!ir.mayHaveDecoration(Decoration.RelaxedPrecision)) return;
+    for (const { member, decoration } of ir.decorations.ofMembers(this.type)) {
+      if (ir.decorations.kindOf(decoration) === Decoration.RelaxedPrecision) this.relaxedMembers.add(member);
+    }
+  }
+
+  run(): Iterable<Inst> {
+    const { ir, variable } = this;
+    const users = ir.users(variable).reverse();
+    for (const user of users) {
+      if (ir.op(user) === Op.Load) this.splitLoad(user);
+      else if (ir.op(user) !== Op.Store) this.shortenChain(user);
+    }
+    for (const user of users) if (ir.op(user) === Op.Store) this.splitStore(user);
+    for (const declaration of declarationsOf(ir, variable)) {
+      for (const [index, part] of this.parts) declarePart(ir, declaration, part, index);
+      ir.erase(declaration);
+    }
+    ir.erase(variable);
+    return this.parts.values();
+  }
+
+  private part(index: number): Inst {
+    const { ir, variable } = this;
+    let part = this.parts.get(index);
+    if (part) return part;
+    const initializer = initializerOf(ir, variable);
+    const type = ir.types.partType(this.type, index);
+    part = addLocalVariable(ir, this.fn, type, initializer && ir.constants.part(initializer, index));
+    this.parts.set(index, part);
+    inheritPrecision(ir, variable, part);
+    if (this.relaxedMembers.has(index)) ir.decorations.add(part, Decoration.RelaxedPrecision);
+    let element = type;
+    while (ir.op(element) === Op.TypeArray) element = ir.operand(element, 0);
+    // A variable that holds buffer addresses must say whether they alias.
+    if (ir.types.storageClass(element) === StorageClass.PhysicalStorageBuffer) {
+      const isRestricted = ir.decorations.has(variable, Decoration.RestrictPointer);
+      ir.decorations.add(part, isRestricted ? Decoration.RestrictPointer : Decoration.AliasedPointer);
+    }
+    return part;
+  }
+
+  private shortenChain(chain: Inst): void {
+    const { ir } = this;
+    const part = this.part(ir.constants.index(ir.operand(chain, 1)) as number);
+    if (ir.operandCount(chain) > 2) ir.setOperands(chain, [part, ...ir.operands(chain, 2)]);
+    else if (ir.typeOf(chain) === ir.typeOf(part)) ir.replace(chain, part);
+    // A pointer type can be declared twice, and a call needs the very one that it had.
+    else if (ir.users(chain).some((user) => ir.op(user) === Op.FunctionCall)) this.retypeAndReplace(chain, part);
+    else ir.replace(chain, part);
+  }
+
+  private retypeAndReplace(chain: Inst, part: Inst): void {
+    this.ir.setType(part, this.ir.typeOf(chain));
+    this.ir.replace(chain, part);
+  }
+
+  private splitLoad(load: Inst): void {
+    const { ir } = this;
+    const builder = Builder.before(ir, load);
+    const values = new Map<number, Inst>();
+    const loadPart = (index: number): Inst => {
+      const value = values.get(index) ?? builder.load(this.part(index));
+      values.set(index, value);
+      inheritNonUniform(ir, load, value);
+      return value;
+    };
+    for (const user of ir.users(load)) {
+      if (ir.op(user) !== Op.CompositeExtract) continue;
+      const value = loadPart(ir.literal(user, 1));
+      if (ir.operandCount(user) > 2) ir.setOperands(user, [value, ...ir.operands(user, 2)]);
+      else replaceValue(ir, user, value);
+    }
+    const parts = ir.hasUses(load) ? Array.from({ length: ir.types.partCount(this.type) }, (_, i) => loadPart(i)) : [];
+    if (parts.length > 0) ir.rewrite(load, Op.CompositeConstruct, parts);
+    else ir.erase(load);
+  }
+
+  private splitStore(store: Inst): void {
+    const { ir } = this;
+    const builder = Builder.before(ir, store);
+    const value = ir.operand(store, 1);
+    for (const [index, part] of this.parts) {
+      const known = ir.op(value) === Op.CompositeConstruct ? ir.operand(value, index) : ir.constants.part(value, index);
+      builder.store(part, known || builder.extract(value, [index]));
+    }
+    ir.erase(store);
+  }
+}

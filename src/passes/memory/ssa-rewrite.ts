@@ -1,0 +1,45 @@
+import type { Fn, Inst } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { Op } from "../../spirv/enums.js";
+import { functionPass } from "../pass.js";
+import { type Accesses, accessesOf, contentType, plainLocals, selectsValuePart } from "./accesses.js";
+import { type Promotable, promoteVariables } from "./promotion.js";
+
+/** Each store to a part of a promoted aggregate copies all of it, so large ones are left to scalar replacement. */
+const MAX_PARTIAL_STORES = 64;
+
+export const ssaRewrite = functionPass(
+  {
+    name: "ssa-rewrite",
+    summary: "Replaces local variables by SSA values, also when they are reached through constant access chains.",
+  },
+  (ir, fn) => promoteLocals(ir, fn, () => true),
+);
+
+export const eliminateLocalMultiStore = {
+  ...ssaRewrite,
+  name: "eliminate-local-multi-store",
+  summary: "The same as --ssa-rewrite.",
+};
+
+export const eliminateLocalSingleStore = functionPass(
+  { name: "eliminate-local-single-store", summary: "Like --ssa-rewrite, for variables that are stored at most once." },
+  (ir, fn) => promoteLocals(ir, fn, ({ stores }) => stores.length <= 1),
+);
+
+/** Promotes those variables that can be, and whose accesses pass a test. */
+export function promoteLocals(ir: Ir, fn: Fn, wanted: (accesses: Accesses) => boolean): void {
+  const chosen: Promotable[] = [];
+  for (const variable of plainLocals(ir, fn)) {
+    const accesses = accessesOf(ir, variable);
+    if (accesses && canPromote(ir, variable, accesses) && wanted(accesses)) chosen.push({ variable, accesses });
+  }
+  promoteVariables(ir, fn, chosen);
+}
+
+function canPromote(ir: Ir, variable: Inst, { chains, stores }: Accesses): boolean {
+  for (const chain of chains) if (!selectsValuePart(ir, chain)) return false;
+  const op = ir.op(contentType(ir, variable));
+  if (op !== Op.TypeArray && op !== Op.TypeStruct) return true;
+  return stores.filter((store) => ir.operand(store, 0) !== variable).length <= MAX_PARTIAL_STORES;
+}
