@@ -11,17 +11,28 @@ export class Estimator {
 
   constructor(private readonly table: CodeTable) {}
 
+  /** Whether the ranges are long and many enough to pay for their calls and a function, if nothing crosses. */
+  mayPay(starts: readonly number[], span: number): boolean {
+    const code = this.table.wordsBefore[starts[0] + span] - this.table.wordsBefore[starts[0]];
+    return (starts.length - 1) * code > starts.length * Words.Call + Words.Function;
+  }
+
   /** The words saved by outlining the ranges of `span` positions from each of `starts`. */
   saving(starts: readonly number[], span: number): number {
     const { table } = this;
     const code = table.wordsBefore[starts[0] + span] - table.wordsBefore[starts[0]];
-    let [outputs, outputUses, rebuilt] = [0, 0, 0];
+    let outputs = 0;
+    let outputUses = 0;
+    let rebuilt = 0;
     for (let offset = 0; offset < span; offset++) {
       let uses = 0;
       for (const start of starts) if (this.isOutput(start + offset, start, span)) uses++;
       if (uses === 0) continue;
       if (table.isRebuildable[starts[0] + offset]) rebuilt += uses * this.wordsAt(starts[0] + offset);
-      else [outputs, outputUses] = [outputs + 1, outputUses + uses];
+      else {
+        outputs++;
+        outputUses += uses;
+      }
     }
     const before = (starts.length - 1) * code - rebuilt - (outputs > 1 ? outputUses * Words.Extract : 0);
     if (before <= starts.length * Words.Call + Words.Function) return 0;
@@ -47,12 +58,13 @@ export class Estimator {
 
   private countInputs(starts: readonly number[], span: number): number {
     const { operandStarts, operands, sources, ir } = this.table;
-    const [first] = starts;
+    const first = starts[0];
     this.inputHashes.clear();
     let inputs = 0;
     for (let i = operandStarts[first]; i < operandStarts[first + span]; i++) {
       if ((sources[i] >= first && sources[i] < first + span) || ir.op(operands[i]) === Op.Label) continue;
-      let [hash, isSame] = [1, true];
+      let hash = 1;
+      let isSame = true;
       for (const start of starts) {
         const value = operands[operandStarts[start] + i - operandStarts[first]];
         isSame &&= value === operands[i];

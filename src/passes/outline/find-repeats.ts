@@ -16,8 +16,6 @@ interface Family {
   readonly starts: readonly number[];
   readonly span: number;
   readonly steps: number;
-  /** The most that a shorter repeat at the same starts saves. */
-  readonly bestSaving: number;
 }
 
 /** Every range is followed for this many steps. Longer repeats are followed only from where they begin. */
@@ -32,22 +30,25 @@ const LONGEST_SPAN = 4000;
  */
 export function findRepeats(table: CodeTable, estimator: Estimator): Repeat[] {
   const repeats: Repeat[] = [];
-  const starts: number[] = [];
-  for (let at = 0; at < table.insts.length; at++) if (table.stepEnds[at]) starts.push(at);
+  const everywhere: number[] = [];
+  for (let at = 0; at < table.insts.length; at++) if (table.stepEnds[at]) everywhere.push(at);
   // Ranges that also share their constants need fewer arguments, and would be lost among those that do not.
   for (const constantsDiffer of [true, false]) {
-    const pending: Family[] = [{ starts, span: 0, steps: 0, bestSaving: 0 }];
+    const pending: Family[] = [{ starts: everywhere, span: 0, steps: 0 }];
     for (let family = pending.pop(); family; family = pending.pop()) {
-      for (const longer of extend(table, family, constantsDiffer)) {
-        const span = table.stepEnds[longer[0] + family.span] - longer[0];
-        const apart = withoutOverlaps(longer, span);
-        if (apart.length < 2 || span > LONGEST_SPAN) continue;
-        const floor = longer.length === family.starts.length ? family.bestSaving : 0;
-        const bestSaving = collect(estimator, apart, span, floor, repeats);
-        const steps = family.steps + 1;
-        if (steps < SHORT_STEPS || (steps < LONGEST_STEPS && beginsHere(table, longer))) {
-          pending.push({ starts: longer, span, steps, bestSaving });
-        }
+      const { starts, span, steps } = family;
+      const gap = smallestGap(starts);
+      const apart = gap >= span ? starts : withoutOverlaps(starts, span);
+      if (apart.length < 2 || span > LONGEST_SPAN) continue;
+      const continuesAnother = span > 0 && followsOneForm(table, starts);
+      const isOutdone = continuesAnother && gap > span && absorbsPrevious(table, starts, span);
+      if (isOutdone && gap > 2 * SHORT_STEPS) continue;
+      const groups =
+        steps < (continuesAnother ? SHORT_STEPS : LONGEST_STEPS) ? extend(table, family, constantsDiffer) : [];
+      const growsFreely = groups[0] === starts && gap > span && absorbsNext(table, starts[0], span);
+      if (span > 0 && !isOutdone && !growsFreely) collect(estimator, apart, span, repeats);
+      for (const longer of groups) {
+        pending.push({ starts: longer, span: table.stepEnds[longer[0] + span] - longer[0], steps: steps + 1 });
       }
     }
   }
@@ -95,26 +96,42 @@ function withoutOverlaps(starts: readonly number[], span: number): number[] {
   return apart;
 }
 
-/** Whether the ranges differ in what precedes them, so that no other family follows the same repeat. */
-function beginsHere({ forms, stepEnds }: CodeTable, starts: readonly number[]): boolean {
-  return starts.some((start) => stepEnds[start - 1] !== start || forms[start - 1] !== forms[starts[0] - 1]);
+function smallestGap(starts: readonly number[]): number {
+  let gap = LONGEST_SPAN;
+  for (let i = 1; i < starts.length; i++) gap = Math.min(gap, starts[i] - starts[i - 1]);
+  return gap;
 }
 
-/** Adds the repeats among some ranges that save more than `floor`, and returns the best saving. */
-function collect(
-  estimator: Estimator,
-  starts: readonly number[],
-  span: number,
-  floor: number,
-  repeats: Repeat[],
-): number {
-  const whole = estimator.saving(starts, span);
-  if (whole > floor) repeats.push({ starts, span, saving: whole });
+/** Whether the same kind of instruction precedes every range, so that another family follows the same repeat. */
+function followsOneForm({ forms, stepEnds }: CodeTable, starts: readonly number[]): boolean {
+  for (const start of starts)
+    if (stepEnds[start - 1] !== start || forms[start - 1] !== forms[starts[0] - 1]) return false;
+  return true;
+}
+
+/** Whether taking in the instruction before each range would add no output, and so save more. */
+function absorbsPrevious({ lastUsers }: CodeTable, starts: readonly number[], span: number): boolean {
+  const reach = lastUsers[starts[0] - 1] - starts[0];
+  for (const start of starts) if (lastUsers[start - 1] - start !== reach) return false;
+  return reach < span;
+}
+
+/** Whether taking in the instruction after a range would add no output: it has no user, or is a value's last. */
+function absorbsNext({ stepEnds, lastUsers, operandStarts, sources }: CodeTable, start: number, span: number): boolean {
+  const next = start + span;
+  if (stepEnds[next] !== next + 1) return false;
+  for (let i = operandStarts[next]; i < operandStarts[next + 1]; i++) {
+    if (sources[i] >= start && lastUsers[sources[i]] === next) return true;
+  }
+  return lastUsers[next] === next;
+}
+
+function collect(estimator: Estimator, starts: readonly number[], span: number, repeats: Repeat[]): void {
+  if (!estimator.mayPay(starts, span)) return;
   // One range with an output of its own can make all the others pay for a struct.
   const groups = starts.length > 2 ? groupBy(starts, (start) => estimator.outputHash(start, span) | 1) : [];
-  for (const group of groups) {
-    const saving = group === starts ? 0 : estimator.saving(group, span);
+  for (const group of groups[0] === starts ? groups : [starts, ...groups]) {
+    const saving = estimator.saving(group, span);
     if (saving > 0) repeats.push({ starts: group, span, saving });
   }
-  return Math.max(floor, whole);
 }

@@ -13,6 +13,8 @@ import { RepeatQueue } from "./repeat-queue.js";
 
 /** The calls and functions that one round leaves can repeat in turn. */
 const ROUNDS = 4;
+/** A round that saves less than this share of the code is the last. */
+const SHARE_WORTH_A_ROUND = 0.03;
 /** How many times over the code may be checked in a round, which keeps a run of false leads linear. */
 const CHECKS_PER_INSTRUCTION = 24;
 /** How many different ranges of one repeat are tried as the model for the others. */
@@ -36,13 +38,16 @@ interface Offer extends Repeat {
   readonly plan: Plan;
 }
 
-/** Takes repeats greedily. A saving only falls as other repeats are taken, so each is priced again when its turn comes. */
+/**
+ * Takes repeats greedily. A saving only falls as other repeats are taken, so each is priced again when its turn comes.
+ * Returns whether another round is worth its time.
+ */
 function outlineRound(ir: Ir): boolean {
-  const before = ir.clock;
   const table = new CodeTable(ir);
   const estimator = new Estimator(table);
   const queue = new RepeatQueue(findRepeats(table, estimator));
   const taken = new Uint8Array(table.insts.length);
+  let saved = 0;
   let budget = CHECKS_PER_INSTRUCTION * table.insts.length;
   for (let repeat = queue.pop(); repeat && budget > 0; repeat = queue.pop()) {
     const { span } = repeat;
@@ -62,10 +67,11 @@ function outlineRound(ir: Ir): boolean {
       continue;
     }
     extract(ir, offer.plan);
+    saved += offer.saving;
     for (const start of offer.starts) taken.fill(1, start, start + span);
     if (offer.starts.length < starts.length) queue.push({ starts, span, saving });
   }
-  return ir.clock !== before;
+  return saved > SHARE_WORTH_A_ROUND * table.wordsBefore[table.insts.length];
 }
 
 function isFree(taken: Uint8Array, start: number, end: number): boolean {
