@@ -114,7 +114,7 @@ function isLineMarker(op: Op): boolean {
 }
 
 /** The one section that an opcode belongs in; undefined if it may be in a block. */
-function sectionOf(op: Op, traits: number): Section | undefined {
+export function sectionOf(op: Op, traits: number): Section | undefined {
   if (traits & (Trait.Type | Trait.Constant)) return Section.Globals;
   if (traits & Trait.Annotation) return op === Op.Name || op === Op.MemberName ? Section.Names : Section.Annotations;
   if (op > Op.GroupMemberDecorate && op < Op.ModuleProcessed) return undefined;

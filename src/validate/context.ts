@@ -1,7 +1,6 @@
-import type { Block, Fn, Inst } from "../ir/handles.js";
+import { type Block, type Fn, type Inst, NONE } from "../ir/handles.js";
 import type { Ir } from "../ir/ir.js";
 import { idsForMessages } from "../ir/numbering.js";
-import type { Diagnostic } from "../spirv/diagnostic.js";
 import type { Op } from "../spirv/enums.js";
 import { type Limits, UNIVERSAL_LIMITS } from "../spirv/limits.js";
 import { printable } from "../spirv/strings.js";
@@ -9,11 +8,15 @@ import { type TargetEnv, targetEnv } from "../spirv/target-env.js";
 import type { ValidateOptions } from "./options.js";
 
 export type InstructionRule = (v: Validation, inst: Inst) => void;
+export type RegisterRule = (ops: Op | readonly Op[], rule: InstructionRule) => void;
 
-/** One family of rules. Each kind of rule is optional. */
+/**
+ * One family of rules. Each kind of rule is optional. Rules see only sound instructions: the operands fit the grammar,
+ * each id is a value, type, label or function as required, and no type contains itself other than through a pointer.
+ */
 export interface RuleFamily {
   /** Registers rules that run on each instruction with one of the given opcodes. Called once, on first use. */
-  instructions?(on: (ops: Op | readonly Op[], rule: InstructionRule) => void): void;
+  instructions?(on: RegisterRule): void;
   /** Runs on each function that has a body. */
   function?(v: Validation, fn: Fn): void;
   /** Runs once, last. */
@@ -25,13 +28,23 @@ export interface FaultDetails {
   readonly blocks?: readonly Block[];
 }
 
+/** A broken rule, before the instruction and its surroundings are printed. */
+export interface Fault extends FaultDetails {
+  readonly inst: Inst;
+  readonly code: string;
+  readonly message: string;
+}
+
+export const MAX_FAULTS = 100;
+
 /** One run of the validator: what rules need to know, and where they report. */
 export class Validation {
-  readonly diagnostics: Diagnostic[] = [];
+  readonly faults: Fault[] = [];
   readonly env: TargetEnv;
   readonly isVulkan: boolean;
   readonly limits: Limits;
   private ids: Uint32Array | undefined;
+  private readonly met = new Set<unknown>();
 
   constructor(
     readonly ir: Ir,
@@ -42,26 +55,29 @@ export class Validation {
     this.limits = { ...UNIVERSAL_LIMITS, ...options.limits };
   }
 
+  /** Whether there are more faults than will be shown. */
+  get isFull(): boolean {
+    return this.faults.length > MAX_FAULTS;
+  }
+
   /** Reports a broken rule at an instruction, or at NONE for the module as a whole. Build the message only here. */
-  fault(inst: Inst, code: string, message: string, { vuid, blocks }: FaultDetails = {}): void {
-    const fn = this.ir.functionOf(inst);
-    this.diagnostics.push({
-      severity: "error",
-      code,
-      message,
-      ...(vuid && { vuid }),
-      ...(fn && { function: this.id(fn) }),
-      ...(blocks && { blocks: blocks.map((block) => this.id(block)) }),
-    });
+  fault(inst: Inst, code: string, message: string, details: FaultDetails = {}): void {
+    if (!this.isFull) this.faults.push({ inst, code, message, ...details });
+  }
+
+  /** True only the first time that it is asked about `subject`: for faults whose repeats share one cause. */
+  isFirst(subject: unknown): boolean {
+    return this.met.size < this.met.add(subject).size;
   }
 
   id(inst: Inst): number {
     this.ids ??= idsForMessages(this.ir);
-    return this.ids[inst];
+    return this.ids[inst] || this.ir.inputId(inst);
   }
 
   /** How messages mention a result: `%12`, or `%12 "name"`. */
   name(inst: Inst): string {
+    if (inst === NONE) return "nothing";
     const name = this.ir.nameOf(inst);
     return name ? `%${this.id(inst)} "${printable(name)}"` : `%${this.id(inst)}`;
   }

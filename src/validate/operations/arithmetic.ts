@@ -1,0 +1,168 @@
+import type { Inst } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { Capability, Op } from "../../spirv/enums.js";
+import { requireCapability } from "../features/availability.js";
+import { componentWidth, hasShape, laneCount, Shape } from "../types/shapes.js";
+import { type Operation, type OperationTable, span } from "./signatures.js";
+import * as is from "./type-rules.js";
+import { RESULT, type Site } from "./type-rules.js";
+
+const CODE = "arithmetic/type";
+
+/** §3.3.13 and §3.3.16. */
+export function addArithmetic(table: OperationTable<Op>): void {
+  const floats = is.shaped(Shape.AnyFloat | Shape.ScalarOrVector);
+  const ints = is.shaped(Shape.Int | Shape.ScalarOrVector);
+  const floatVector = is.shaped(Shape.AnyFloat | Shape.Vector);
+  const floatMatrix = is.shaped(Shape.AnyFloat | Shape.Matrix);
+  const elementwise = Shape.ScalarOrVector | Shape.Cooperative;
+  const same = is.sameType(RESULT);
+  const sameInts = is.sameInts(RESULT, Shape.Int | elementwise);
+  const sameComponent = is.sameComponent(RESULT);
+  const member = is.typeRule(
+    "of the type of the result's members",
+    (type, { ir, result }) => type === ir.operand(result, 0),
+  );
+  table.signatures(CODE, [
+    [[Op.FNegate, Op.FAdd, Op.FSub, Op.FMul, Op.FDiv], is.shaped(Shape.AnyFloat | elementwise), same, same],
+    [[Op.FRem, Op.FMod, Op.FmaKHR], floats, same, same, same],
+    [[Op.SNegate, Op.IAdd, Op.ISub, Op.IMul, Op.SDiv], is.shaped(Shape.Int | elementwise), sameInts, sameInts],
+    [[Op.SRem, Op.SMod], ints, sameInts, sameInts],
+    [[Op.UDiv], is.shaped(Shape.Unsigned | elementwise), same, same],
+    [[Op.UMod], is.shaped(Shape.Unsigned | Shape.ScalarOrVector), same, same],
+    [[Op.IAddCarry, Op.ISubBorrow, Op.UMulExtended], pairOf(Shape.Unsigned, "unsigned integer"), member, member],
+    [[Op.SMulExtended], pairOf(Shape.Int, "integer"), member, member],
+    [
+      [Op.Dot],
+      is.shaped(Shape.AnyFloat | Shape.Scalar),
+      is.all(floatVector, sameComponent),
+      is.all(floatVector, sameComponent, is.sameDimensions(0)),
+    ],
+    [[Op.VectorTimesScalar], floatVector, same, is.componentOfType(RESULT)],
+    [
+      [Op.MatrixTimesScalar],
+      is.either(floatMatrix, is.shaped(Shape.Number | Shape.Cooperative), floatMatrix.text),
+      same,
+      is.componentOfType(RESULT),
+    ],
+    [
+      [Op.VectorTimesMatrix],
+      floatVector,
+      is.all(floatVector, sameComponent),
+      is.all(
+        floatMatrix,
+        sameComponent,
+        sized("a column for each component of the result", columns, (site) => laneCount(site.ir, site.result)),
+        sized("a row for each component of the vector", rows, (site) => laneCount(site.ir, site.operandType(0))),
+      ),
+    ],
+    [
+      [Op.MatrixTimesVector],
+      floatVector,
+      is.all(
+        floatMatrix,
+        is.typeRule(
+          "a matrix whose columns have the result type",
+          (type, { ir, result }) => ir.operand(type, 0) === result,
+        ),
+      ),
+      is.all(
+        floatVector,
+        sameComponent,
+        sized("a component for each column of the matrix", laneCount, (site) => columns(site.ir, site.operandType(0))),
+      ),
+    ],
+    [
+      [Op.MatrixTimesMatrix],
+      floatMatrix,
+      is.all(
+        floatMatrix,
+        is.typeRule(
+          "a matrix with the result's column type",
+          (type, { ir, result }) => ir.operand(type, 0) === ir.operand(result, 0),
+        ),
+      ),
+      is.all(
+        floatMatrix,
+        sameComponent,
+        sized("as many columns as the result", columns, (site) => columns(site.ir, site.result)),
+        sized("a row for each column of the left matrix", rows, (site) => columns(site.ir, site.operandType(0))),
+      ),
+    ],
+    [
+      [Op.OuterProduct],
+      floatMatrix,
+      is.typeRule("of the result's column type", (type, { ir, result }) => type === ir.operand(result, 0)),
+      is.all(
+        floatVector,
+        sameComponent,
+        sized("a component for each column of the result", laneCount, (site) => columns(site.ir, site.result)),
+      ),
+    ],
+  ]);
+  table.signatures("derivative/type", [[span(Op.DPdx, Op.FwidthCoarse), is.all(floats, is.width(32)), same]]);
+  table.add([Op.Dot], ({ v, ir, inst, result }) => {
+    if (!hasShape(ir, result, Shape.BFloat16 | Shape.Scalar)) return;
+    requireCapability(v, inst, "OpDot on bfloat16", Capability.BFloat16DotProductKHR);
+  });
+  addIntegerDotProducts(table);
+}
+
+function pairOf(component: Shape, text: string): is.TypeRule {
+  return is.typeRule(
+    `a struct of two members of one ${text} scalar or vector type`,
+    (type, { ir }) =>
+      ir.op(type) === Op.TypeStruct &&
+      ir.operandCount(type) === 2 &&
+      ir.operand(type, 0) === ir.operand(type, 1) &&
+      hasShape(ir, ir.operand(type, 0), component | Shape.ScalarOrVector),
+  );
+}
+
+function columns(ir: Ir, matrix: Inst): number {
+  return ir.literal(matrix, 1);
+}
+
+function rows(ir: Ir, matrix: Inst): number {
+  return ir.types.lanes(ir.operand(matrix, 0));
+}
+
+function sized(text: string, measure: typeof laneCount, wanted: (site: Site) => number | undefined): is.TypeRule {
+  return is.typeRule(`of a type with ${text}`, (type, site) => measure(site.ir, type) === wanted(site));
+}
+
+/** SPV_KHR_integer_dot_product. */
+function addIntegerDotProducts(table: OperationTable<Op>): void {
+  const input = (component: Shape): is.TypeRule => {
+    const vector = is.shaped(component | Shape.Vector);
+    return is.either(
+      vector,
+      is.all(is.shaped(Shape.Int | Shape.Scalar), is.width(32)),
+      `${vector.text}, or a 32-bit integer`,
+    );
+  };
+  const [signed, unsigned] = [input(Shape.Int), input(Shape.Unsigned)];
+  const like = (first: is.TypeRule): is.TypeRule => is.all(first, is.sameDimensions(0), is.sameWidth(0));
+  const intScalar = is.shaped(Shape.Int | Shape.Scalar);
+  table.signatures(CODE, [
+    [[Op.SDot, Op.SDotAccSat], intScalar, signed, like(signed)],
+    [[Op.UDot, Op.UDotAccSat], is.shaped(Shape.Unsigned | Shape.Scalar), unsigned, like(unsigned)],
+    [[Op.SUDot, Op.SUDotAccSat], intScalar, signed, like(unsigned)],
+    [span(Op.SDotAccSat, Op.SUDotAccSat), undefined, undefined, undefined, is.sameType(RESULT)],
+  ]);
+  table.add(span(Op.SDot, Op.SUDotAccSat), checkDotProductInputs);
+}
+
+function checkDotProductInputs(operation: Operation): void {
+  const { v, ir, inst, result } = operation;
+  const type = operation.operandType(0);
+  const isPacked = ir.types.isInt(type);
+  const inputWidth = isPacked ? 8 : componentWidth(ir, type);
+  if (componentWidth(ir, result) < inputWidth) operation.reject(CODE, RESULT, `at least ${inputWidth} bits wide`);
+  const hasFormat = !ir.isIdOperand(inst, ir.operandCount(inst) - 1);
+  if (isPacked && !hasFormat) operation.fault(CODE, "scalar operands need a packed vector format");
+  if (isPacked) requireCapability(v, inst, "a packed dot product", Capability.DotProductInput4x8BitPacked);
+  else if (inputWidth === 8 && laneCount(ir, type) === 4) {
+    requireCapability(v, inst, "this dot product", Capability.DotProductInput4x8Bit, Capability.DotProductInputAll);
+  } else requireCapability(v, inst, "this dot product", Capability.DotProductInputAll);
+}

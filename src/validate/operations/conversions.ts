@@ -1,0 +1,126 @@
+import type { Inst } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { AddressingModel, Capability, Op, StorageClass } from "../../spirv/enums.js";
+import { Version } from "../../spirv/version.js";
+import * as shapes from "../types/shapes.js";
+import { componentOf, componentWidth, hasShape, Shape } from "../types/shapes.js";
+import type { Operation, OperationTable } from "./signatures.js";
+import * as is from "./type-rules.js";
+import { RESULT } from "./type-rules.js";
+
+const CODE = "conversion/type";
+
+/** §3.3.11. */
+export function addConversions(table: OperationTable<Op>): void {
+  const to = (component: Shape): is.TypeRule => is.shaped(component | Shape.ScalarOrVector | Shape.Cooperative);
+  // SPV_NV_cooperative_matrix2 lets a conversion change a matrix's use.
+  const alike = is.typeRule(is.sameDimensions(RESULT).text, (type, { ir, result }) =>
+    shapes.haveSameDimensions(ir, type, result, !ir.features.has(Capability.CooperativeMatrixConversionsNV)),
+  );
+  const from = (component: Shape): is.TypeRule => is.all(to(component), alike);
+  const otherWidth = is.typeRule(
+    "of a bit width other than the result's",
+    (type, { ir, result }) => componentWidth(ir, type) !== componentWidth(ir, result),
+  );
+  const otherFormat = is.typeRule(
+    "of a component type other than the result's",
+    (type, { ir, result }) => componentOf(ir, type) !== componentOf(ir, result),
+  );
+  const ints = is.shaped(Shape.Int | Shape.ScalarOrVector);
+  const pointer = is.declaredBy("a pointer", Op.TypePointer, Op.TypeUntypedPointerKHR);
+  const generic = pointerIn(StorageClass.Generic);
+  const specific = pointerIn(StorageClass.Workgroup, StorageClass.CrossWorkgroup, StorageClass.Function);
+  const samePointee = is.typeRule(
+    "a pointer to what the result points to",
+    (type, { ir, result }) => ir.types.pointee(type) === ir.types.pointee(result),
+  );
+  const orVector = (rule: is.TypeRule): is.TypeRule =>
+    is.typeRule(rule.text, (type, site) => rule.accepts(site.ir.types.scalarOf(type), site));
+  table.signatures(CODE, [
+    [[Op.ConvertFToU], to(Shape.Unsigned), from(Shape.AnyFloat)],
+    [[Op.ConvertFToS], to(Shape.Int), from(Shape.AnyFloat)],
+    [[Op.ConvertSToF, Op.ConvertUToF], to(Shape.AnyFloat), from(Shape.Int)],
+    [[Op.UConvert], to(Shape.Unsigned), is.all(from(Shape.Int), otherWidth)],
+    [[Op.SConvert], to(Shape.Int), is.all(from(Shape.Int), otherWidth)],
+    [[Op.FConvert], to(Shape.AnyFloat), is.all(from(Shape.AnyFloat), otherFormat)],
+    [[Op.QuantizeToF16], is.all(is.shaped(Shape.Float | Shape.ScalarOrVector), is.width(32)), is.sameType(RESULT)],
+    [[Op.SatConvertSToU, Op.SatConvertUToS], ints, is.all(ints, alike)],
+    [[Op.ConvertPtrToU], is.shaped(Shape.Unsigned | Shape.ScalarOrVector), is.all(orVector(pointer), alike)],
+    [[Op.ConvertUToPtr], orVector(pointer), is.all(ints, alike)],
+    [[Op.PtrCastToGeneric], generic, is.all(specific, samePointee)],
+    [[Op.GenericCastToPtr, Op.GenericCastToPtrExplicit], specific, is.all(generic, samePointee)],
+  ]);
+  table.add([Op.ConvertPtrToU], (operation) => checkAddressConversion(operation, operation.operandType(0), RESULT));
+  table.add([Op.ConvertUToPtr], (operation) => checkAddressConversion(operation, operation.result, 0));
+  table.add([Op.GenericCastToPtrExplicit], (operation) => {
+    if (operation.ir.types.storageClass(operation.result) === operation.literal(1)) return;
+    operation.reject(CODE, RESULT, `a pointer into ${StorageClass[operation.literal(1)]}, as the Storage operand says`);
+  });
+  table.add([Op.Bitcast], checkBitcast);
+}
+
+function pointerIn(...classes: StorageClass[]): is.TypeRule {
+  const text = `a pointer into ${classes.map((storage) => StorageClass[storage]).join(" or ")}`;
+  return is.typeRule(text, (type, { ir }) => classes.some((storage) => storage === ir.types.storageClass(type)));
+}
+
+function checkAddressConversion(operation: Operation, pointer: Inst, integerPlace: number): void {
+  const { v, ir } = operation;
+  const model = ir.features.addressingModel;
+  if (model === AddressingModel.Logical) operation.fault("conversion/address", "logical pointers have no address");
+  if (model !== AddressingModel.PhysicalStorageBuffer64) return;
+  if (ir.types.storageClass(ir.types.scalarOf(pointer)) !== StorageClass.PhysicalStorageBuffer) {
+    operation.reject(
+      "conversion/address",
+      integerPlace === RESULT ? 0 : RESULT,
+      "a pointer into PhysicalStorageBuffer",
+    );
+  }
+  const integer = integerPlace === RESULT ? operation.result : operation.operandType(0);
+  if (v.isVulkan && componentWidth(ir, integer) !== 64) {
+    const vuid = "VUID-StandaloneSpirv-PhysicalStorageBuffer64-04710";
+    operation.reject("conversion/address", integerPlace, "64 bits wide in Vulkan", vuid);
+  }
+}
+
+function checkBitcast(operation: Operation): boolean {
+  const { ir, result } = operation;
+  const source = operation.operandType(0);
+  const { types } = ir;
+  const isCastable = (type: Inst): boolean =>
+    types.isPointer(type) || hasShape(ir, type, Shape.Number | Shape.ScalarOrVector | Shape.Cooperative);
+  if (!isCastable(result)) return operation.reject(CODE, RESULT, "a pointer, or a numeric scalar or vector");
+  if (!isCastable(source)) return operation.reject(CODE, 0, "a pointer, or a numeric scalar or vector");
+  if (shapes.isCooperativeMatrix(ir, result) || shapes.isCooperativeMatrix(ir, source)) {
+    const isAlike =
+      shapes.haveSameDimensions(ir, source, result) && componentWidth(ir, source) === componentWidth(ir, result);
+    return isAlike || operation.reject(CODE, 0, "a cooperative matrix exactly when the result is one, and of its size");
+  }
+  if (types.isPointer(result) && types.isPointer(source)) {
+    const isSameStorage = types.storageClass(result) === types.storageClass(source);
+    return isSameStorage || operation.reject(CODE, 0, "a pointer into the storage class of the result");
+  }
+  if (types.isPointer(result)) return holdsAddress(operation, source, 0);
+  if (types.isPointer(source)) return holdsAddress(operation, result, RESULT);
+  const bits = totalBits(ir, result);
+  return (
+    shapes.mayEqual(bits, totalBits(ir, source)) || operation.reject(CODE, 0, `${bits} bits in all, like the result`)
+  );
+}
+
+function holdsAddress(operation: Operation, type: Inst, place: number): boolean {
+  const { ir } = operation;
+  if (ir.types.isInt(type)) return true;
+  const takesVectors = ir.header.version >= Version.V1_5 || ir.features.hasExtension("SPV_KHR_physical_storage_buffer");
+  if (takesVectors && hasShape(ir, type, Shape.Int | Shape.Vector) && componentWidth(ir, type) === 32) return true;
+  return operation.reject(
+    CODE,
+    place,
+    `a pointer or an integer${takesVectors ? ", or a vector of 32-bit integers" : ""}`,
+  );
+}
+
+function totalBits(ir: Ir, type: Inst): number | undefined {
+  const lanes = shapes.laneCount(ir, type);
+  return lanes && lanes * componentWidth(ir, type);
+}

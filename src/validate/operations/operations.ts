@@ -1,0 +1,48 @@
+import { Op } from "../../spirv/enums.js";
+import type { RuleFamily } from "../context.js";
+import { Shape } from "../types/shapes.js";
+import { addArithmetic } from "./arithmetic.js";
+import { addBitOperations, addLogicalOperations } from "./bits-and-logic.js";
+import { addComposites } from "./composites.js";
+import { addConversions } from "./conversions.js";
+import { OperationTable, onOperation } from "./signatures.js";
+import * as is from "./type-rules.js";
+import { RESULT } from "./type-rules.js";
+
+/** The operand and result types of the core instructions that compute a value from values. */
+export const operationRules: RuleFamily = {
+  instructions(on) {
+    const table = new OperationTable<Op>();
+    for (const add of [
+      addArithmetic,
+      addBitOperations,
+      addLogicalOperations,
+      addConversions,
+      addComposites,
+      addHints,
+    ]) {
+      add(table);
+    }
+    for (const [op, rule] of table.rules) on(op, onOperation(rule));
+    on(
+      Op.SpecConstantOp,
+      onOperation((operation) => table.rules.get(operation.ir.literal(operation.inst, 0))?.(operation)),
+    );
+  },
+};
+
+function addHints(table: OperationTable<Op>): void {
+  const bool = is.shaped(Shape.Bool | Shape.Scalar);
+  const same = is.sameType(RESULT);
+  const intsOrBools = is.either(
+    is.shaped(Shape.Int | Shape.ScalarOrVector),
+    is.shaped(Shape.Bool | Shape.ScalarOrVector),
+  );
+  table.signatures("misc/type", [
+    [[Op.Undef, Op.PoisonKHR], is.typeRule("a value", (type, { ir }) => !ir.types.isVoid(type))],
+    [[Op.FreezeKHR], undefined, same],
+    [[Op.AssumeTrueKHR], undefined, bool],
+    [[Op.ExpectKHR], intsOrBools, same, same],
+    [[Op.IsHelperInvocationEXT], bool],
+  ]);
+}

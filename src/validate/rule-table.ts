@@ -1,0 +1,59 @@
+import type { Op, OperandKind } from "../spirv/enums.js";
+import { Category, categoryOf, type GrammarEntry, instructions } from "../spirv/grammar.js";
+import { traitsOf } from "../spirv/opcodes.js";
+import type { InstructionRule } from "./context.js";
+import { FAMILIES } from "./families.js";
+import { isAlwaysAvailable } from "./features/availability.js";
+import { takesOnlyValues } from "./structure/operand-roles.js";
+
+/** All that the validator knows about an opcode, gathered once. */
+export interface OpcodeRules {
+  readonly traits: number;
+  /** Undefined outside the grammar. */
+  readonly entry: GrammarEntry | undefined;
+  readonly isAlwaysAvailable: boolean;
+  readonly hasEnumerants: boolean;
+  readonly takesOnlyValues: boolean;
+  readonly rules: readonly InstructionRule[];
+}
+
+let registered: Map<Op, InstructionRule[]> | undefined;
+const table = new Map<Op, OpcodeRules>();
+
+export function rulesFor(op: Op): OpcodeRules {
+  return table.get(op) ?? gather(op);
+}
+
+function gather(op: Op): OpcodeRules {
+  registered ??= registerAll();
+  const entry = instructions.get(op);
+  const gathered: OpcodeRules = {
+    traits: traitsOf(op),
+    entry,
+    isAlwaysAvailable: entry !== undefined && isAlwaysAvailable(entry),
+    hasEnumerants: entry?.operands.some(({ kind }) => mayBeEnumerant(kind)) ?? false,
+    takesOnlyValues: takesOnlyValues(op),
+    rules: registered.get(op) ?? [],
+  };
+  table.set(op, gathered);
+  return gathered;
+}
+
+function mayBeEnumerant(kind: OperandKind): boolean {
+  const category = categoryOf(kind);
+  return category === Category.ValueEnum || category === Category.BitEnum;
+}
+
+function registerAll(): Map<Op, InstructionRule[]> {
+  const rules = new Map<Op, InstructionRule[]>();
+  const register = (op: Op, rule: InstructionRule): void => {
+    if (!rules.get(op)?.push(rule)) rules.set(op, [rule]);
+  };
+  for (const family of FAMILIES) {
+    family.instructions?.((ops, rule) => {
+      if (typeof ops === "number") register(ops, rule);
+      else for (const op of ops) register(op, rule);
+    });
+  }
+  return rules;
+}

@@ -1,0 +1,225 @@
+import { type Cfg, cfgOf } from "../../analysis/cfg.js";
+import type { DominatorTree } from "../../analysis/dominators.js";
+import { type Block, type Fn, type Inst, NONE, PseudoOp, Role, Section } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { borrowSet, type InstSet } from "../../ir/tables.js";
+import { DebugOp, Op } from "../../spirv/enums.js";
+import { ExtSet, opName } from "../../spirv/grammar.js";
+import { isTypeOp, plainIdCount, Trait } from "../../spirv/opcodes.js";
+import type { Validation } from "../context.js";
+import type { OpcodeRules } from "../rule-table.js";
+import { isUntypedOperand, Referent, referentOf } from "./operand-roles.js";
+import { reportBypass } from "./paths.js";
+
+const REFERENT_NAMES = ["a value", "a type", "a label", "a function", "an OpString", "a decoration group"];
+
+/**
+ * Checks what instructions refer to, as a walk meets them in layout order (§2.4, §2.16.1). An instruction that fails,
+ * or that uses one that did, is unsound, and no other rule looks at it.
+ */
+export class IdChecker {
+  private readonly ir: Ir;
+  private readonly defined: InstSet = borrowSet();
+  private readonly forwardPointers = new Set<Inst>();
+  private readonly unsound = new Set<Inst>();
+  private fn: Fn = NONE;
+  private block: Block = NONE;
+  private isReachable = false;
+  private cfg: Cfg | undefined;
+  private dominators: DominatorTree | undefined;
+
+  constructor(private readonly v: Validation) {
+    this.ir = v.ir;
+  }
+
+  get unsoundCount(): number {
+    return this.unsound.size;
+  }
+
+  isSound(inst: Inst): boolean {
+    return this.unsound.size === 0 || !this.unsound.has(inst);
+  }
+
+  /** Notes that the walk has passed an instruction. */
+  define(inst: Inst): void {
+    this.defined.add(inst);
+    if (this.ir.op(inst) === Op.TypeForwardPointer) this.forwardPointers.add(this.ir.operand(inst, 0));
+  }
+
+  enterFunction(fn: Fn, dominators: DominatorTree | undefined): void {
+    this.fn = fn;
+    this.dominators = dominators;
+    this.cfg = dominators && cfgOf(this.ir, fn);
+  }
+
+  enterBlock(block: Block): void {
+    this.block = block;
+    this.isReachable = this.cfg?.isReachable(block) ?? false;
+  }
+
+  leaveFunction(): void {
+    this.fn = this.block = NONE;
+  }
+
+  /** Returns whether the instruction is sound. */
+  check(inst: Inst, opcode: OpcodeRules): boolean {
+    const { ir } = this;
+    const count = ir.operandCount(inst);
+    let isSound = plainIdCount(opcode.traits, count) >= 0 && opcode.entry !== undefined;
+    isSound = (isSound || this.fitsGrammar(inst)) && this.checkResultType(inst, opcode.traits);
+    for (let i = 0; i < count && isSound; i++) {
+      const role = ir.operandRole(inst, i);
+      if (role === Role.Literal || role === Role.DebugUse) continue;
+      isSound = this.checkOperand(inst, i, opcode.takesOnlyValues ? Referent.Value : referentOf(ir, inst, i));
+    }
+    if (!isSound) this.unsound.add(inst);
+    return isSound;
+  }
+
+  /** The part of `check` that depends on the edges of the function. */
+  checkDominance(inst: Inst): void {
+    const { ir } = this;
+    for (let i = ir.operandCount(inst) - 1; i >= 0; i--) {
+      if (ir.operandRole(inst, i) !== Role.Use) continue;
+      const def = ir.operand(inst, i);
+      const home = ir.parent(def);
+      if (home > Section.Hidden && home !== this.block) this.checkLocal(inst, def);
+    }
+  }
+
+  private fitsGrammar(inst: Inst): boolean {
+    const fault = this.ir.checkOperands(inst);
+    if (!fault) return true;
+    // The decoder has reported the words that it did not know.
+    if (fault.kind === "unknown" && this.ir.hasUnknownWords) return false;
+    return this.reject(inst, `operand/${fault.kind}`, fault.message);
+  }
+
+  private checkResultType(inst: Inst, traits: number): boolean {
+    const { v, ir } = this;
+    const type = ir.typeOf(inst);
+    if (!(traits & Trait.HasType)) {
+      return !type || this.reject(inst, "id/result-type", `${opName(ir.op(inst))} cannot have a result type`);
+    }
+    if (!this.isPresent(inst, type)) return false;
+    if (!isTypeOp(ir.op(type))) {
+      return this.reject(inst, "id/result-type", `the result type ${v.name(type)} is ${this.nature(type)}, not a type`);
+    }
+    return this.fn !== NONE || this.checkGlobalOrder(inst, type, false);
+  }
+
+  private checkOperand(inst: Inst, index: number, referent: Referent): boolean {
+    const { v, ir } = this;
+    const def = ir.operand(inst, index);
+    if (!this.isPresent(inst, def)) return false;
+    if (!this.isA(def, referent)) {
+      const message = `${opName(ir.op(inst))} needs ${REFERENT_NAMES[referent]} where it has ${v.name(def)}`;
+      return this.reject(inst, "id/operand-kind", `${message}, which is ${this.nature(def)}`);
+    }
+    if (!this.fn) return this.checkGlobalOrder(inst, def, true);
+    return ir.isGlobal(def) || this.checkLocal(inst, def);
+  }
+
+  private isPresent(inst: Inst, def: Inst): boolean {
+    const { ir } = this;
+    if (ir.parent(def)) return ir.op(def) !== PseudoOp.Placeholder && this.isSound(def);
+    const what = def ? `a result of ${opName(ir.op(def))} that is no longer in the module` : "nothing";
+    return this.reject(inst, "id/undefined", `${opName(ir.op(inst))} refers to ${what}`);
+  }
+
+  private isA(def: Inst, referent: Referent): boolean {
+    const { ir } = this;
+    const op = ir.op(def);
+    switch (referent) {
+      case Referent.Value:
+        if (op === Op.ExtInst || op === Op.ExtInstWithForwardRefsKHR) return !this.isNonSemantic(def);
+        return ir.typeOf(def) ? op !== Op.Function : isUntypedOperand(op);
+      case Referent.Type:
+        return isTypeOp(op);
+      case Referent.Label:
+        return op === Op.Label;
+      case Referent.Function:
+        return op === Op.Function;
+      case Referent.String:
+        return op === Op.String;
+      case Referent.Group:
+        return op === Op.DecorationGroup;
+      default:
+        return true;
+    }
+  }
+
+  private isNonSemantic(inst: Inst): boolean {
+    const set = this.ir.extSetOf(inst);
+    return set === ExtSet.ShaderDebugInfo || set === ExtSet.OtherNonSemantic;
+  }
+
+  private nature(def: Inst): string {
+    if (this.isNonSemantic(def)) return "the result of a non-semantic instruction";
+    return REFERENT_NAMES.find((_, referent) => this.isA(def, referent)) ?? `an ${opName(this.ir.op(def))}`;
+  }
+
+  private checkLocal(inst: Inst, def: Inst): boolean {
+    const { v, ir, block } = this;
+    const home = ir.parent(def);
+    if (home !== block && ir.functionOf(def) !== this.fn) {
+      return this.reject(inst, "id/other-function", `${v.name(def)} is used outside the function that defines it`);
+    }
+    // Labels and parameters are visible everywhere, and the operands of a phi have a rule of their own.
+    const op = ir.op(inst);
+    if (home === this.fn || op === Op.Phi || op === Op.ExtInstWithForwardRefsKHR) return true;
+    if (!this.defined.has(home === block ? def : (home as Block))) return this.rejectForward(inst, def);
+    if (home === block || !this.isReachable || this.dominators?.dominates(home as Block, block)) return true;
+    const rule = `the definition of ${v.name(def)} in block ${v.name(home as Block)} does not dominate its use in block`;
+    reportBypass(v, inst, "id/dominance", `${rule} ${v.name(block)}`, cfgOf(ir, this.fn), home as Block, block);
+    return true;
+  }
+
+  private checkGlobalOrder(inst: Inst, def: Inst, isOperand: boolean): boolean {
+    const { ir } = this;
+    const section = ir.parent(inst);
+    const home = ir.parent(def);
+    const isEarlier = home === section ? this.defined.has(def) : home < section;
+    return isEarlier || (isOperand && this.mayReferForward(inst, def)) || this.rejectForward(inst, def);
+  }
+
+  private mayReferForward(inst: Inst, def: Inst): boolean {
+    const { ir } = this;
+    const op = ir.op(inst);
+    switch (op) {
+      case Op.GroupDecorate:
+      case Op.GroupMemberDecorate:
+        return ir.op(def) !== Op.DecorationGroup;
+      case Op.ExtInst:
+        return ir.extSetOf(inst) === ExtSet.OpenClDebugInfo && referencesForward(ir.literal(inst, 1));
+      case Op.TypeForwardPointer:
+      case Op.ExtInstWithForwardRefsKHR:
+      case Op.ConstantFunctionPointerINTEL:
+      case Op.GraphEntryPointARM:
+        return true;
+      case Op.Source:
+        return false;
+      default:
+        return ir.parent(inst) < Section.Globals || (isTypeOp(op) && this.isDeclaredForward(def));
+    }
+  }
+
+  /** Rules follow a pointer to a pointer, so no cycle may be made of those. */
+  private isDeclaredForward(type: Inst): boolean {
+    const { types } = this.ir;
+    return this.forwardPointers.has(type) && types.isPointer(type) && !types.isPointer(types.pointee(type));
+  }
+
+  private rejectForward(inst: Inst, def: Inst): false {
+    return this.reject(inst, "id/forward-reference", `${this.v.name(def)} is used before its definition`);
+  }
+
+  private reject(inst: Inst, code: string, message: string): false {
+    this.v.fault(inst, code, message);
+    return false;
+  }
+}
+
+function referencesForward(op: DebugOp): boolean {
+  return op === DebugOp.DebugFunction || op === DebugOp.DebugTypeComposite;
+}

@@ -1,0 +1,189 @@
+import { type Inst, Section } from "../../ir/handles.js";
+import { Capability, FPEncoding, Op, StorageClass } from "../../spirv/enums.js";
+import { opName } from "../../spirv/grammar.js";
+import { isConstantOp, isTypeOp } from "../../spirv/opcodes.js";
+import type { RuleFamily, Validation } from "../context.js";
+import { requireCapability } from "../features/availability.js";
+import { hasShape, Shape } from "./shapes.js";
+import { typeText } from "./type-text.js";
+
+const STORAGE_8_BIT = [
+  Capability.StorageBuffer8BitAccess,
+  Capability.StoragePushConstant8,
+  Capability.WorkgroupMemoryExplicitLayout8BitAccessKHR,
+];
+const STORAGE_16_BIT = [
+  Capability.StorageBuffer16BitAccess,
+  Capability.StoragePushConstant16,
+  Capability.StorageInputOutput16,
+  Capability.WorkgroupMemoryExplicitLayout16BitAccessKHR,
+];
+
+/** Type declarations (§2.8, §3.3.6), other than those of images and extensions. */
+export const typeDeclarationRules: RuleFamily = {
+  instructions(on) {
+    on(Op.TypeInt, checkInt);
+    on(Op.TypeFloat, checkFloat);
+    on(Op.TypeVector, checkVector);
+    on(Op.TypeMatrix, checkMatrix);
+    on([Op.TypeArray, Op.TypeRuntimeArray], checkElement);
+    on(Op.TypeArray, checkLength);
+    on(Op.TypeFunction, checkFunctionType);
+    on(Op.TypeForwardPointer, checkForwardPointer);
+  },
+  module: checkUniqueness,
+};
+
+function checkInt(v: Validation, type: Inst): void {
+  const { features } = v.ir;
+  const [width, signedness] = [v.ir.literal(type, 0), v.ir.literal(type, 1)];
+  if (signedness > 1) v.fault(type, "type/signedness", `an integer's signedness is 0 or 1, not ${signedness}`);
+  else if (signedness === 1 && features.has(Capability.Kernel)) {
+    v.fault(type, "type/signedness", "with the Kernel capability an integer's signedness must be 0");
+  }
+  if (width === 32) return;
+  const what = `an integer type of ${width} bits`;
+  if (width === 8) requireCapability(v, type, what, Capability.Int8, ...STORAGE_8_BIT);
+  else if (width === 64) requireCapability(v, type, what, Capability.Int64);
+  else if (width !== 16) v.fault(type, "type/width", `an integer is 8, 16, 32 or 64 bits wide, not ${width}`);
+  else if (!features.hasExtension("SPV_AMD_gpu_shader_int16")) {
+    requireCapability(v, type, what, Capability.Int16, ...STORAGE_16_BIT);
+  }
+}
+
+function checkFloat(v: Validation, type: Inst): void {
+  const { ir } = v;
+  const width = ir.literal(type, 0);
+  if (ir.operandCount(type) > 1) {
+    const encoding: FPEncoding = ir.literal(type, 1);
+    const expected = encoding === FPEncoding.BFloat16KHR ? 16 : 8;
+    if (width !== expected)
+      v.fault(type, "type/width", `${FPEncoding[encoding]} is ${expected} bits wide, not ${width}`);
+  } else if (width === 64) requireCapability(v, type, "a float type of 64 bits", Capability.Float64);
+  else if (width === 16) {
+    const extensions = ["SPV_AMD_gpu_shader_half_float", "SPV_AMD_gpu_shader_half_float_fetch"];
+    if (extensions.some((name) => ir.features.hasExtension(name))) return;
+    requireCapability(
+      v,
+      type,
+      "a float type of 16 bits",
+      Capability.Float16,
+      Capability.Float16Buffer,
+      ...STORAGE_16_BIT,
+    );
+  } else if (width !== 32) v.fault(type, "type/width", `an IEEE 754 float is 16, 32 or 64 bits wide, not ${width}`);
+}
+
+function checkVector(v: Validation, type: Inst): void {
+  const { ir } = v;
+  const [component, count] = [ir.operand(type, 0), ir.literal(type, 1)];
+  const isGatherable = ir.types.isPointer(component) && ir.features.has(Capability.MaskedGatherScatterINTEL);
+  if (!ir.types.isScalar(component) && !isGatherable) {
+    v.fault(type, "type/component", `the components of a vector must be scalars, not ${typeText(v, component)}`);
+  }
+  if ((count >= 2 && count <= 4) || (count > 0 && ir.features.has(Capability.LongVectorEXT))) return;
+  if (count === 8 || count === 16) requireCapability(v, type, `a vector of ${count} components`, Capability.Vector16);
+  else v.fault(type, "type/component-count", `a vector has 2, 3, 4, 8 or 16 components, not ${count}`);
+}
+
+function checkMatrix(v: Validation, type: Inst): void {
+  const { ir } = v;
+  const [column, count] = [ir.operand(type, 0), ir.literal(type, 1)];
+  if (!ir.types.isVector(column) || !hasShape(ir, column, Shape.AnyFloat | Shape.Vector)) {
+    v.fault(type, "type/component", `the columns of a matrix must be float vectors, not ${typeText(v, column)}`);
+  }
+  if (count < 2 || count > 4) v.fault(type, "type/component-count", `a matrix has 2, 3 or 4 columns, not ${count}`);
+}
+
+function checkElement(v: Validation, type: Inst): void {
+  const element = v.ir.op(v.ir.operand(type, 0));
+  if (element === Op.TypeVoid) v.fault(type, "type/element", "the elements of an array cannot be void");
+  if (element === Op.TypeRuntimeArray && v.isVulkan) {
+    const vuid = "VUID-StandaloneSpirv-OpTypeRuntimeArray-04680";
+    v.fault(type, "type/element", "in Vulkan the elements of an array cannot be runtime arrays", { vuid });
+  }
+}
+
+function checkLength(v: Validation, type: Inst): void {
+  const { ir } = v;
+  const length = ir.operand(type, 1);
+  const lengthType = ir.typeOf(length);
+  if (!isConstantOp(ir.op(length)) || !ir.types.isInt(lengthType)) {
+    v.fault(type, "type/array-length", `the length ${v.name(length)} of an array must be an integer constant`);
+    return;
+  }
+  const op = ir.op(length);
+  if (op !== Op.Constant && op !== Op.ConstantNull) return;
+  const words = ir.operands(length);
+  if (words.every((word) => word === 0) || (ir.types.isSigned(lengthType) && words[words.length - 1] < 0)) {
+    v.fault(type, "type/array-length", `the length ${v.name(length)} of an array must be at least 1`);
+  }
+}
+
+function checkFunctionType(v: Validation, type: Inst): void {
+  const { ir } = v;
+  const parameters = ir.operands(type, 1);
+  if (parameters.some((parameter) => ir.types.isVoid(parameter))) {
+    v.fault(type, "type/parameter", "a function's parameter cannot be void");
+  }
+  if (parameters.length > v.limits.functionArgs) {
+    v.fault(
+      type,
+      "limit/function-args",
+      `a function can take ${v.limits.functionArgs} arguments, not ${parameters.length}`,
+    );
+  }
+  const misuse = ir.users(type).find((user) => ir.op(user) !== Op.Function && ir.op(user) !== Op.ExtInst);
+  if (misuse || ir.isResultType(type)) {
+    const how = misuse ? `by ${opName(ir.op(misuse))}` : "as a result type";
+    v.fault(
+      misuse ?? type,
+      "type/function-use",
+      `the function type ${v.name(type)} is only for OpFunction, but is used ${how}`,
+    );
+  }
+}
+
+function checkForwardPointer(v: Validation, inst: Inst): void {
+  const { ir } = v;
+  const [pointer, storage] = [ir.operand(inst, 0), ir.literal(inst, 1)];
+  const pointee = ir.types.pointee(pointer);
+  if (ir.types.storageClass(pointer) !== storage || ir.op(pointee) !== Op.TypeStruct) {
+    const expected = `a ${StorageClass[storage]} pointer to a struct`;
+    v.fault(inst, "type/forward-pointer", `the type declared ahead must be ${expected}, not ${typeText(v, pointer)}`);
+  }
+  if (v.isVulkan && storage !== StorageClass.PhysicalStorageBuffer) {
+    const vuid = "VUID-StandaloneSpirv-OpTypeForwardPointer-04711";
+    v.fault(inst, "type/forward-pointer", "in Vulkan only PhysicalStorageBuffer pointers can be declared ahead", {
+      vuid,
+    });
+  }
+}
+
+function checkUniqueness(v: Validation): void {
+  const { ir } = v;
+  const declared = new Map<string, Inst>();
+  for (let type = ir.first(Section.Globals); type; type = ir.next(type)) {
+    const op = ir.op(type);
+    if (!isTypeOp(op) || mayBeRepeated(op)) continue;
+    const form = `${op} ${ir.operands(type)}`;
+    const earlier = declared.get(form);
+    if (earlier) v.fault(type, "type/duplicate", `${v.name(type)} declares the type ${typeText(v, earlier)} again`);
+    else declared.set(form, type);
+  }
+}
+
+/** Aggregates and pointers can differ in their decorations alone. */
+function mayBeRepeated(op: Op): boolean {
+  switch (op) {
+    case Op.TypeArray:
+    case Op.TypeRuntimeArray:
+    case Op.TypeNodePayloadArrayAMDX:
+    case Op.TypeStruct:
+    case Op.TypePointer:
+    case Op.TypeUntypedPointerKHR:
+      return true;
+    default:
+      return false;
+  }
+}

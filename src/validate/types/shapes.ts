@@ -1,0 +1,105 @@
+import type { Inst } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { FPEncoding, Op } from "../../spirv/enums.js";
+
+/** A numeric or Boolean type is one component bit and one arrangement bit. A mask of several stands for a choice. */
+export enum Shape {
+  Bool = 1,
+  Unsigned = 2,
+  Signed = 4,
+  /** IEEE 754. */
+  Float = 8,
+  BFloat16 = 16,
+  Float8 = 32,
+  Int = Unsigned | Signed,
+  AnyFloat = Float | BFloat16 | Float8,
+  Number = Int | AnyFloat,
+  Components = Number | Bool,
+
+  Scalar = 64,
+  Vector = 128,
+  Matrix = 256,
+  Cooperative = 512,
+  ScalarOrVector = Scalar | Vector,
+  Arrangements = Scalar | Vector | Matrix | Cooperative,
+}
+
+/** 0 for any other type. */
+export function shapeOf(ir: Ir, type: Inst): number {
+  switch (ir.op(type)) {
+    case Op.TypeVector:
+    case Op.TypeVectorIdEXT:
+      return Shape.Vector | componentBit(ir, ir.operand(type, 0));
+    case Op.TypeMatrix:
+      return Shape.Matrix | componentBit(ir, componentOf(ir, type));
+    case Op.TypeCooperativeMatrixKHR:
+    case Op.TypeCooperativeMatrixNV:
+      return Shape.Cooperative | componentBit(ir, ir.operand(type, 0));
+    default: {
+      const bit = componentBit(ir, type);
+      return bit && Shape.Scalar | bit;
+    }
+  }
+}
+
+function componentBit(ir: Ir, type: Inst): number {
+  switch (ir.op(type)) {
+    case Op.TypeBool:
+      return Shape.Bool;
+    case Op.TypeInt:
+      return ir.literal(type, 1) === 0 ? Shape.Unsigned : Shape.Signed;
+    case Op.TypeFloat:
+      if (ir.operandCount(type) === 1) return Shape.Float;
+      return ir.literal(type, 1) === FPEncoding.BFloat16KHR ? Shape.BFloat16 : Shape.Float8;
+    default:
+      return 0;
+  }
+}
+
+export function hasShape(ir: Ir, type: Inst, mask: number): boolean {
+  const shared = shapeOf(ir, type) & mask;
+  return (shared & Shape.Components) !== 0 && (shared & Shape.Arrangements) !== 0;
+}
+
+/** The scalar type within a vector or matrix of any kind; any other type itself. */
+export function componentOf(ir: Ir, type: Inst): Inst {
+  switch (ir.op(type)) {
+    case Op.TypeMatrix:
+      return ir.types.scalarOf(ir.operand(type, 0));
+    case Op.TypeVector:
+    case Op.TypeVectorIdEXT:
+    case Op.TypeCooperativeMatrixKHR:
+    case Op.TypeCooperativeMatrixNV:
+      return ir.operand(type, 0);
+    default:
+      return type;
+  }
+}
+
+export function componentWidth(ir: Ir, type: Inst): number {
+  return ir.types.width(componentOf(ir, type));
+}
+
+/** The components of a vector, or 1 for any other type; undefined if a specialization constant decides. */
+export function laneCount(ir: Ir, type: Inst): number | undefined {
+  return ir.op(type) === Op.TypeVectorIdEXT ? ir.constants.index(ir.operand(type, 1)) : ir.types.lanes(type);
+}
+
+/** Whether two counts may be equal once the module is specialized. */
+export function mayEqual(a: number | undefined, b: number | undefined): boolean {
+  return a === b || a === undefined || b === undefined;
+}
+
+export function isCooperativeMatrix(ir: Ir, type: Inst): boolean {
+  return ir.op(type) === Op.TypeCooperativeMatrixKHR || ir.op(type) === Op.TypeCooperativeMatrixNV;
+}
+
+/** Whether two types have the same arrangement of components. A cooperative matrix's use is compared on request. */
+export function haveSameDimensions(ir: Ir, a: Inst, b: Inst, comparesUse = true): boolean {
+  if (!isCooperativeMatrix(ir, a) && !isCooperativeMatrix(ir, b)) return mayEqual(laneCount(ir, a), laneCount(ir, b));
+  if (ir.op(a) !== ir.op(b)) return false;
+  for (let i = comparesUse ? ir.operandCount(a) - 1 : 3; i > 0; i--) {
+    if (!mayEqual(ir.constants.index(ir.operand(a, i)), ir.constants.index(ir.operand(b, i)))) return false;
+  }
+  return true;
+}

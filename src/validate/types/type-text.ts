@@ -1,0 +1,37 @@
+import type { Inst } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { FPEncoding, Op, OperandKind } from "../../spirv/enums.js";
+import { enumerantName, opName } from "../../spirv/grammar.js";
+import type { Validation } from "../context.js";
+
+const SPELLED_LEVELS = 3;
+
+/** How messages mention a type: `vec4<float32> (%7)`. */
+export function typeText(v: Validation, type: Inst): string {
+  return type ? `${spell(v.ir, type, SPELLED_LEVELS)} (${v.name(type)})` : "no type";
+}
+
+function spell(ir: Ir, type: Inst, levels: number): string {
+  const inner = (index: number): string => (levels > 1 ? spell(ir, ir.operand(type, index), levels - 1) : "...");
+  switch (ir.op(type)) {
+    case Op.TypeInt:
+      return `${ir.literal(type, 1) === 0 ? "uint" : "int"}${ir.literal(type, 0)}`;
+    case Op.TypeFloat:
+      return ir.operandCount(type) === 1 ? `float${ir.literal(type, 0)}` : FPEncoding[ir.literal(type, 1)];
+    case Op.TypeVector:
+      return `vec${ir.literal(type, 1)}<${inner(0)}>`;
+    case Op.TypeMatrix:
+      return `mat${ir.literal(type, 1)}<${inner(0)}>`;
+    case Op.TypeArray:
+      return `${inner(0)}[${ir.constants.index(ir.operand(type, 1)) ?? "?"}]`;
+    case Op.TypeRuntimeArray:
+      return `${inner(0)}[]`;
+    case Op.TypePointer:
+      return `${enumerantName(OperandKind.StorageClass, ir.literal(type, 0))} pointer to ${inner(1)}`;
+    default:
+      return opName(ir.op(type))
+        .replace(/^Op(Type)?/, "")
+        .replace(/([a-z])([A-Z])/g, "$1 $2")
+        .replace(/\b[A-Z][a-z]/g, (start) => start.toLowerCase());
+  }
+}
