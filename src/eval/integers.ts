@@ -141,6 +141,15 @@ function logical(kernel: Kernel<number>): Definition {
   return componentwise(Accuracy.Exact, () => kernel as Kernel);
 }
 
+/** One decisive operand settles the result, whatever the other is. */
+function junction(decisive: number): Definition {
+  const join = (a: Value, b: Value): Value => (a === decisive || b === decisive ? decisive : a === b ? a : undefined);
+  return define(Accuracy.Exact, ({ result: { lanes } }) => {
+    if (lanes === 1) return (values) => join(values[0], values[1]);
+    return ([a, b]) => Array.from({ length: lanes }, (_, i) => join(laneOf(a, i), laneOf(b, i)));
+  });
+}
+
 function reduction(decisive: number): Definition {
   return define(Accuracy.Exact, () => (values) => {
     const lanes = definedLanes(values[0]);
@@ -198,8 +207,8 @@ export const integerOperations = (): Definitions => ({
   [Op.UGreaterThanEqual]: comparison(UNSIGNED, (a, b) => a >= b),
   [Op.SGreaterThanEqual]: comparison(SIGNED, (a, b) => a >= b),
   [Op.LogicalNot]: logical((a) => a ^ 1),
-  [Op.LogicalAnd]: logical((a, b) => a & b),
-  [Op.LogicalOr]: logical((a, b) => a | b),
+  [Op.LogicalAnd]: junction(0),
+  [Op.LogicalOr]: junction(1),
   [Op.LogicalEqual]: logical((a, b) => a ^ b ^ 1),
   [Op.LogicalNotEqual]: logical((a, b) => a ^ b),
   [Op.Any]: reduction(1),

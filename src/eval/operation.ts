@@ -66,7 +66,7 @@ export function coreOperation(
   literals: readonly number[] = [],
 ): Operation | undefined {
   const definition = coreDefinition(op);
-  if (definition) return fit(ir, definition, type, operandTypes);
+  if (definition) return fitToTypes(ir, definition, type, operandTypes);
   const apply = compositeOperation(ir, op, type, operandTypes, literals);
   return apply && { apply, accuracy: Accuracy.Exact };
 }
@@ -79,10 +79,10 @@ export function glslOperation(
   operandTypes: readonly Inst[],
 ): Operation | undefined {
   const definition = glslDefinition(instruction);
-  return definition && fit(ir, definition, type, operandTypes);
+  return definition && fitToTypes(ir, definition, type, operandTypes);
 }
 
-function fit(ir: Ir, definition: Definition, type: Inst, operandTypes: readonly Inst[]): Operation | undefined {
+function fitToTypes(ir: Ir, definition: Definition, type: Inst, operandTypes: readonly Inst[]): Operation | undefined {
   const result = shapeOf(ir, ir.op(type) === Op.TypeStruct ? ir.types.partType(type, 0) : type);
   const operands: Shape[] = [];
   for (const operandType of operandTypes) {

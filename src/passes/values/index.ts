@@ -1,3 +1,5 @@
 import type { Pass } from "../pass.js";
+import { ccp } from "./ccp.js";
+import { eliminateInsertExtract, simplifyInstructions } from "./simplify.js";
 
-export const valuesPasses: readonly Pass[] = [];
+export const valuesPasses: readonly Pass[] = [ccp, simplifyInstructions, eliminateInsertExtract];

@@ -1,0 +1,106 @@
+import { Glsl, Op } from "../../../spirv/enums.js";
+import { floatRules } from "./float.js";
+import { arithmeticRules, bitRules } from "./integer.js";
+import { comparisonRules, logicRules } from "./logic.js";
+import {
+  type Application,
+  GLSL_HEAD,
+  type Head,
+  isApplication,
+  isConstantTerm,
+  type Rule,
+  type Term,
+} from "./terms.js";
+
+/** Stand-ins for a head, in what a variant asks of an operand. */
+export const ANY_HEAD = -1;
+export const CONSTANT_HEAD = -2;
+
+/** A rule with one order of operands, and what can be checked about it at a glance. */
+export interface Variant {
+  readonly rule: Rule;
+  readonly from: Application;
+  readonly firstHead: Head;
+  readonly secondHead: Head;
+  /** The first two operands are the same variable. */
+  readonly needsTwins: boolean;
+  /** How many inner instructions must die with the match for the rule to pay. */
+  readonly price: number;
+}
+
+export function allRules(): Rule[] {
+  return [...arithmeticRules(), ...bitRules(), ...floatRules(), ...comparisonRules(), ...logicRules()];
+}
+
+let byCoreOp: (Variant[] | undefined)[] | undefined;
+const byGlslOp: (Variant[] | undefined)[] = [];
+
+/** The variants whose outermost operation is `head`, in the order of the rules. */
+export function variantsFor(head: Head): readonly Variant[] | undefined {
+  byCoreOp ??= indexRules();
+  return head < GLSL_HEAD ? byCoreOp[head] : byGlslOp[head - GLSL_HEAD];
+}
+
+function indexRules(): (Variant[] | undefined)[] {
+  const core: (Variant[] | undefined)[] = [];
+  for (const rule of allRules()) {
+    const { head } = rule.from;
+    const [table, index] = head < GLSL_HEAD ? [core, head] : [byGlslOp, head - GLSL_HEAD];
+    const price = priceOf(rule);
+    table[index] ??= [];
+    for (const from of orders(rule.from) as Application[]) {
+      const [first, second] = from.operands;
+      const needsTwins = first === second;
+      table[index].push({ rule, from, firstHead: headOf(first), secondHead: headOf(second), needsTwins, price });
+    }
+  }
+  return core;
+}
+
+function headOf(term: Term | undefined): Head {
+  if (term === undefined) return ANY_HEAD;
+  return isApplication(term) ? term.head : isConstantTerm(term) ? CONSTANT_HEAD : ANY_HEAD;
+}
+
+/** A rule that adds inner instructions or new constants must remove more instructions than it adds. */
+function priceOf({ to }: Rule): number {
+  const inner = isApplication(to) ? to.operands.filter(isApplication) : [];
+  return inner.length === 0 ? 0 : inner.filter((term) => !isConstantTerm(term)).length + 1;
+}
+
+/** Every way to write a term by swapping the operands of commutative operations. */
+function orders(term: Term): Term[] {
+  if (!isApplication(term)) return [term];
+  let lists: Term[][] = [[]];
+  for (const operand of term.operands) {
+    const choices = orders(operand);
+    lists = lists.flatMap((list) => choices.map((choice) => [...list, choice]));
+  }
+  const swaps = commutes(term.head) && term.operands[0] !== term.operands[1];
+  const swapped = swaps ? lists.map(([first, second, ...rest]) => [second, first, ...rest]) : [];
+  return [...lists, ...swapped].map((operands) => ({ head: term.head, operands }));
+}
+
+/** Whether the first two operands can be swapped. */
+function commutes(head: Head): boolean {
+  switch (head) {
+    case Op.IAdd:
+    case Op.IMul:
+    case Op.FAdd:
+    case Op.FMul:
+    case Op.Dot:
+    case Op.BitwiseAnd:
+    case Op.BitwiseOr:
+    case Op.BitwiseXor:
+    case Op.LogicalAnd:
+    case Op.LogicalOr:
+    case Op.LogicalEqual:
+    case Op.LogicalNotEqual:
+    case Op.IEqual:
+    case Op.INotEqual:
+    case GLSL_HEAD + Glsl.Fma:
+      return true;
+    default:
+      return head >= GLSL_HEAD + Glsl.FMin && head <= GLSL_HEAD + Glsl.SMax;
+  }
+}

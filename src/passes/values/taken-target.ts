@@ -1,0 +1,22 @@
+import type { Value } from "../../eval/value.js";
+import { type Block, type Inst, NONE } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { Op } from "../../spirv/enums.js";
+
+/** Where a terminator goes when its condition or selector has a value; NONE if that does not tell. */
+export function takenTarget(ir: Ir, branch: Inst, value: Value): Block {
+  const op = ir.op(branch);
+  if (op === Op.Branch) return ir.blockOperand(branch, 0);
+  if (value === undefined || typeof value === "object") return NONE;
+  if (op === Op.BranchConditional) return ir.blockOperand(branch, value ? 1 : 2);
+  if (op !== Op.Switch) return NONE;
+  const selector = ir.operand(branch, 0);
+  const words = ir.caseWords(selector);
+  const width = ir.types.width(ir.typeOf(selector));
+  for (let i = 2; i < ir.operandCount(branch); i += words + 1) {
+    const high = words > 1 ? BigInt(ir.literal(branch, i + 1)) << 32n : 0n;
+    if (BigInt.asUintN(width, high | BigInt(ir.literal(branch, i))) === BigInt(value))
+      return ir.blockOperand(branch, i + words);
+  }
+  return ir.blockOperand(branch, 1);
+}
