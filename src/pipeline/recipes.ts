@@ -7,9 +7,40 @@ export interface Recipe {
   readonly pipeline: Pipeline;
 }
 
+/** Cleaning each function before it is inlined makes the copies small. */
+const OPTIMIZE = passes(
+  "eliminate-dead-functions",
+  "ssa-rewrite",
+  "inline-entry-points-exhaustive",
+  "eliminate-dead-functions",
+  "private-to-local",
+  "copy-propagate-arrays",
+  "scalar-replacement=0",
+  "ssa-rewrite",
+  "simplify-instructions",
+  "eliminate-dead-branches",
+  "ccp",
+  "eliminate-dead-branches",
+  "scalar-replacement=0",
+  "ssa-rewrite",
+  "eliminate-dead-code-aggressive",
+  "merge-blocks",
+  "combine-access-chains",
+  "reduce-load-size",
+  "redundancy-elimination",
+  "if-conversion",
+  "simplify-instructions",
+  "vector-dce",
+  "eliminate-dead-branches",
+  "redundancy-elimination",
+  "eliminate-dead-code-aggressive",
+  "bypass-empty-blocks",
+  "merge-blocks",
+);
+
 export const RECIPES: readonly Recipe[] = [
-  { flags: ["-O", "--O"], summary: "Optimize for performance.", pipeline: passes() },
-  { flags: ["-Os", "--Os"], summary: "Optimize for size, with every call inlined.", pipeline: passes() },
+  { flags: ["-O", "--O"], summary: "Optimize for performance.", pipeline: OPTIMIZE },
+  { flags: ["-Os", "--Os"], summary: "Optimize for size, with every call inlined.", pipeline: OPTIMIZE },
 ];
 
 export function recipeFor(flag: string): Recipe | undefined {

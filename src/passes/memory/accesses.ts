@@ -46,8 +46,9 @@ export function accessesOf(ir: Ir, variable: Inst): Accesses | undefined {
     for (let use = ir.firstUse(pointer); use; use = ir.nextUse(use)) {
       const user = ir.user(use);
       if (isAccessChain(ir.op(user))) accesses.chains.push(user);
-      else if (!isPlainAccess(ir, user, pointer)) return undefined;
-      else (ir.op(user) === Op.Load ? accesses.loads : accesses.stores).push(user);
+      else if (isPlainAccess(ir, user, pointer))
+        (ir.op(user) === Op.Load ? accesses.loads : accesses.stores).push(user);
+      else if (ir.op(user) !== Op.EntryPoint) return undefined;
     }
   }
   return accesses;
