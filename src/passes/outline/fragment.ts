@@ -63,7 +63,8 @@ class Pairing {
   }
 }
 
-function haveSameForm(ir: Ir, a: Inst, b: Inst): boolean {
+/** Whether two instructions agree in all but their operands. */
+export function haveSameForm(ir: Ir, a: Inst, b: Inst): boolean {
   if (ir.op(a) !== ir.op(b) || ir.typeOf(a) !== ir.typeOf(b) || ir.operandCount(a) !== ir.operandCount(b)) return false;
   return ir.op(a) === Op.Label || ir.decorations.same(a, b);
 }

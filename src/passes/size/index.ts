@@ -1,8 +1,10 @@
 import type { Pass } from "../pass.js";
+import { hoistCommonCode } from "./hoist-common-code.js";
 import { inlineByCost } from "./inline-by-cost.js";
 import { mergeFunctions } from "./merge-functions.js";
 import { promoteParameters } from "./promote-parameters.js";
 import { propagateArguments } from "./propagate-arguments.js";
+import { sinkCommonCode } from "./sink-common-code.js";
 import { trimSignatures } from "./trim-signatures.js";
 
 export const sizePasses: readonly Pass[] = [
@@ -11,4 +13,6 @@ export const sizePasses: readonly Pass[] = [
   propagateArguments,
   trimSignatures,
   mergeFunctions,
+  hoistCommonCode,
+  sinkCommonCode,
 ];

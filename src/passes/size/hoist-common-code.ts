@@ -1,0 +1,84 @@
+import { cfgOf } from "../../analysis/cfg.js";
+import { dominatorsOf } from "../../analysis/dominators.js";
+import { Effect, effectsOf } from "../../ir/effects.js";
+import type { Block, Inst } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { storageOf } from "../../ir/pointers.js";
+import { borrowSet } from "../../ir/tables.js";
+import { Op, StorageClass } from "../../spirv/enums.js";
+import { isAccessChain } from "../../spirv/opcodes.js";
+import { hashStep } from "../../spirv/random.js";
+import { functionPass } from "../pass.js";
+
+export const hoistCommonCode = functionPass(
+  {
+    name: "hoist-common-code",
+    summary:
+      "Compute once, in their common dominator, identical instructions on different paths: " +
+      "those that both arms of a branch begin with, and any that are safe to run on other paths too.",
+  },
+  (ir, fn) => {
+    const cfg = cfgOf(ir, fn);
+    if (cfg.order.length < 3) return;
+    const dominators = dominatorsOf(ir, fn);
+    const latest = new Map<number, Inst>();
+    // The instructions that nothing with a side effect precedes in their blocks.
+    const leading = borrowSet();
+    const areArms = (header: Block, a: Block, b: Block): boolean =>
+      cfg.successors(header).length === 2 &&
+      [a, b].every((arm) => cfg.predecessors(arm).every((from) => from === header));
+
+    for (const block of dominators.preorder) {
+      if (!cfg.isReachable(block)) continue;
+      let isLeading = true;
+      for (let inst = ir.blockStart(block); inst; inst = ir.next(inst)) {
+        const effects = effectsOf(ir, inst);
+        if (effects & (Effect.Writes | Effect.Observable)) isLeading = false;
+        if (effects & ~(Effect.Reads | Effect.MayTrap) || !ir.typeOf(inst)) continue;
+        if (isLeading) leading.add(inst);
+        const hash = operandHash(ir, inst);
+        const twin = latest.get(hash);
+        latest.set(hash, inst);
+        if (!twin || !ir.isIdentical(twin, inst) || !ir.decorations.same(twin, inst)) continue;
+
+        const home = ir.blockOf(twin);
+        const target = dominators.commonAncestor(home, block);
+        const isAnticipated = home !== block && leading.has(twin) && isLeading && areArms(target, home, block);
+        if (!isAnticipated && !isSafeAnywhere(ir, inst, effects) && (target !== home || effects & Effect.Reads))
+          continue;
+        if (target !== home) leading.delete(ir.insertBefore(ir.blockEnd(target), twin));
+        ir.replace(inst, twin);
+        latest.set(hash, twin);
+      }
+    }
+  },
+);
+
+function operandHash(ir: Ir, inst: Inst): number {
+  let hash = hashStep(ir.op(inst), ir.typeOf(inst));
+  for (let i = 0; i < ir.operandCount(inst); i++) hash = hashStep(hash, ir.operand(inst, i));
+  return hash;
+}
+
+/** Beyond what is speculatable: fixed places in a variable, and loads from those that nothing can write. */
+function isSafeAnywhere(ir: Ir, inst: Inst, effects: Effect): boolean {
+  if (effects !== Effect.MayTrap) return effects === Effect.None;
+  return isFixedPlace(ir, ir.op(inst) === Op.Load ? ir.operand(inst, 0) : inst);
+}
+
+function isFixedPlace(ir: Ir, chain: Inst): boolean {
+  if (!isAccessChain(ir.op(chain)) || ir.op(ir.operand(chain, 0)) !== Op.Variable) return false;
+  let type = ir.types.pointee(ir.typeOf(ir.operand(chain, 0)));
+  // An element of an array of resources need not be bound.
+  const storage = storageOf(ir, chain);
+  const isResource = [StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer].some(
+    (each) => each === storage,
+  );
+  if (isResource && ir.op(type) !== Op.TypeStruct) return false;
+  for (let i = 1; i < ir.operandCount(chain); i++) {
+    const index = ir.constants.index(ir.operand(chain, i));
+    if (index === undefined || index >= ir.types.partCount(type)) return false;
+    type = ir.types.partType(type, index);
+  }
+  return true;
+}
