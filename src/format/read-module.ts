@@ -4,6 +4,7 @@ import { forEachInModule } from "../ir/traversal.js";
 import { type Diagnostic, fail, SpirvError } from "../spirv/diagnostic.js";
 import { MAX_MODULE_BYTES, MAX_TEXT_LENGTH } from "../spirv/limits.js";
 import { targetEnv } from "../spirv/target-env.js";
+import type { Version } from "../spirv/version.js";
 import { type Assembly, assembleText, statedVersion } from "./assemble.js";
 import { hasMagic, wordsToBytes } from "./binary.js";
 import { decode } from "./decode.js";
@@ -14,7 +15,7 @@ import { decodeText } from "./text-encoding.js";
 export type ModuleInput = Uint8Array | string;
 
 export interface ReadOptions {
-  /** Gives assembly text its SPIR-V version, unless a leading `; Version:` comment states one. */
+  /** Decides the SPIR-V version of assembly text, together with a leading `; Version:` comment. */
   readonly targetEnv?: string;
 }
 
@@ -31,8 +32,15 @@ const SOURCE_CODE =
 export function readModule(input: ModuleInput, options: ReadOptions = {}): ModuleSource {
   const content = recognize(input);
   if (typeof content !== "string") return { bytes: content };
-  const assembly = assembleText(content, statedVersion(content) ?? targetEnv(options.targetEnv).spirvVersion, true);
+  const assembly = assembleText(content, versionOfText(content, options), true);
   return { bytes: wordsToBytes(assembly.words), assembly };
+}
+
+/** An environment such as spv1.4 names the version. One such as vulkan1.2 only caps what the text itself states. */
+function versionOfText(text: string, options: ReadOptions): Version {
+  const { api, spirvVersion } = targetEnv(options.targetEnv);
+  if (options.targetEnv !== undefined && api === "universal") return spirvVersion;
+  return Math.min(statedVersion(text) ?? spirvVersion, spirvVersion);
 }
 
 /** The binary that an input is or spells in hex, or else its assembly text. Anything else is refused. */

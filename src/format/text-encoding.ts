@@ -7,20 +7,16 @@ const CHUNK = 8192;
 /** The text of a file in UTF-8 or UTF-16, with or without a byte order mark. */
 export function decodeText(bytes: Uint8Array): string {
   const [first, second] = bytes;
-  if ((first === 0xff && second === 0xfe) || (first > 0 && second === 0 && bytes[3] === 0)) return utf16(bytes, 0);
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second > 0 && bytes[2] === 0)) return utf16(bytes, 1);
+  if ((first === 0xff && second === 0xfe) || (first > 0 && second === 0 && bytes[3] === 0))
+    return new TextDecoder("utf-16le").decode(bytes);
+  if ((first === 0xfe && second === 0xff) || (first === 0 && second > 0 && bytes[2] === 0))
+    return new TextDecoder("utf-16be").decode(bytes);
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   } catch {
     const start = first === 0xef && second === 0xbb && bytes[2] === 0xbf ? 3 : 0;
     return fromUnits(new Uint16Array(bytes.subarray(start)).map((byte) => (byte < 0x80 ? byte : RAW_BYTE + byte)));
   }
-}
-
-function utf16(bytes: Uint8Array, lowByte: 0 | 1): string {
-  const units = new Uint16Array(bytes.length >> 1);
-  for (let i = 0; i < units.length; i++) units[i] = bytes[2 * i + lowByte] | (bytes[2 * i + 1 - lowByte] << 8);
-  return fromUnits(units[0] === 0xfeff ? units.subarray(1) : units);
 }
 
 function fromUnits(units: Uint16Array): string {

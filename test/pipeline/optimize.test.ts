@@ -1,0 +1,82 @@
+import { expect, test } from "vitest";
+import {
+  assemble,
+  type Diagnostic,
+  disassemble,
+  functionPass,
+  modulePass,
+  type OptimizeOptions,
+  optimize,
+} from "../../src/index.js";
+import { BRANCHING_SHADER, refusalOf } from "../support/modules.js";
+
+const breakBranch = functionPass({ name: "break", summary: "Branches to the entry block." }, (ir, fn) => {
+  const entry = ir.entryBlock(fn);
+  ir.setOperand(ir.terminator(ir.nextBlock(entry)), 0, entry);
+});
+const crash = modulePass({ name: "crash", summary: "Throws." }, () => {
+  throw new TypeError("oops");
+});
+const grow = modulePass({ name: "grow", summary: "Adds a name." }, (ir) => ir.addName(ir.functions()[0], "more"));
+const passes = [breakBranch, crash, grow];
+
+function printed(options: OptimizeOptions): string {
+  let text = "";
+  optimize(BRANCHING_SHADER, { ...options, print: (more) => (text += more) });
+  return text;
+}
+
+test("--validate-after-all names the pass that broke the module, and its position", () => {
+  const flags = "--validate-after-all --merge-return --break --merge-return";
+  const [first, ...faults] = refusalOf(() => optimize(BRANCHING_SHADER, { flags, passes }));
+  expect(first.message).toBe("the module is invalid after pass 2 (--break)");
+  expect(faults).not.toEqual([]);
+});
+
+test("an exception in a pass becomes a diagnostic", () => {
+  expect(refusalOf(() => optimize(BRANCHING_SHADER, { flags: "--grow --crash", passes }))).toEqual([
+    { severity: "error", code: "internal/pass", message: "pass 2 (--crash) failed: TypeError: oops" },
+  ]);
+});
+
+test("--pass-limit stops the pipeline", () => {
+  const output = optimize(BRANCHING_SHADER, { flags: "--pass-limit=2 --repeat=5 --grow --end --crash", passes });
+  expect(disassemble(output).match(/"more"/g)).toHaveLength(2);
+});
+
+test("--converge repeats while the module shrinks, and undoes a round that made it grow", () => {
+  const flags = "--merge-blocks --eliminate-dead-branches";
+  const labels = (all: string) => disassemble(optimize(BRANCHING_SHADER, { flags: all })).match(/OpLabel/g)?.length;
+  expect(labels(flags)).toBeGreaterThan(1);
+  expect(labels(`--converge ${flags}`)).toBe(1);
+  expect(optimize(BRANCHING_SHADER, { flags: "--converge --grow", passes })).toEqual(assemble(BRANCHING_SHADER));
+});
+
+test("--print-all shows the module before each pass and after the last", () => {
+  const [, before, after] = printed({ flags: "--print-all --eliminate-dead-branches" }).split("; IR ");
+  expect(before).toMatch(/^before pass 1 \(--eliminate-dead-branches\).*OpBranchConditional/s);
+  expect(after).toMatch(/^after the last pass/);
+  expect(after).not.toContain("OpBranchConditional");
+});
+
+test("--time-report gives change, sizes and analyses for each pass", () => {
+  const rows = printed({ flags: "--time-report --merge-return --eliminate-dead-branches" }).split("\n");
+  const size = assemble(BRANCHING_SHADER).length;
+  const smaller = optimize(BRANCHING_SHADER, { flags: "--eliminate-dead-branches" }).length;
+  expect(rows[1]).toMatch(new RegExp(`1 +--merge-return +[\\d.]+ +no +${size} +${size}`));
+  expect(rows[2]).toMatch(
+    new RegExp(`2 +--eliminate-dead-branches +[\\d.]+ +yes +${size} +${smaller} .*cfg \\d+/\\d+`),
+  );
+});
+
+test("--skip-validation turns what the reader noticed into warnings", () => {
+  const misplaced = `OpName %main "early"\n${BRANCHING_SHADER}`;
+  const warnings: Diagnostic[] = [];
+  expect(refusalOf(() => optimize(misplaced))[0].code).toBe("layout/section");
+  optimize(misplaced, { skipValidation: true, onWarning: (warning) => warnings.push(warning) });
+  expect(warnings[0]).toMatchObject({ severity: "warning", code: "layout/section", line: 2 });
+});
+
+test("--max-id-bound limits the input", () => {
+  expect(refusalOf(() => optimize(BRANCHING_SHADER, { flags: "--max-id-bound=5" }))[0].message).toMatch(/bound/);
+});
