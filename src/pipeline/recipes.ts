@@ -1,4 +1,5 @@
 import { type Pipeline, passes } from "./pipeline.js";
+import { SMALLEST } from "./size-recipe.js";
 
 export interface Recipe {
   /** The flags that select it. */
@@ -41,6 +42,11 @@ const OPTIMIZE = passes(
 export const RECIPES: readonly Recipe[] = [
   { flags: ["-O", "--O"], summary: "Optimize for performance.", pipeline: OPTIMIZE },
   { flags: ["-Os", "--Os"], summary: "Optimize for size, with every call inlined.", pipeline: OPTIMIZE },
+  {
+    flags: ["-Oz", "--Oz"],
+    summary: "Optimize for the smallest size, keeping and making calls where they pay.",
+    pipeline: SMALLEST,
+  },
 ];
 
 export function recipeFor(flag: string): Recipe | undefined {
