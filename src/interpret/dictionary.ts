@@ -1,0 +1,42 @@
+import { floatFormat } from "../eval/float-formats.js";
+import { constantValue, type Lane } from "../eval/value.js";
+import type { Inst } from "../ir/handles.js";
+import type { Ir } from "../ir/ir.js";
+import { AddressingModel, Op } from "../spirv/enums.js";
+
+/** What a module suggests for its own inputs. Two versions of it must be run with the same dictionary. */
+export interface Dictionary {
+  /** The constants that it compares with, switches on or masks by, and their neighbours. */
+  readonly integers: readonly number[];
+  /** Never empty. */
+  readonly floats: readonly number[];
+  /** Its 64-bit integers may be buffer addresses. */
+  readonly usesAddresses: boolean;
+}
+
+export function dictionaryOf(ir: Ir): Dictionary {
+  const integers = new Set<number>();
+  const floats = new Set([0, 1]);
+  const addOperand = (operand: Inst, withNeighbours: boolean): void => {
+    const type = ir.types.scalarOf(ir.typeOf(operand));
+    const width = ir.types.width(type);
+    if (width === 0 || !ir.constants.isKnown(operand)) return;
+    for (const lane of [constantValue(ir, operand)].flat() as Lane[]) {
+      if (ir.types.isFloat(type)) floats.add(floatFormat(width).decode(lane));
+      else for (const step of withNeighbours ? [0, -1, 1] : [0]) integers.add(Math.max(Number(lane) + step, 0));
+    }
+  };
+  for (const fn of ir.functions()) {
+    ir.forEachInst(fn, (inst) => {
+      const op = ir.op(inst);
+      if (op === Op.Switch) {
+        const step = 1 + ir.caseWords(ir.operand(inst, 0));
+        for (let i = 2; i < ir.operandCount(inst); i += step) integers.add(ir.literal(inst, i));
+      } else if ((op >= Op.IEqual && op <= Op.FUnordGreaterThanEqual) || op === Op.BitwiseAnd) {
+        ir.forEachOperand(inst, (operand) => addOperand(operand, op > Op.INotEqual && op !== Op.BitwiseAnd));
+      }
+    });
+  }
+  const usesAddresses = ir.features.addressingModel === AddressingModel.PhysicalStorageBuffer64;
+  return { integers: [...integers], floats: [...floats].filter(Number.isFinite), usesAddresses };
+}

@@ -1,0 +1,145 @@
+import { floatFormat, isDenormal } from "../eval/float-formats.js";
+import { Accuracy, type Apply } from "../eval/kernel.js";
+import { type BoundOperation, shapeOf } from "../eval/operation.js";
+import type { Lane, Value } from "../eval/value.js";
+import { type Inst, Section } from "../ir/handles.js";
+import type { Ir } from "../ir/ir.js";
+import { Decoration, ExecutionMode, FPFastMathMode, Op } from "../spirv/enums.js";
+import { Random } from "../spirv/random.js";
+import { mapLanes } from "./numbers.js";
+
+/**
+ * Random error for float arithmetic, some times larger than any legal rewrite brings. An output that it moves far
+ * enough to explain a difference is no evidence of a fault, whatever branches, floors or hashes lie on the way.
+ */
+export class Noise {
+  /** False until some instruction had a freedom to use. */
+  wasUsed = false;
+  private readonly random: Random;
+
+  constructor(
+    seed: number,
+    /** Whether infinities and NaNs become undefined, where an instruction may assume that there are none. */
+    readonly dropsNonFinite: boolean,
+  ) {
+    this.random = new Random(seed);
+  }
+
+  /** Between -1 and 1. */
+  draw(): number {
+    this.wasUsed = true;
+    return this.random.word() / 2 ** 31 - 1;
+  }
+}
+
+/** The largest relative error, by width: 8 to 16 units in the last place, and half of that for half floats. */
+const AMPLITUDES: Readonly<Record<number, number>> = { 16: 2 ** -8, 32: 2 ** -20, 64: 2 ** -49 };
+/** Arithmetic is taken to be exact in any order if its numbers are whole multiples of 1/scale, below the bound. */
+const SIMPLE_NUMBERS: Readonly<Record<number, { scale: number; bound: number }>> = {
+  16: { scale: 4, bound: 64 },
+  32: { scale: 256, bound: 2 ** 14 },
+  64: { scale: 2 ** 12, bound: 2 ** 32 },
+};
+
+const NO_SPECIALS = FPFastMathMode.NotNaN | FPFastMathMode.NotInf | FPFastMathMode.NSZ;
+const REWRITES =
+  FPFastMathMode.AllowRecip |
+  FPFastMathMode.AllowContract |
+  FPFastMathMode.AllowReassoc |
+  FPFastMathMode.AllowTransform;
+
+/** The width of a type's components if they are floats, and otherwise 0. */
+function floatWidth(ir: Ir, type: Inst): number {
+  const shape = shapeOf(ir, type);
+  return shape?.kind === "float" ? shape.width : 0;
+}
+
+function modesOf(ir: Ir, mode: ExecutionMode): Inst[] {
+  return ir.children(Section.ExecutionModes).filter((inst) => ir.literal(inst, 1) === mode);
+}
+
+/** What an instruction may assume. Where entry points disagree, the most that any of them allows. */
+function libertiesOf(ir: Ir, inst: Inst, width: number): FPFastMathMode {
+  const own = ir.decorations.value(inst, Decoration.FPFastMathMode);
+  if (own !== undefined) return own & FPFastMathMode.Fast ? NO_SPECIALS | REWRITES : own;
+  const hasOneEntryPoint = ir.first(Section.EntryPoints) === ir.last(Section.EntryPoints);
+  const declared = (mode: ExecutionMode): Inst[] => (hasOneEntryPoint ? modesOf(ir, mode) : []);
+  const defaults = declared(ExecutionMode.FPFastMathDefault);
+  if (defaults.length > 0) {
+    const mode = defaults.find((each) => ir.types.width(ir.operand(each, 2)) === width);
+    return mode ? (ir.constants.index(ir.operand(mode, 3)) ?? 0) : 0;
+  }
+  const keepsSpecials = declared(ExecutionMode.SignedZeroInfNanPreserve).some((each) => ir.literal(each, 2) === width);
+  return (keepsSpecials ? 0 : NO_SPECIALS) | (ir.decorations.has(inst, Decoration.NoContraction) ? 0 : REWRITES);
+}
+
+/** Whether an opcode only moves or inspects bits, so that no float rule applies to it. */
+function keepsBits(op: Op): boolean {
+  const isMove = (op >= Op.VectorExtractDynamic && op <= Op.Transpose) || op === Op.Select || op === Op.CopyLogical;
+  return isMove || op === Op.Bitcast || op === Op.CompositeConstructReplicateEXT || op === Op.IsNan || op === Op.IsInf;
+}
+
+function someLane(value: Value, width: number, test: (number: number) => boolean): boolean {
+  if (typeof value === "object") return value.some((part) => someLane(part, width, test));
+  return width > 0 && value !== undefined && test(floatFormat(width).decode(value));
+}
+
+function mapNumbers(value: Value, width: number, change: (number: number) => number | undefined): Value {
+  if (width === 0) return value;
+  const { decode, encode } = floatFormat(width);
+  return mapLanes(value, (lane): Lane | undefined => {
+    const changed = change(decode(lane));
+    return changed === undefined ? undefined : Object.is(changed, decode(lane)) ? lane : encode(changed);
+  });
+}
+
+/** The operation as some conforming optimizer might leave it; undefined if it has nothing to do with floats. */
+export function noisyOperation(
+  ir: Ir,
+  inst: Inst,
+  { apply, accuracy, inputs }: BoundOperation,
+): ((operands: readonly Value[], noise: Noise) => Value) | undefined {
+  const resultWidth = floatWidth(ir, ir.typeOf(inst));
+  const widths = inputs.map((input) => floatWidth(ir, ir.typeOf(input)));
+  const width = resultWidth || Math.max(0, ...widths);
+  if (width === 0 || keepsBits(ir.op(inst))) return undefined;
+  const liberties = libertiesOf(ir, inst, width);
+  const mayRound = accuracy === Accuracy.Inexact || (accuracy === Accuracy.Rounded && (liberties & REWRITES) !== 0);
+  const { scale, bound } = SIMPLE_NUMBERS[width];
+  const isIntricate = (x: number): boolean => !(Math.abs(x) < bound && Number.isInteger(x * scale));
+  const isExcluded = (x: number): boolean =>
+    !Number.isFinite(x) && (liberties & (Number.isNaN(x) ? FPFastMathMode.NotNaN : FPFastMathMode.NotInf)) !== 0;
+
+  return (given, noise) => {
+    const loosen = (value: Value, own: number): Value =>
+      mapNumbers(value, own, (x) => {
+        if (x === 0) return liberties & FPFastMathMode.NSZ && noise.draw() < 0 ? -x : x;
+        if (!noise.dropsNonFinite || !isExcluded(x)) return x;
+        noise.wasUsed = true;
+        return undefined;
+      });
+    // Errors in the operands stand for regrouping: they are as large as the terms, not as their sum.
+    const shake = (value: Value, own: number): Value =>
+      mapNumbers(value, own, (x) => x * (1 + noise.draw() * AMPLITUDES[own]));
+    const operands = given.map((value, i) => loosen(value, widths[i]));
+    const result = apply(operands);
+    const rounds =
+      mayRound &&
+      (someLane(result, resultWidth, isIntricate) ||
+        operands.some((value, i) => someLane(value, widths[i], isIntricate)));
+    if (!rounds) return loosen(result, resultWidth);
+    return loosen(shake(apply(operands.map((value, i) => shake(value, widths[i]))), resultWidth), resultWidth);
+  };
+}
+
+/** The operation under DenormFlushToZero, if the module asks for that. */
+export function flushingDenormals(ir: Ir, inst: Inst, { apply, inputs }: BoundOperation): Apply {
+  const flushed = modesOf(ir, ExecutionMode.DenormFlushToZero).map((mode) => ir.literal(mode, 2));
+  if (flushed.length === 0 || keepsBits(ir.op(inst))) return apply;
+  const flusher = (type: Inst): ((value: Value) => Value) => {
+    const width = flushed.includes(floatWidth(ir, type)) ? floatWidth(ir, type) : 0;
+    return (value) => mapNumbers(value, width, (x) => (isDenormal(floatFormat(width), x) ? x * 0 : x));
+  };
+  const [ofResult, ...ofOperands] = [inst, ...inputs].map((each) => flusher(ir.typeOf(each)));
+  return (values) => ofResult(apply(values.map((value, i) => ofOperands[i](value))));
+}

@@ -1,0 +1,168 @@
+import type { Lane } from "../eval/value.js";
+import { hashStep, scramble } from "../spirv/random.js";
+import type { Dictionary } from "./dictionary.js";
+import type { Scalar } from "./layout.js";
+import { type Literal, laneFromLiteral, laneFromNumber, literalOf } from "./numbers.js";
+
+/** The values of one source: a lone scalar, consecutive components or 32-bit words, or a sparse map from offsets. */
+export type GivenValues = Literal | readonly Literal[] | Readonly<Record<string, Literal>>;
+
+/** What a run is to see, as plain data. Whatever it leaves out comes from the seed. */
+export interface InputSpec {
+  readonly seed?: number;
+  /** The size of a compute dispatch. Without it, one workgroup runs, whose id is the source "WorkgroupId". */
+  readonly workgroups?: readonly number[];
+  /** Runs at most this many invocations of a workgroup or a quad. */
+  readonly invocations?: number;
+  /** By source: "set 0 binding 1", "push constants", "location 2", "FragCoord", "SpecId 3". */
+  readonly values?: Readonly<Record<string, GivenValues>>;
+}
+
+/** How often, out of 16, each kind of value is drawn. What is left over goes to the tamest kind. */
+interface Style {
+  readonly smallBound: number;
+  readonly comparedIntegers: number;
+  readonly wideIntegers: number;
+  readonly comparedFloats: number;
+  readonly signedFloats: number;
+  readonly specialFloats: number;
+}
+
+const style = (
+  ...[smallBound, comparedIntegers, wideIntegers, comparedFloats, signedFloats, specialFloats]: number[]
+) => ({ smallBound, comparedIntegers, wideIntegers, comparedFloats, signedFloats, specialFloats }) satisfies Style;
+
+/** Seeds take turns among these, so that some runs stay in bounds and in domain while others probe the edges. */
+const STYLES: readonly Style[] = [
+  style(4, 0, 0, 0, 0, 0),
+  style(9, 4, 0, 3, 3, 0),
+  style(9, 2, 8, 0, 12, 0),
+  style(2, 2, 0, 6, 0, 0),
+  style(33, 0, 0, 0, 2, 0),
+  style(4, 8, 0, 8, 4, 0),
+  style(3, 1, 1, 1, 8, 0),
+  style(9, 4, 6, 2, 6, 2),
+];
+
+const EDGE_INTEGERS = [31, 32, 255, 0xffff, 0x10000, 0x7fffffff, 0x80000000, 0xfffffffe, 0xffffffff];
+const SPECIAL_FLOATS = [0, -0, 1, -1, Infinity, -Infinity, Number.NaN, 2 ** 24];
+
+function hashOffset(key: number, offset: number): number {
+  return scramble(hashStep(hashStep(key, offset | 0), (offset / 2 ** 32) | 0));
+}
+
+/** A number strictly between 0 and 1, from a hash. */
+export function fractionOf(hash: number): number {
+  return ((hash >>> 8) + 0.5) / 2 ** 24;
+}
+
+/** One buffer, image, location, built-in or specialization constant. Its values depend on its name, never on ids. */
+export class Source {
+  /** What was read, while the inputs are being recorded. */
+  readonly reads: Map<number, Literal> | undefined;
+  private readonly key: number;
+  private readonly given: GivenValues | undefined;
+
+  constructor(
+    private readonly inputs: Inputs,
+    name: string,
+    /** The distance between the entries of a list of given values. */
+    private readonly unit: number,
+  ) {
+    let key = scramble(inputs.seed);
+    for (let i = 0; i < name.length; i++) key = hashStep(key, name.charCodeAt(i));
+    this.key = key;
+    this.given = inputs.spec.values?.[name];
+    this.reads = inputs.isRecorded ? new Map() : undefined;
+  }
+
+  /** The size of a buffer whose words were given as a list. */
+  get givenSize(): number | undefined {
+    return Array.isArray(this.given) ? this.given.length * this.unit : undefined;
+  }
+
+  /** 32 seeded bits. */
+  hash(offset: number): number {
+    return hashOffset(this.key, offset);
+  }
+
+  /** The given value at an offset; failing that, `preferred`; failing that, a seeded one. */
+  read(offset: number, type: Scalar, preferred?: Lane): Lane {
+    const given = this.given === undefined ? undefined : this.givenAt(offset, this.given);
+    const lane =
+      given === undefined ? (preferred ?? this.inputs.draw(this.hash(offset), type)) : laneFromLiteral(given, type);
+    this.reads?.set(offset, literalOf(lane, type));
+    return lane;
+  }
+
+  private givenAt(offset: number, given: GivenValues): Literal | undefined {
+    if (typeof given !== "object") return offset === 0 ? given : undefined;
+    return (given as Record<number, Literal | undefined>)[Array.isArray(given) ? offset / this.unit : offset];
+  }
+}
+
+/** All that one run can read. Reading has no effect, so two versions of a module see the same in any order. */
+export class Inputs {
+  readonly seed: number;
+  private readonly style: Style;
+  private readonly sources = new Map<string, Source>();
+
+  constructor(
+    readonly spec: InputSpec,
+    readonly dictionary: Dictionary,
+    readonly isRecorded = false,
+  ) {
+    this.seed = spec.seed ?? 0;
+    this.style = STYLES[this.seed % STYLES.length];
+  }
+
+  /** Whether to keep to the defaults: of specialization constants, and the first workgroup. */
+  get isPlain(): boolean {
+    return this.seed % 3 === 0;
+  }
+
+  source(name: string, unit = 1): Source {
+    const source = this.sources.get(name) ?? new Source(this, name, unit);
+    this.sources.set(name, source);
+    return source;
+  }
+
+  /** A specification that gives a run all that was read from these inputs, with no need for the dictionary. */
+  recorded(): InputSpec {
+    const values: Record<string, GivenValues> = {};
+    for (const [name, { reads }] of this.sources) {
+      if (reads?.size) values[name] = Object.fromEntries([...reads].sort(([a], [b]) => a - b));
+    }
+    return { ...this.spec, seed: this.seed, values };
+  }
+
+  draw(hash: number, type: Scalar): Lane {
+    const [ticket, bits] = [hash & 15, scramble(hash)];
+    if (type.form === "float") return laneFromNumber(this.drawFloat(ticket, bits), type);
+    if (type.form === "bool") return bits & 1;
+    // Far apart and well aligned, so that buffers do not overlap.
+    if (type.form === "address" || (type.width === 64 && this.dictionary.usesAddresses)) return BigInt(bits + 1) << 12n;
+    const value = this.drawInteger(ticket, bits);
+    return type.width === 64 && value === bits ? (BigInt(hash) << 32n) | BigInt(bits) : laneFromNumber(value, type);
+  }
+
+  private drawInteger(ticket: number, bits: number): number {
+    const { integers } = this.dictionary;
+    const { wideIntegers, comparedIntegers, smallBound } = this.style;
+    if (ticket < wideIntegers) return bits & 0x300 ? bits : EDGE_INTEGERS[bits % EDGE_INTEGERS.length];
+    if (ticket < wideIntegers + comparedIntegers && integers.length > 0) return integers[bits % integers.length];
+    // Zero is often a divisor or an empty range, so half the styles have little of it.
+    return bits % smallBound || (this.seed % 2 === 0 && bits & 0x700 ? 1 : 0);
+  }
+
+  private drawFloat(ticket: number, bits: number): number {
+    const { floats } = this.dictionary;
+    const { specialFloats, comparedFloats, signedFloats } = this.style;
+    if (ticket < specialFloats) return SPECIAL_FLOATS[bits % SPECIAL_FLOATS.length];
+    if (ticket < specialFloats + comparedFloats) {
+      return floats[(bits >>> 2) % floats.length] * (bits & 2 ? 1 : 0.5 + fractionOf(scramble(bits)));
+    }
+    if (ticket < specialFloats + comparedFloats + signedFloats) return (2 * fractionOf(bits) - 1) * 2 ** (bits & 3);
+    return fractionOf(bits);
+  }
+}

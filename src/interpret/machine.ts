@@ -1,0 +1,142 @@
+import { operationOf } from "../eval/operation.js";
+import { type Lane, literalLane, type Value } from "../eval/value.js";
+import type { EntryPoint } from "../ir/entry-points.js";
+import type { Inst } from "../ir/handles.js";
+import { Decoration, Op, StorageClass } from "../spirv/enums.js";
+import { Noise } from "./float-noise.js";
+import { Halt, unsupported } from "./halt.js";
+import type { Inputs } from "./inputs.js";
+import { Layouts } from "./layout.js";
+import { Pointer, type Surface } from "./memory.js";
+import { laneFromNumber, scalarOfType } from "./numbers.js";
+import type { Program } from "./program.js";
+import { Resources } from "./resources.js";
+import { Stage } from "./stage.js";
+import type { Registers } from "./thread.js";
+
+/** What a run did. */
+export interface Outcome {
+  /** Undefined if it ran to its end. */
+  readonly halt: Halt | undefined;
+  readonly surfaces: ReadonlyMap<string, Surface>;
+  readonly executed: number;
+  /** 1 for each block that was entered. */
+  readonly reached: Uint8Array;
+}
+
+export function execute(
+  program: Program,
+  entry: EntryPoint,
+  inputs: Inputs,
+  stepLimit: number,
+  noise?: Noise,
+): Outcome {
+  const machine = new Machine(program, entry, inputs, stepLimit, noise ?? new Noise(0, false));
+  let halt: Halt | undefined;
+  try {
+    machine.run();
+  } catch (thrown) {
+    if (!(thrown instanceof Halt)) throw thrown;
+    halt = thrown;
+  }
+  return { halt, surfaces: machine.resources.surfaces, executed: machine.executed, reached: machine.reached };
+}
+
+/** The state of one run of one entry point. */
+export class Machine {
+  executed = 0;
+  readonly reached: Uint8Array;
+  readonly resources: Resources;
+  readonly layouts: Layouts;
+  readonly stage: Stage;
+  /** The registers that every invocation starts with: constants and resources. */
+  readonly globals: Registers;
+
+  constructor(
+    readonly program: Program,
+    entry: EntryPoint,
+    readonly inputs: Inputs,
+    readonly stepLimit: number,
+    /** Only noisy programs consult it. */
+    readonly noise: Noise,
+  ) {
+    this.reached = new Uint8Array(program.blockCount);
+    this.resources = new Resources(inputs);
+    this.globals = program.template.slice();
+    this.layouts = program.fixedLayouts ?? new Layouts(program.ir, (length) => Number(this.valueOf(length)));
+    this.stage = new Stage(this, entry);
+  }
+
+  valueOf(constant: Inst): Value {
+    return this.globals[this.program.register(constant)];
+  }
+
+  run(): void {
+    const { program, globals } = this;
+    for (const constant of program.specialized) globals[program.register(constant)] = this.specialize(constant);
+    for (const variable of program.variables) {
+      if (program.ir.hasUses(variable)) globals[program.register(variable)] = this.bind(variable)?.asValue;
+    }
+    this.stage.run();
+  }
+
+  private specialize(constant: Inst): Value {
+    const { ir } = this.program;
+    const values = (parts: readonly Inst[]): Value[] => parts.map((part) => this.valueOf(part));
+    switch (ir.op(constant)) {
+      case Op.SpecConstantTrue:
+        return this.choose(constant, 1);
+      case Op.SpecConstantFalse:
+        return this.choose(constant, 0);
+      case Op.SpecConstant:
+        return this.choose(constant, literalLane(ir, constant));
+      case Op.ConstantComposite:
+      case Op.SpecConstantComposite:
+        return values(ir.operands(constant));
+      case Op.ConstantCompositeReplicateEXT:
+      case Op.SpecConstantCompositeReplicateEXT: {
+        const layout = this.layouts.logical(ir.typeOf(constant));
+        const count = layout.kind === "sequence" ? layout.count : ir.types.partCount(ir.typeOf(constant));
+        return new Array<Value>(count).fill(this.valueOf(ir.operand(constant, 0)));
+      }
+      default: {
+        const operation = operationOf(ir, constant) ?? unsupported("this kind of specialization constant");
+        return operation.apply(values(operation.inputs));
+      }
+    }
+  }
+
+  /** Plain runs keep a specialization constant's default. In others, integers stay small, since many are sizes. */
+  private choose(constant: Inst, byDefault: Lane | undefined): Value {
+    const { ir } = this.program;
+    const id = ir.decorations.value(constant, Decoration.SpecId);
+    if (id === undefined) return byDefault;
+    const [source, type] = [this.inputs.source(`SpecId ${id}`), scalarOfType(ir, ir.typeOf(constant))];
+    const bits = source.hash(0);
+    if (this.inputs.isPlain || bits % 4 === 0) return source.read(0, type, byDefault);
+    const isInteger = type.form === "int" || type.form === "uint";
+    return source.read(0, type, isInteger ? laneFromNumber(1 + ((bits >>> 2) % 4), type) : undefined);
+  }
+
+  /** The pointer of a variable that all invocations share. */
+  private bind(variable: Inst): Pointer | undefined {
+    const { ir } = this.program;
+    const type = ir.types.pointee(ir.typeOf(variable));
+    const decorated = (kind: Decoration): number => ir.decorations.value(variable, kind) ?? 0;
+    const name = `set ${decorated(Decoration.DescriptorSet)} binding ${decorated(Decoration.Binding)}`;
+    switch (ir.literal(variable, 0)) {
+      case StorageClass.PushConstant:
+        return new Pointer(this.resources.buffer("push constants"), 0, this.layouts.buffer(type));
+      case StorageClass.Uniform:
+      case StorageClass.StorageBuffer:
+        return new Pointer(this.resources.buffer(name), 0, this.layouts.buffer(type));
+      case StorageClass.UniformConstant: {
+        const location = ir.decorations.value(variable, Decoration.Location);
+        const memory = this.resources.descriptors(location === undefined ? name : `uniform ${location}`);
+        return new Pointer(memory, 0, this.layouts.logical(type));
+      }
+      default:
+        return undefined;
+    }
+  }
+}

@@ -1,0 +1,158 @@
+import type { Lane, Value } from "../eval/value.js";
+import { undefinedBehaviour, unsupported } from "./halt.js";
+import type { Layout, Scalar } from "./layout.js";
+
+/** The most scalars that one variable, load or store may span. */
+const MAX_SCALARS = 1 << 20;
+
+export interface Memory {
+  read(offset: number, type: Scalar): Value;
+  write(offset: number, type: Scalar, value: Value): void;
+}
+
+export class Pointer {
+  constructor(
+    readonly memory: Memory,
+    readonly offset: number,
+    readonly layout: Layout,
+  ) {}
+
+  /** Pointers travel among values. Operations only move them about, and never look inside. */
+  get asValue(): Value {
+    return this as unknown as Value;
+  }
+
+  load(): Value {
+    return load(this.memory, this.offset, this.layout);
+  }
+
+  store(value: Value): void {
+    store(this.memory, this.offset, this.layout, value);
+  }
+}
+
+function load(memory: Memory, offset: number, layout: Layout): Value {
+  if (layout.kind === "scalar") return memory.read(offset, layout);
+  if (layout.kind === "structure")
+    return layout.members.map((each, i) => load(memory, offset + layout.offsets[i], each));
+  if (layout.count > MAX_SCALARS) unsupported("loading an array this long");
+  const parts: Value[] = [];
+  for (let i = 0; i < layout.count; i++) parts.push(load(memory, offset + i * layout.stride, layout.element));
+  return parts;
+}
+
+/** A scalar stands for itself in every part, so storing `undefined` leaves all of them undefined. */
+function store(memory: Memory, offset: number, layout: Layout, value: Value): void {
+  if (layout.kind === "scalar") {
+    memory.write(offset, layout, value);
+    return;
+  }
+  const isSequence = layout.kind === "sequence";
+  const count = isSequence ? layout.count : layout.members.length;
+  if (count > MAX_SCALARS) unsupported("storing an array this long");
+  for (let i = 0; i < count; i++) {
+    const part = typeof value === "object" ? value[i] : value;
+    if (isSequence) store(memory, offset + i * layout.stride, layout.element, part);
+    else store(memory, offset + layout.offsets[i], layout.members[i], part);
+  }
+}
+
+/** The storage of one variable without an explicit layout. It starts out undefined. */
+export class CellMemory implements Memory {
+  readonly cells: Value[];
+
+  constructor(size: number) {
+    if (size > MAX_SCALARS) unsupported("a variable this large");
+    this.cells = new Array<Value>(size);
+  }
+
+  read(offset: number): Value {
+    return this.cells[offset];
+  }
+
+  write(offset: number, _type: Scalar, value: Value): void {
+    if (offset < 0 || offset >= this.cells.length) undefinedBehaviour("a store is out of bounds");
+    this.cells[offset] = value;
+  }
+}
+
+/** Something that a run leaves behind for others to see: a buffer, an image, or the outputs of an invocation. */
+export interface Surface {
+  /** Each place that was written, with the type of the last write. */
+  readonly written: ReadonlyMap<number, Scalar>;
+  read(place: number, type: Scalar): Lane | undefined;
+  /** What a place holds if nothing writes it. */
+  initial(place: number, type: Scalar): Lane | undefined;
+  describe(place: number): string;
+}
+
+const PAGE_BYTES = 256;
+const UNWRITTEN = -1;
+const UNDEFINED = -2;
+
+/** Sparse memory with an explicit layout. Until it is written, it holds what `initial` says. */
+export class ByteMemory implements Memory, Surface {
+  readonly written = new Map<number, Scalar>();
+  private readonly pages = new Map<number, Int16Array>();
+  private lastPageNumber = Number.NaN;
+  private lastPage: Int16Array | undefined;
+
+  constructor(
+    readonly initial: (offset: number, type: Scalar) => Lane | undefined,
+    readonly describe: (offset: number) => string,
+    /** The address of offset 0, for memory that is reached through addresses. */
+    readonly base = 0n,
+  ) {}
+
+  read(offset: number, type: Scalar): Lane | undefined {
+    if (this.written.size === 0) return this.initial(offset, type);
+    let initial: Lane | undefined;
+    let [low, high] = [0, 0];
+    for (let i = 0; i < type.size; i++) {
+      let byte = this.pageOf(offset + i)?.[(offset + i) % PAGE_BYTES] ?? UNWRITTEN;
+      if (byte === UNWRITTEN) {
+        initial ??= this.initial(offset, type);
+        byte = byteOf(initial, i);
+      }
+      if (byte === UNDEFINED) return undefined;
+      if (i < 4) low |= byte << (8 * i);
+      else high |= byte << (8 * (i - 4));
+    }
+    return type.size > 4 ? (BigInt(high >>> 0) << 32n) | BigInt(low >>> 0) : low >>> 0;
+  }
+
+  write(offset: number, type: Scalar, value: Value): void {
+    const bits = type.form === "address" ? addressOf(value) : (value as Lane | undefined);
+    this.written.set(offset, type);
+    for (let i = 0; i < type.size; i++) {
+      const page = this.pageOf(offset + i) ?? this.addPage();
+      page[(offset + i) % PAGE_BYTES] = byteOf(bits, i);
+    }
+  }
+
+  private pageOf(offset: number): Int16Array | undefined {
+    const number = Math.floor(offset / PAGE_BYTES);
+    if (number !== this.lastPageNumber) {
+      this.lastPageNumber = number;
+      this.lastPage = this.pages.get(number);
+    }
+    return this.lastPage;
+  }
+
+  private addPage(): Int16Array {
+    this.lastPage = new Int16Array(PAGE_BYTES).fill(UNWRITTEN);
+    this.pages.set(this.lastPageNumber, this.lastPage);
+    return this.lastPage;
+  }
+}
+
+function byteOf(bits: Lane | undefined, index: number): number {
+  if (bits === undefined) return UNDEFINED;
+  return typeof bits === "number" ? (bits >>> (8 * index)) & 0xff : Number((bits >> BigInt(8 * index)) & 0xffn);
+}
+
+/** A physical pointer is a plain address until an access chain gives it a layout. This is its address either way. */
+export function addressOf(pointer: Value): bigint | undefined {
+  if (!(pointer instanceof Pointer)) return pointer === undefined ? undefined : BigInt(pointer as Lane);
+  return pointer.memory instanceof ByteMemory ? pointer.memory.base + BigInt(pointer.offset) : undefined;
+}

@@ -1,0 +1,132 @@
+import { callGraphOf } from "../analysis/call-graph.js";
+import { cfgOf } from "../analysis/cfg.js";
+import { operationOf } from "../eval/operation.js";
+import { constantValue, type Value } from "../eval/value.js";
+import { entryPoints } from "../ir/entry-points.js";
+import { type Block, type Fn, type Inst, Section } from "../ir/handles.js";
+import type { Ir } from "../ir/ir.js";
+import { Op, StorageClass } from "../spirv/enums.js";
+import { opName } from "../spirv/grammar.js";
+import { isSpecConstantOp } from "../spirv/opcodes.js";
+import { compileBlock } from "./compile-block.js";
+import { unsupported } from "./halt.js";
+import { Layouts } from "./layout.js";
+import { isGathering } from "./steps/gatherings.js";
+import type { Registers, Segment } from "./thread.js";
+
+const STORAGE_CLASSES = new Set([
+  StorageClass.UniformConstant,
+  StorageClass.Input,
+  StorageClass.Uniform,
+  StorageClass.Output,
+  StorageClass.Workgroup,
+  StorageClass.Private,
+  StorageClass.PushConstant,
+  StorageClass.StorageBuffer,
+]);
+
+/** How faithfully a program computes with floats: see `float-noise.ts`. */
+export type FloatMode = "exact" | "noisy";
+
+/** A module made ready to run. Blocks are compiled to closures when first reached, so the module must not change. */
+export class Program {
+  /** The registers at the start of a run: ordinary constants are in place, and all else is undefined. */
+  readonly template: Registers = [undefined];
+  /** The constants that depend on specialization, in order. */
+  readonly specialized: Inst[] = [];
+  readonly variables: Inst[] = [];
+  /** Undefined if some array length depends on specialization. */
+  readonly fixedLayouts: Layouts | undefined;
+  /** The blocks that some path from an entry point reaches. */
+  blockCount = 0;
+  /** Whether invocations can affect one another, through derivatives, subgroup operations or barriers. */
+  hasGatherings = false;
+  /** A register by handle; 0 for what cannot be run. A loop header's register counts its rounds. */
+  private readonly registers: Int32Array;
+  private readonly blockIndices = new Map<Block, number>();
+  private readonly segments = new Map<Block, Segment>();
+
+  constructor(
+    readonly ir: Ir,
+    readonly floatMode: FloatMode = "exact",
+  ) {
+    this.registers = new Int32Array(ir.handleBound);
+    let hasFixedLengths = true;
+    for (let inst = ir.first(Section.Globals); inst; inst = ir.next(inst)) {
+      if (ir.typeOf(inst)) this.addGlobal(inst);
+      else if (ir.op(inst) === Op.TypeArray && ir.types.partCount(inst) === 0) hasFixedLengths = false;
+    }
+    this.fixedLayouts = hasFixedLengths ? new Layouts(ir, () => 0) : undefined;
+    const calls = callGraphOf(ir);
+    const functions = new Set(entryPoints(ir).map((entry) => entry.fn));
+    for (const fn of functions) {
+      if (!ir.entryBlock(fn)) continue;
+      this.addFunction(fn);
+      for (const callee of calls.callees(fn)) functions.add(callee);
+    }
+  }
+
+  register(inst: Inst): number {
+    return this.registers[inst] || unsupported(`this use of ${opName(this.ir.op(inst))}`);
+  }
+
+  /** The register of one operand. */
+  operand(inst: Inst, index: number): number {
+    return this.register(this.ir.operand(inst, index));
+  }
+
+  blockIndex(block: Block): number {
+    return this.blockIndices.get(block) ?? 0;
+  }
+
+  startOf(block: Block): Segment {
+    const segment = this.segments.get(block) ?? compileBlock(this, block);
+    this.segments.set(block, segment);
+    return segment;
+  }
+
+  private allocate(inst: Inst, value?: Value): void {
+    this.registers[inst] = this.template.push(value) - 1;
+  }
+
+  private addGlobal(inst: Inst): void {
+    const { ir } = this;
+    const op = ir.op(inst);
+    for (let i = 0; i < ir.operandCount(inst); i++) {
+      if (ir.isIdOperand(inst, i) && !this.registers[ir.operand(inst, i)]) return;
+    }
+    if (op === Op.Variable) {
+      if (!STORAGE_CLASSES.has(ir.literal(inst, 0))) return;
+      this.variables.push(inst);
+      this.allocate(inst);
+    } else if (op === Op.Undef || op === Op.Constant || op === Op.ConstantTrue || op === Op.ConstantFalse) {
+      this.allocate(inst, constantValue(ir, inst));
+    } else if (op === Op.ConstantNull) {
+      const isAddress = ir.types.storageClass(ir.typeOf(inst)) === StorageClass.PhysicalStorageBuffer;
+      this.allocate(inst, isAddress ? 0n : constantValue(ir, inst));
+    } else if (op === Op.ConstantComposite && ir.constants.isKnown(inst)) {
+      const parts = ir.operands(inst).map((part) => this.template[this.registers[part]]);
+      this.allocate(inst, parts);
+    } else if (op === Op.SpecConstantOp ? operationOf(ir, inst) : isSpecConstantOp(op) || isCompositeConstant(op)) {
+      this.specialized.push(inst);
+      this.allocate(inst);
+    }
+  }
+
+  private addFunction(fn: Fn): void {
+    const { ir } = this;
+    for (const parameter of ir.parameters(fn)) this.allocate(parameter);
+    for (const block of cfgOf(ir, fn).order) {
+      this.blockIndices.set(block, this.blockCount++);
+      if (ir.isLoopHeader(block)) this.allocate(block, 0);
+      for (let inst = ir.first(block); inst; inst = ir.next(inst)) {
+        if (ir.typeOf(inst)) this.allocate(inst);
+        this.hasGatherings ||= isGathering(ir.op(inst));
+      }
+    }
+  }
+}
+
+function isCompositeConstant(op: Op): boolean {
+  return op === Op.ConstantComposite || op === Op.ConstantCompositeReplicateEXT;
+}

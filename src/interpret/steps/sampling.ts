@@ -1,0 +1,100 @@
+import { fromLanes } from "../../eval/kernel.js";
+import { type Lane, partOf, type Value } from "../../eval/value.js";
+import type { Inst } from "../../ir/handles.js";
+import { Op } from "../../spirv/enums.js";
+import { hashStep, scramble } from "../../spirv/random.js";
+import { fractionOf } from "../inputs.js";
+import type { Scalar } from "../layout.js";
+import { laneFromNumber, numberOf, scalarOfType } from "../numbers.js";
+import type { Program } from "../program.js";
+import type { Registers, Step } from "../thread.js";
+import { imageOperandsOf, imageShapeOf, LAST_OPERAND_ROLE } from "./image-operands.js";
+
+/** One operand of a lookup: how many of its scalars count, and which weights they get. */
+interface Term {
+  readonly register: number;
+  readonly type: Scalar;
+  readonly role: number;
+  readonly limit: number;
+}
+
+const COORDINATE_ROLE = 0;
+/** The depth reference, or the component to gather. */
+const THIRD_OPERAND_ROLE = LAST_OPERAND_ROLE + 1;
+const SPARSE_DISTANCE = Op.ImageSparseSampleImplicitLod - Op.ImageSampleImplicitLod;
+const INTEGER_TEXEL_BOUND = 16;
+
+const PROJECTIVE = new Set([
+  Op.ImageSampleProjImplicitLod,
+  Op.ImageSampleProjExplicitLod,
+  Op.ImageSampleProjDrefImplicitLod,
+  Op.ImageSampleProjDrefExplicitLod,
+]);
+const WITH_THIRD_OPERAND = new Set([
+  Op.ImageSampleDrefImplicitLod,
+  Op.ImageSampleDrefExplicitLod,
+  Op.ImageSampleProjDrefImplicitLod,
+  Op.ImageSampleProjDrefExplicitLod,
+  Op.ImageGather,
+  Op.ImageDrefGather,
+]);
+
+/**
+ * A lookup in a sampled image: a sine of a weighted sum of every operand, with a phase from the image, the sampler
+ * and the opcode. It is smooth, so a rounding in a coordinate stays small; and a zero offset is the same as none.
+ */
+export function samplingStep(program: Program, inst: Inst): Step | undefined {
+  const { ir } = program;
+  const isSparse = ir.op(inst) >= Op.ImageSparseSampleImplicitLod && ir.op(inst) <= Op.ImageSparseDrefGather;
+  const op: Op = isSparse ? ir.op(inst) - SPARSE_DISTANCE : ir.op(inst);
+  if ((op < Op.ImageSampleImplicitLod || op > Op.ImageDrefGather) && op !== Op.ImageQueryLod) return undefined;
+  const texelType = isSparse ? ir.types.partType(ir.typeOf(inst), 1) : ir.typeOf(inst);
+  const [type, lanes] = [scalarOfType(ir, texelType), ir.types.lanes(texelType)];
+  const [result, image, terms] = [program.register(inst), program.operand(inst, 0), termsOf(program, inst, op)];
+  return (registers, { machine: { resources } }) => {
+    const [picture, sampler] = [partOf(registers[image], 0), partOf(registers[image], 1)];
+    const position = weightedSum(terms, registers);
+    registers[result] = undefined;
+    if (typeof picture !== "number" || typeof sampler !== "number" || !Number.isFinite(position)) return;
+    const key = hashStep(resources.sourceOf(picture).hash(op), resources.sourceOf(sampler).hash(0));
+    const texel: Lane[] = [];
+    for (let i = 0; i < lanes; i++) {
+      const level = 0.5 + 0.5 * Math.sin(position * (1 + i / 8) + 2 * Math.PI * fractionOf(scramble(key + i)));
+      texel.push(laneFromNumber(type.form === "float" ? level : level * INTEGER_TEXEL_BOUND, type));
+    }
+    registers[result] = isSparse ? [Number(key % 4 !== 0), fromLanes(texel)] : fromLanes(texel);
+  };
+}
+
+function termsOf(program: Program, inst: Inst, op: Op): Term[] {
+  const { ir } = program;
+  const term = (value: Inst, role: number, limit = Infinity): Term => {
+    const type = ir.typeOf(value);
+    const numeric = ir.op(type) === Op.TypeArray ? ir.operand(type, 0) : type;
+    return { register: program.register(value), type: scalarOfType(ir, numeric), role, limit };
+  };
+  const { axes, isArrayed } = imageShapeOf(ir, ir.typeOf(ir.operand(inst, 0)));
+  // A coordinate vector may be longer than needed, and the rest of it is not read.
+  const used = axes + Number((isArrayed && op !== Op.ImageQueryLod) || PROJECTIVE.has(op));
+  const terms = [term(ir.operand(inst, 1), COORDINATE_ROLE, used)];
+  if (WITH_THIRD_OPERAND.has(op)) terms.push(term(ir.operand(inst, 2), THIRD_OPERAND_ROLE));
+  for (const { role, value } of imageOperandsOf(ir, inst, terms.length + 1).all) terms.push(term(value, role));
+  return terms;
+}
+
+/** NaN if an operand is undefined. */
+function weightedSum(terms: readonly Term[], registers: Registers): number {
+  let sum = 0;
+  for (const { register, type, role, limit } of terms)
+    sum += weigh(registers[register], type, scramble(role + 1), limit);
+  return sum;
+}
+
+function weigh(value: Value, type: Scalar, key: number, limit: number): number {
+  if (value === undefined) return Number.NaN;
+  if (typeof value !== "object") return (1 + 2 * fractionOf(key)) * numberOf(value, type);
+  let sum = 0;
+  for (let i = 0; i < value.length && i < limit; i++)
+    sum += weigh(value[i], type, i ? scramble(key + i) : key, Infinity);
+  return sum;
+}
