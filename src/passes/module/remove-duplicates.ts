@@ -36,7 +36,7 @@ function isMergeableConstant(ir: Ir, inst: Inst): boolean {
 }
 
 /** Replaces each instruction of a section by the first that has the same form and decorations. */
-function mergeRepeats(ir: Ir, section: Section, isMergeable: (inst: Inst) => boolean): void {
+export function mergeRepeats(ir: Ir, section: Section, isMergeable: (inst: Inst) => boolean): void {
   const firsts = new Map<string, Inst>();
   const replacements = new Map<Inst, Inst>();
   const wordsOf = (inst: Inst, from: number): number[] =>

@@ -10,6 +10,7 @@ import {
 import { graphicsRobustAccess } from "./robust-access.js";
 import { splitCombinedImageSampler } from "./split-combined-samplers.js";
 import { structPacking } from "./struct-packing.js";
+import { replaceVariableDescriptorIndex } from "./variable-descriptor-index.js";
 
 export const resourcesPasses: readonly Pass[] = [
   switchDescriptorSet,
@@ -22,4 +23,5 @@ export const resourcesPasses: readonly Pass[] = [
   graphicsRobustAccess,
   splitCombinedImageSampler,
   structPacking,
+  replaceVariableDescriptorIndex,
 ];

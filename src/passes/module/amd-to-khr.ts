@@ -1,0 +1,83 @@
+import { Builder } from "../../ir/builder.js";
+import { type Inst, Section } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { Capability, Op, Scope } from "../../spirv/enums.js";
+import { instructions } from "../../spirv/grammar.js";
+import { Version } from "../../spirv/version.js";
+import { wholeModulePass } from "../rewrite/whole-module.js";
+import { type Lowering, lowerBallot, lowerGcn, lowerTrinary } from "./amd-instructions.js";
+import { removeExtensions } from "./extensions.js";
+
+const BALLOT = "SPV_AMD_shader_ballot";
+
+/** Each extension has an instruction set of its own name. */
+const LOWERINGS: ReadonlyMap<string, Lowering> = new Map([
+  [BALLOT, lowerBallot],
+  ["SPV_AMD_gcn_shader", lowerGcn],
+  ["SPV_AMD_shader_trinary_minmax", lowerTrinary],
+]);
+
+/** In the order in which both OpGroupIAdd and OpGroupIAddNonUniformAMD are followed by their kin. */
+const REDUCTIONS = [
+  Op.GroupNonUniformIAdd,
+  Op.GroupNonUniformFAdd,
+  Op.GroupNonUniformFMin,
+  Op.GroupNonUniformUMin,
+  Op.GroupNonUniformSMin,
+  Op.GroupNonUniformFMax,
+  Op.GroupNonUniformUMax,
+  Op.GroupNonUniformSMax,
+];
+
+export const amdExtensionsToKhr = wholeModulePass(
+  {
+    name: "amd-ext-to-khr",
+    summary:
+      "Replaces SPV_AMD_shader_ballot, SPV_AMD_gcn_shader and SPV_AMD_shader_trinary_minmax with core and KHR " +
+      "instructions. Subgroup operations raise the module to SPIR-V 1.3.",
+    changesMeaning: true,
+  },
+  (ir) => {
+    for (const set of ir.children(Section.Imports)) {
+      const lower = LOWERINGS.get(ir.importOf(set)?.name ?? "");
+      if (!lower) continue;
+      for (const inst of ir.users(set).reverse()) {
+        const result = lower(Builder.before(ir, inst), ir.literal(inst, 1), ir.typeOf(inst), ir.operands(inst, 2));
+        ir.decorations.copy(inst, result);
+        ir.replace(inst, result);
+      }
+      ir.erase(set);
+    }
+    const needsBallot = ir.features.hasExtension(BALLOT) && !replaceGroupOperations(ir);
+    if (ir.features.has(Capability.GroupNonUniform)) ir.header.version = Math.max(ir.header.version, Version.V1_3);
+    removeExtensions(
+      ir,
+      [...LOWERINGS.keys()].filter((name) => name !== BALLOT || !needsBallot),
+    );
+  },
+);
+
+/** Returns whether none is left. */
+function replaceGroupOperations(ir: Ir): boolean {
+  let isComplete = true;
+  for (const fn of ir.bodies()) {
+    ir.forEachInst(fn, (inst) => {
+      if (instructions.get(ir.op(inst))?.capabilities.includes(Capability.Groups) && !replace(ir, inst))
+        isComplete = false;
+    });
+  }
+  for (const inst of isComplete ? ir.children(Section.Capabilities) : []) {
+    if (ir.op(inst) === Op.Capability && ir.literal(inst, 0) === Capability.Groups) ir.erase(inst);
+  }
+  return isComplete;
+}
+
+function replace(ir: Ir, inst: Inst): boolean {
+  const op = ir.op(inst);
+  const reduction = REDUCTIONS[op - Op.GroupIAddNonUniformAMD] ?? REDUCTIONS[op - Op.GroupIAdd];
+  const vote = op === Op.GroupAll ? Op.GroupNonUniformAll : op === Op.GroupAny ? Op.GroupNonUniformAny : undefined;
+  if (!(reduction ?? vote) || ir.constants.index(ir.operand(inst, 0)) !== Scope.Subgroup) return false;
+  ir.features.require(vote ? Capability.GroupNonUniformVote : Capability.GroupNonUniformArithmetic);
+  ir.rewrite(inst, vote ?? reduction, ir.operands(inst));
+  return true;
+}

@@ -1,0 +1,107 @@
+import { type Inst, Section } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { forEachInModule } from "../../ir/traversal.js";
+import { Capability, Decoration, Op, OperandKind, StorageClass } from "../../spirv/enums.js";
+import { enumerantName, instructions, opName } from "../../spirv/grammar.js";
+import { isDebugInst } from "../debug/debug-insts.js";
+import type { PassContext } from "../pass.js";
+import { elementOf } from "../resources/variables.js";
+import { splitCopyMemory } from "../rewrite/split-copy.js";
+import { wholeModulePass } from "../rewrite/whole-module.js";
+import { mergeRepeats } from "./remove-duplicates.js";
+
+/** The instructions whose untyped form takes, before the same operands, the type that their base pointed to. */
+const UNTYPED_FORMS: ReadonlyMap<Op, Op> = new Map([
+  [Op.AccessChain, Op.UntypedAccessChainKHR],
+  [Op.InBoundsAccessChain, Op.UntypedInBoundsAccessChainKHR],
+  [Op.PtrAccessChain, Op.UntypedPtrAccessChainKHR],
+  [Op.InBoundsPtrAccessChain, Op.UntypedInBoundsPtrAccessChainKHR],
+  [Op.ArrayLength, Op.UntypedArrayLengthKHR],
+]);
+
+/** The instructions that mean the same whatever a pointer operand points to. */
+const INDIFFERENT = [
+  Op.EntryPoint,
+  Op.Variable,
+  Op.Load,
+  Op.Store,
+  Op.CopyMemory,
+  Op.CopyObject,
+  Op.Phi,
+  Op.Select,
+  Op.FunctionCall,
+  Op.ReturnValue,
+  Op.PtrEqual,
+  Op.PtrNotEqual,
+  Op.ConvertPtrToU,
+  Op.Bitcast,
+  Op.CompositeConstruct,
+  Op.CompositeInsert,
+];
+
+export const convertToUntyped = wholeModulePass(
+  {
+    name: "convert-to-untyped",
+    summary: "Uses the untyped pointers of SPV_KHR_untyped_pointers for all memory that has an explicit layout.",
+    changesMeaning: true,
+  },
+  (ir, context) => {
+    const classes = convertibleClasses(ir, context);
+    const types = new Set(
+      ir.children(Section.Globals).filter((inst) => ir.op(inst) === Op.TypePointer && classes.has(ir.literal(inst, 0))),
+    );
+    if (types.size === 0) return;
+    forEachInModule(ir, (inst) => convertInstruction(ir, inst, types));
+    for (const type of types) {
+      for (const user of ir.users(type)) if (ir.op(user) === Op.TypeForwardPointer) ir.erase(user);
+      ir.rewrite(type, Op.TypeUntypedPointerKHR, [ir.literal(type, 0)]);
+    }
+    const mayRepeat = [Op.TypeUntypedPointerKHR, Op.TypePointer, Op.TypeFunction];
+    mergeRepeats(ir, Section.Globals, (inst) => mayRepeat.includes(ir.op(inst)));
+    ir.features.require(Capability.UntypedPointersKHR);
+    ir.features.requireExtension("SPV_KHR_untyped_pointers");
+  },
+);
+
+function convertibleClasses(ir: Ir, context: PassContext): Set<StorageClass | undefined> {
+  const classes = new Set<StorageClass | undefined>([
+    StorageClass.Uniform,
+    StorageClass.StorageBuffer,
+    StorageClass.PushConstant,
+    StorageClass.PhysicalStorageBuffer,
+  ]);
+  const hasBlock = (inst: Inst): boolean =>
+    ir.types.storageClass(inst) === StorageClass.Workgroup &&
+    ir.decorations.has(ir.types.pointee(inst), Decoration.Block);
+  if (ir.children(Section.Globals).some(hasBlock)) classes.add(StorageClass.Workgroup);
+  forEachInModule(ir, (inst) =>
+    ir.forEachOperand(inst, (def) => {
+      const storage = ir.types.pointee(ir.typeOf(def)) ? ir.literal(ir.typeOf(def), 0) : undefined;
+      if (storage === undefined || !classes.has(storage) || canTakeUntyped(ir, inst, def)) return;
+      classes.delete(storage);
+      const name = enumerantName(OperandKind.StorageClass, storage);
+      context.warn("pass/skipped", `${name} pointers stay typed: an ${opName(ir.op(inst))} depends on their types`);
+    }),
+  );
+  return classes;
+}
+
+function canTakeUntyped(ir: Ir, user: Inst, pointer: Inst): boolean {
+  const op = ir.op(user);
+  // A matrix takes its layout from the struct member that it was reached through, which its type does not tell.
+  if (UNTYPED_FORMS.has(op)) return ir.op(elementOf(ir, ir.typeOf(pointer))) !== Op.TypeMatrix;
+  const isAnnotation = ir.parent(user) === Section.Names || ir.parent(user) === Section.Annotations;
+  return INDIFFERENT.includes(op) || instructions.get(op)?.group === "Atomic" || isAnnotation || isDebugInst(ir, user);
+}
+
+function convertInstruction(ir: Ir, inst: Inst, types: ReadonlySet<Inst>): void {
+  const op = ir.op(inst);
+  const isConverted = (index: number): boolean => types.has(ir.typeOf(ir.operand(inst, index)));
+  const untyped = UNTYPED_FORMS.get(op);
+  if (untyped && isConverted(0)) {
+    ir.rewrite(inst, untyped, [ir.types.pointee(ir.typeOf(ir.operand(inst, 0))), ...ir.operands(inst)]);
+  } else if (op === Op.Variable && types.has(ir.typeOf(inst))) {
+    const dataType = ir.types.pointee(ir.typeOf(inst));
+    ir.rewrite(inst, Op.UntypedVariableKHR, [ir.literal(inst, 0), dataType, ...ir.operands(inst, 1)]);
+  } else if (op === Op.CopyMemory && (isConverted(0) || isConverted(1))) splitCopyMemory(ir, inst);
+}

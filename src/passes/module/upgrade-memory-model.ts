@@ -1,0 +1,198 @@
+import { callGraphOf } from "../../analysis/call-graph.js";
+import { Builder } from "../../ir/builder.js";
+import { entryPoints } from "../../ir/entry-points.js";
+import { type Inst, Section } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { mayPointToDecorated, storageOf } from "../../ir/pointers.js";
+import {
+  Capability,
+  Decoration,
+  ExecutionModel,
+  Glsl,
+  ImageOperands,
+  MemoryAccess,
+  MemoryModel,
+  MemorySemantics,
+  Op,
+  OperandKind,
+  Scope,
+  StorageClass,
+} from "../../spirv/enums.js";
+import { ExtSet } from "../../spirv/grammar.js";
+import { Trait, traitsOf } from "../../spirv/opcodes.js";
+import { Version } from "../../spirv/version.js";
+import { splitCopyMemory } from "../rewrite/split-copy.js";
+import { wholeModulePass } from "../rewrite/whole-module.js";
+
+export const upgradeMemoryModel = wholeModulePass(
+  {
+    name: "upgrade-memory-model",
+    summary:
+      "Moves a GLSL450 module to the Vulkan memory model: Coherent and Volatile decorations become operands of " +
+      "each access, and Device scope becomes QueueFamily.",
+    changesMeaning: true,
+  },
+  (ir) => {
+    if (ir.features.memoryModel !== MemoryModel.GLSL450) return;
+    const patchEntries = entryPoints(ir).filter((entry) => entry.model === ExecutionModel.TessellationControl);
+    const sharesOutputs = callGraphOf(ir).reachableFrom(patchEntries.map((entry) => entry.fn));
+    for (const fn of ir.bodies()) {
+      ir.forEachInst(fn, (inst) => {
+        if (ir.op(inst) === Op.ControlBarrier && sharesOutputs.has(fn)) synchronizeOutputs(ir, inst);
+        upgradeAccess(ir, inst);
+        upgradeSynchronization(ir, inst);
+      });
+    }
+    for (const inst of ir.children(Section.Annotations)) {
+      const kind = traitsOf(ir.op(inst)) & Trait.Annotation ? ir.decorations.kindOf(inst) : undefined;
+      if (kind === Decoration.Coherent || kind === Decoration.Volatile) ir.erase(inst);
+    }
+    ir.features.require(Capability.VulkanMemoryModel);
+    if (ir.header.version < Version.V1_5) ir.features.requireExtension("SPV_KHR_vulkan_memory_model");
+    // The extension needs SPIR-V 1.3.
+    ir.header.version = Math.max(ir.header.version, Version.V1_3);
+    ir.setLiteral(ir.first(Section.MemoryModel), 1, MemoryModel.Vulkan);
+  },
+);
+
+function upgradeAccess(ir: Ir, inst: Inst): void {
+  const [READ, WRITE] = [MemoryAccess.MakePointerVisible, MemoryAccess.MakePointerAvailable];
+  switch (ir.op(inst)) {
+    case Op.Load:
+      markPointer(ir, inst, 1, READ);
+      break;
+    case Op.Store:
+      markPointer(ir, inst, 2, WRITE);
+      break;
+    case Op.CooperativeMatrixLoadKHR:
+      markPointer(ir, inst, 3, READ);
+      break;
+    case Op.CooperativeMatrixStoreKHR:
+      markPointer(ir, inst, 4, WRITE);
+      break;
+    case Op.CopyMemory:
+      splitCopy(ir, inst);
+      break;
+    case Op.ImageRead:
+    case Op.ImageSparseRead:
+      markTexel(ir, inst, 2, ImageOperands.MakeTexelVisible);
+      break;
+    case Op.ImageWrite:
+      markTexel(ir, inst, 3, ImageOperands.MakeTexelAvailable);
+      break;
+    case Op.ExtInst:
+      if (ir.extSetOf(inst) === ExtSet.Glsl) exposeStore(ir, inst);
+  }
+}
+
+const SHARED_STORAGE = [StorageClass.Uniform, StorageClass.StorageBuffer, StorageClass.PhysicalStorageBuffer];
+
+/** The scope at which memory is coherent, if it is. Workgroup memory is so without saying. */
+function coherenceOf(ir: Ir, pointer: Inst): Scope | undefined {
+  const storage = storageOf(ir, pointer) ?? StorageClass.Function;
+  if (storage === StorageClass.Workgroup) return Scope.Workgroup;
+  const isCoherent = SHARED_STORAGE.includes(storage) && mayPointToDecorated(ir, pointer, Decoration.Coherent);
+  return isCoherent ? Scope.QueueFamily : undefined;
+}
+
+function isPlain(ir: Ir, pointer: Inst): boolean {
+  return coherenceOf(ir, pointer) === undefined && !mayPointToDecorated(ir, pointer, Decoration.Volatile);
+}
+
+function markPointer(ir: Ir, inst: Inst, maskAt: number, direction: MemoryAccess): void {
+  const pointer = ir.operand(inst, 0);
+  if (storageOf(ir, pointer) === StorageClass.UniformConstant || isPlain(ir, pointer)) return;
+  const operands: number[] = ir.operands(inst);
+  // A cooperative matrix access may leave out its stride.
+  if (operands.length < maskAt) operands.push(ir.constants.uint(0));
+  operands[maskAt] ??= MemoryAccess.None;
+  if (mayPointToDecorated(ir, pointer, Decoration.Volatile)) operands[maskAt] |= MemoryAccess.Volatile;
+  const scope = coherenceOf(ir, pointer);
+  if (scope !== undefined) {
+    operands[maskAt] |= direction | MemoryAccess.NonPrivatePointer;
+    operands.splice(maskAt + (operands[maskAt] & MemoryAccess.Aligned ? 2 : 1), 0, ir.constants.uint(scope));
+  }
+  ir.setOperands(inst, operands);
+}
+
+/** As a load and a store, each side can have operands of its own in any version. */
+function splitCopy(ir: Ir, copy: Inst): void {
+  if (isPlain(ir, ir.operand(copy, 0)) && isPlain(ir, ir.operand(copy, 1))) return;
+  upgradeAccess(ir, splitCopyMemory(ir, copy));
+  upgradeAccess(ir, copy);
+}
+
+/** Modf and Frexp store through a pointer, but have no memory operands. */
+function exposeStore(ir: Ir, inst: Inst): void {
+  const instruction = ir.literal(inst, 1);
+  if ((instruction !== Glsl.Modf && instruction !== Glsl.Frexp) || isPlain(ir, ir.operand(inst, 3))) return;
+  const [value, pointer] = ir.operands(inst, 2);
+  const build = Builder.before(ir, inst);
+  const type = ir.types.struct([ir.typeOf(inst), ir.types.pointee(ir.typeOf(pointer))]);
+  const pair = build.glsl(instruction === Glsl.Modf ? Glsl.ModfStruct : Glsl.FrexpStruct, type, [value]);
+  upgradeAccess(ir, build.store(pointer, build.extract(pair, [1])));
+  ir.rewrite(inst, Op.CompositeExtract, [pair, 0]);
+}
+
+function markTexel(ir: Ir, inst: Inst, maskAt: number, direction: ImageOperands): void {
+  const image = ir.operand(inst, 0);
+  const has = (kind: Decoration): boolean =>
+    ir.op(image) === Op.Load ? mayPointToDecorated(ir, ir.operand(image, 0), kind) : ir.mayHaveDecoration(kind);
+  if (!has(Decoration.Coherent) && !has(Decoration.Volatile)) return;
+  const operands: number[] = ir.operands(inst);
+  operands[maskAt] ??= ImageOperands.None;
+  if (has(Decoration.Volatile)) operands[maskAt] |= ImageOperands.VolatileTexel;
+  if (has(Decoration.Coherent)) {
+    operands[maskAt] |= direction | ImageOperands.NonPrivateTexel;
+    operands.push(ir.constants.uint(Scope.QueueFamily));
+  }
+  ir.setOperands(inst, operands);
+}
+
+/** Under GLSL450 a tessellation control barrier orders the outputs without saying so. */
+function synchronizeOutputs(ir: Ir, barrier: Inst): void {
+  const semantics = ir.constants.index(ir.operand(barrier, 2));
+  if (semantics === undefined) return;
+  const order = semantics & ORDERINGS ? MemorySemantics.Relaxed : MemorySemantics.AcquireRelease;
+  ir.setOperand(barrier, 2, ir.constants.uint(semantics | order | MemorySemantics.OutputMemory));
+  if (ir.constants.index(ir.operand(barrier, 1)) === Scope.Invocation) {
+    ir.setOperand(barrier, 1, ir.constants.uint(Scope.Workgroup));
+  }
+}
+
+const ORDERINGS =
+  MemorySemantics.Acquire |
+  MemorySemantics.Release |
+  MemorySemantics.AcquireRelease |
+  MemorySemantics.SequentiallyConsistent;
+
+/** Atomics and barriers: each has a memory scope, then one or two semantics. */
+function upgradeSynchronization(ir: Ir, inst: Inst): void {
+  const kinds = ir.operandKinds(inst).slice(0, ir.operandCount(inst));
+  const first = kinds.indexOf(OperandKind.IdMemorySemantics);
+  if (first < 0) return;
+  const scope = ir.constants.index(ir.operand(inst, first - 1));
+  if (scope === undefined) ir.features.require(Capability.VulkanMemoryModelDeviceScope);
+  else if (scope === Scope.Device) ir.setOperand(inst, first - 1, ir.constants.uint(Scope.QueueFamily));
+  const isVolatile = isVolatileAtomic(ir, inst);
+  for (let at = first; kinds[at] === OperandKind.IdMemorySemantics; at++) {
+    const before = ir.constants.index(ir.operand(inst, at));
+    if (before === undefined) continue;
+    let after = before | (isVolatile ? MemorySemantics.Volatile : 0);
+    if (before & MemorySemantics.SequentiallyConsistent)
+      after = (after & ~ORDERINGS) | strongestOrder(ir.op(inst), at > first);
+    if (after !== before) ir.setOperand(inst, at, ir.constants.uint(after));
+  }
+}
+
+function isVolatileAtomic(ir: Ir, inst: Inst): boolean {
+  const pointer = ir.operand(inst, 0);
+  const memory = ir.op(pointer) === Op.ImageTexelPointer ? ir.operand(pointer, 0) : pointer;
+  return ir.types.isPointer(ir.typeOf(pointer)) && mayPointToDecorated(ir, memory, Decoration.Volatile);
+}
+
+/** The Vulkan memory model has no sequential consistency. */
+function strongestOrder(op: Op, isForFailure: boolean): MemorySemantics {
+  if (op === Op.AtomicLoad || isForFailure) return MemorySemantics.Acquire;
+  return op === Op.AtomicStore ? MemorySemantics.Release : MemorySemantics.AcquireRelease;
+}

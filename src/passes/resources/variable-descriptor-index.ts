@@ -1,0 +1,137 @@
+import { addPhi, Builder } from "../../ir/builder.js";
+import { isHandleType } from "../../ir/effects.js";
+import { type Block, type Inst, NONE } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { borrowMap, withTables } from "../../ir/tables.js";
+import { Op, StorageClass } from "../../spirv/enums.js";
+import { isAccessChain, isTerminator } from "../../spirv/opcodes.js";
+import { addBlockAfter, splitBlock, splitLoopHeader } from "../rewrite/blocks.js";
+import { cloneInst } from "../rewrite/clone.js";
+import { wholeModulePass } from "../rewrite/whole-module.js";
+import { describeDescriptor, descriptorVariables } from "./variables.js";
+
+/** The limit on the cases of one OpSwitch (§2.17). */
+const MAX_CASES = 16383;
+
+export const replaceVariableDescriptorIndex = wholeModulePass(
+  {
+    name: "replace-desc-array-access-using-var-index",
+    summary:
+      "Replaces each access to a descriptor array at a variable index with a switch over its elements, so that " +
+      "--descriptor-scalar-replacement can split it. An index out of range gives zero.",
+    changesMeaning: true,
+  },
+  (ir, context) => {
+    for (const variable of descriptorVariables(ir)) {
+      const type = ir.types.pointee(ir.typeOf(variable));
+      const count = ir.op(type) === Op.TypeArray ? ir.types.partCount(type) : 0;
+      if (count > 0 && (count > MAX_CASES || !replaceAccesses(ir, variable, count))) {
+        context.warn("pass/skipped", `${describeDescriptor(ir, variable)} keeps a variable index`);
+      }
+    }
+  },
+);
+
+/** Returns whether it replaced them all. */
+function replaceAccesses(ir: Ir, variable: Inst, count: number): boolean {
+  const refused = new Set<Inst>();
+  const isVarying = (user: Inst): boolean =>
+    isAccessChain(ir.op(user)) &&
+    ir.operandCount(user) > 1 &&
+    ir.constants.index(ir.operand(user, 1)) === undefined &&
+    !refused.has(user);
+  // An instruction that takes two elements of the array leaves copies of the second access in the cases of the first.
+  for (
+    let chains = ir.users(variable).filter(isVarying);
+    chains.length > 0;
+    chains = ir.users(variable).filter(isVarying)
+  ) {
+    for (const chain of chains.reverse())
+      if (!ir.isErased(chain) && !replaceChain(ir, chain, count)) refused.add(chain);
+  }
+  return refused.size === 0;
+}
+
+function replaceChain(ir: Ir, chain: Inst, count: number): boolean {
+  if (count === 1) {
+    ir.setOperand(chain, 1, ir.constants.uint(0));
+    return true;
+  }
+  const consumers = consumersOf(ir, chain);
+  if (!consumers.every((consumer) => canSwitchOver(ir, consumer))) return false;
+  for (const consumer of consumers) switchOver(ir, consumer, chain, count);
+  for (const step of stepsFrom(ir, chain)) ir.erase(step);
+  return true;
+}
+
+/** Whether an instruction only leads to a resource, as a pointer or a handle that no phi may carry. */
+function isStep(ir: Ir, inst: Inst): boolean {
+  const op = ir.op(inst);
+  if (isAccessChain(op) || op === Op.ImageTexelPointer || op === Op.SampledImage || op === Op.Image) return true;
+  if (op === Op.CopyObject && ir.types.isPointer(ir.typeOf(inst))) return true;
+  return (op === Op.Load || op === Op.CopyObject) && isHandleType(ir, ir.typeOf(inst));
+}
+
+function stepsFrom(ir: Ir, chain: Inst): Set<Inst> {
+  const steps = new Set([chain]);
+  for (const step of steps) for (const user of ir.users(step)) if (isStep(ir, user)) steps.add(user);
+  return steps;
+}
+
+/** The instructions that finally use the resource. */
+function consumersOf(ir: Ir, chain: Inst): Inst[] {
+  const steps = stepsFrom(ir, chain);
+  return [...new Set([...steps].flatMap((step) => ir.users(step)))].filter((user) => !steps.has(user));
+}
+
+function canSwitchOver(ir: Ir, consumer: Inst): boolean {
+  const isOpaque = (type: Inst): boolean => isHandleType(ir, type) || ir.types.isPointer(type);
+  const type = ir.typeOf(consumer);
+  const isAddress = ir.types.storageClass(type) === StorageClass.PhysicalStorageBuffer;
+  return !isTerminator(ir.op(consumer)) && (isAddress || !ir.types.contains(type, isOpaque));
+}
+
+function switchOver(ir: Ir, consumer: Inst, chain: Inst, count: number): void {
+  if (ir.isLoopHeader(ir.blockOf(consumer))) splitLoopHeader(ir, ir.blockOf(consumer));
+  const header = ir.blockOf(consumer);
+  const merge = splitBlock(ir, consumer);
+  const steps = stepsTo(ir, consumer);
+  const selector = ir.operand(chain, 1);
+  const type = ir.typeOf(consumer);
+  const hasResult = ir.hasUses(consumer);
+  const cases: number[] = [];
+  const incoming: Inst[] = [];
+  let block: Block = header;
+  for (let index = 0; index < count; index++) {
+    block = addBlockAfter(ir, block);
+    cases.push(...(ir.caseWords(selector) === 2 ? [index, 0] : [index]), block);
+    withTables(() => {
+      const copies = borrowMap();
+      for (const inst of [...steps, consumer]) ir.append(block, cloneInst(ir, inst, copies));
+      ir.setOperand(copies.get(chain), 1, ir.constants.uint(index));
+      incoming.push(copies.get(consumer), block);
+    });
+    Builder.atEnd(ir, block).branch(merge);
+  }
+  Builder.before(ir, ir.terminator(header)).selectionMerge(merge);
+  ir.rewrite(ir.terminator(header), Op.Switch, [selector, merge, ...cases]);
+  if (hasResult) {
+    const outOfRange = ir.types.isPointer(type) ? ir.constants.undef(type) : ir.constants.null(type);
+    ir.replaceAllUses(consumer, addPhi(ir, merge, type, [...incoming, outOfRange, header]));
+  }
+  ir.erase(consumer);
+  for (const step of steps.reverse()) if (step !== chain && !ir.hasUses(step)) ir.erase(step);
+}
+
+/** The steps that lead to an instruction, each after its own. */
+function stepsTo(ir: Ir, consumer: Inst): Inst[] {
+  const ordered = new Set<Inst>();
+  for (const stack = [consumer]; stack.length > 0; ) {
+    const top = stack[stack.length - 1];
+    const pending = ir.operands(top).find((def, i) => ir.isIdOperand(top, i) && isStep(ir, def) && !ordered.has(def));
+    if (pending) stack.push(pending);
+    else ordered.add(stack.pop() ?? NONE);
+  }
+  ordered.delete(consumer);
+  return [...ordered];
+}

@@ -1,0 +1,28 @@
+import { Section } from "../../ir/handles.js";
+import { Decoration, Op } from "../../spirv/enums.js";
+import { modulePass } from "../pass.js";
+
+const FROZEN: ReadonlyMap<Op, Op> = new Map([
+  [Op.SpecConstantTrue, Op.ConstantTrue],
+  [Op.SpecConstantFalse, Op.ConstantFalse],
+  [Op.SpecConstant, Op.Constant],
+]);
+
+export const freezeSpecConstants = modulePass(
+  {
+    name: "freeze-spec-const",
+    summary:
+      "Turns scalar specialization constants into ordinary constants with their default values. " +
+      "--fold-spec-const-op-composite then does the same for what is computed from them.",
+    changesMeaning: true,
+  },
+  (ir) => {
+    for (const inst of ir.children(Section.Globals)) {
+      const op = FROZEN.get(ir.op(inst));
+      if (!op) continue;
+      const specId = ir.decorations.find(inst, Decoration.SpecId);
+      if (specId) ir.erase(specId);
+      ir.rewrite(inst, op, ir.operands(inst));
+    }
+  },
+);
