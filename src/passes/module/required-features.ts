@@ -106,7 +106,7 @@ export class RequiredFeatures {
     if (dim === Dim.Cube && isArrayed) this.need(Capability.SampledCubeArray, Capability.ImageCubeArray);
     if (dim === Dim.Buffer) this.need(Capability.ImageBuffer);
     if (dim === Dim.Rect) this.need(Capability.ImageRect);
-    if (dim === Dim._1D) this.need(Capability.Image1D);
+    if (dim === Dim.Dim1D) this.need(Capability.Image1D);
     if (isMultisampled && sampled !== 1) this.need(Capability.StorageImageMultisample);
     if (isMultisampled && sampled !== 1 && isArrayed) this.need(Capability.ImageMSArray);
   }
