@@ -15,7 +15,7 @@ export const bypassEmptyBlocks = functionPass(
     if (!ir.nextBlock(ir.entryBlock(fn))) return;
     const constructs = constructsOf(ir, fn);
     const isExit = (block: Block): boolean =>
-      (constructs.mergedAt(block) ?? constructs.continuedAt(block)) !== undefined;
+      constructs.mergedAt(block) !== undefined || (constructs.continuedAt(block)?.header ?? block) !== block;
     for (const block of cfgOf(ir, fn).order) {
       if (ir.op(ir.terminator(block)) !== Op.BranchConditional) continue;
       for (const arm of ir.targets(block)) if (!isExit(arm) && forwardsToExit(ir, arm, isExit)) bypass(ir, block, arm);
