@@ -1,7 +1,7 @@
 import { type Block, type Fn, type Inst, NONE, Section } from "../ir/handles.js";
 import type { Ir } from "../ir/ir.js";
-import { Op } from "../spirv/enums.js";
-import { opName } from "../spirv/grammar.js";
+import { DebugOp, Op } from "../spirv/enums.js";
+import { ExtSet, opName } from "../spirv/grammar.js";
 import { Trait, traitsOf } from "../spirv/opcodes.js";
 
 /** Where the decoder sends what it finds. It can read past a `fault`, but not past a `fatal` one. */
@@ -53,7 +53,7 @@ export class Placement {
     if (op === Op.Label) {
       this.endBlock();
       this.block = ir.append(this.fn, inst as Block);
-    } else if (op === Op.FunctionParameter ? !ir.entryBlock(this.fn) : isLineMarker(op) || !(traits & Trait.Known)) {
+    } else if (op === Op.FunctionParameter ? !ir.entryBlock(this.fn) : this.mayBeBetweenBlocks(inst, op, traits)) {
       ir.append(this.fn, inst);
     } else if (op === Op.FunctionParameter) {
       this.sink.fatal("layout/parameter", "OpFunctionParameter must come before the first block of its function");
@@ -68,6 +68,16 @@ export class Placement {
       this.sink.fault("layout/section", `${opName(op)} cannot be inside a function`);
       ir.append(section, inst);
     }
+  }
+
+  /** spirv-opt ends a debug scope after a block's terminator, so those markers are taken there like OpNoLine. */
+  private mayBeBetweenBlocks(inst: Inst, op: Op, traits: number): boolean {
+    if (isLineMarker(op) || !(traits & Trait.Known)) return true;
+    const set = this.ir.extSetOf(inst);
+    return (
+      (set === ExtSet.ShaderDebugInfo || set === ExtSet.OpenClDebugInfo) &&
+      DEBUG_MARKERS.includes(this.ir.literal(inst, 1))
+    );
   }
 
   private placeInModule(inst: Inst, op: Op, traits: number): void {
@@ -90,6 +100,8 @@ export class Placement {
     if (op === Op.Function) this.fn = inst as Fn;
   }
 }
+
+const DEBUG_MARKERS = [DebugOp.DebugScope, DebugOp.DebugNoScope, DebugOp.DebugLine, DebugOp.DebugNoLine];
 
 const SECTION_NAMES = [
   "",

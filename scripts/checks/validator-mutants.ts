@@ -1,0 +1,131 @@
+// Mutates valid modules and compares our verdicts with those of spirv-val, which must be on PATH.
+// It passes if no valid mutant is rejected and at most 1% of the invalid ones are missed.
+// usage: node scripts/run.mjs scripts/checks/validator-mutants.ts [OPTION...] FILE|FOLDER...
+//   --count N (2000)  --seed N (1)  --max-bytes N (16000)  --envs spv1.6,vulkan1.3
+//   --only REGEX   only the mutations with these names
+//   --keep FOLDER  save the mutants on which the verdicts differ
+import { spawnSync } from "node:child_process";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { scratchFolder } from "../../bench/support/modules.js";
+import { printTable } from "../../bench/support/print.js";
+import { validate } from "../../src/api.js";
+import { readModule } from "../../src/format/read-module.js";
+import { instructions, opName } from "../../src/spirv/grammar.js";
+import { Random } from "../../src/spirv/random.js";
+import { listingOf } from "../../test/support/mutants/listing.js";
+import { type Mutant, mutate } from "../../test/support/mutants/mutations.js";
+import { filesUnder } from "./support.js";
+
+const BATCH = 500;
+const TOLERATED_MISSES = 0.01;
+/** spirv-val crashed or hung, so the module has no verdict. */
+const NO_VERDICT = "no verdict";
+
+const { values: options, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    count: { type: "string", default: "2000" },
+    seed: { type: "string", default: "1" },
+    "max-bytes": { type: "string", default: "16000" },
+    envs: { type: "string", default: "spv1.6,vulkan1.3" },
+    only: { type: "string", default: "." },
+    keep: { type: "string" },
+  },
+});
+const scratch = scratchFolder();
+
+/** spirv-val's message for each module that it rejects, by index. */
+function referenceVerdicts(modules: readonly Uint8Array[], env: string): (string | undefined)[] {
+  const folder = join(scratch, "batch");
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder);
+  for (const [index, bytes] of modules.entries()) writeFileSync(join(folder, `${index}.spv`), bytes);
+  const run = spawnSync("spirv-val", ["--target-env", env, folder], {
+    encoding: "utf8",
+    maxBuffer: 1 << 28,
+    timeout: 30000,
+  });
+  if (run.signal) {
+    if (modules.length === 1) return [NO_VERDICT];
+    const half = modules.length >> 1;
+    return [...referenceVerdicts(modules.slice(0, half), env), ...referenceVerdicts(modules.slice(half), env)];
+  }
+  if (run.error) throw run.error;
+  const verdicts = modules.map((): string | undefined => undefined);
+  for (const [, index, message] of (run.stdout + run.stderr).matchAll(/error: \S*?(\d+)\.spv:\S* *(.*)/g)) {
+    verdicts[Number(index)] ??= message;
+  }
+  return verdicts;
+}
+
+const families = new Map<string, { valid: number; invalid: number; rejected: number; missed: number }>();
+const differences = new Map<string, string[]>();
+let unjudged = 0;
+
+function compare(mutant: Mutant, name: string, env: string, reference: string | undefined): void {
+  const ours = validate(mutant.bytes, { targetEnv: env });
+  const family = instructions.get(mutant.subject)?.group ?? "";
+  const tally = families.get(family) ?? { valid: 0, invalid: 0, rejected: 0, missed: 0 };
+  families.set(family, tally);
+  tally[reference === undefined ? "valid" : "invalid"]++;
+  if (ours.valid === (reference === undefined)) return;
+  tally[ours.valid ? "missed" : "rejected"]++;
+  const text = ours.valid
+    ? `missed: ${reference}`
+    : `rejected: [${ours.diagnostics[0].code}] ${ours.diagnostics[0].message}`;
+  const kind = text.replace(/'\d+\[[^\]]*\]'|%\d+( "[^"]*")?|(?<![\w-])\d+\b/g, "_").slice(0, 200);
+  differences.set(kind, [...(differences.get(kind) ?? []), `${name}, ${mutant.mutation} of ${opName(mutant.subject)}`]);
+  if (!options.keep) return;
+  mkdirSync(options.keep, { recursive: true });
+  writeFileSync(join(options.keep, `${name}.spv`), mutant.bytes);
+}
+
+function runEnvironment(env: string, inputs: readonly Uint8Array[], count: number, random: Random): void {
+  const verdicts = referenceVerdicts(inputs, env);
+  const seeds = inputs.filter((_, index) => verdicts[index] === undefined).map(listingOf);
+  if (seeds.length === 0) throw new Error(`no input is small enough and valid for ${env}`);
+  const only = new RegExp(options.only);
+  for (let first = 0; first < count; first += BATCH) {
+    const mutants = Array.from({ length: Math.min(BATCH, count - first) }, () =>
+      mutate(random.pick(seeds), random, only),
+    );
+    const references = referenceVerdicts(
+      mutants.map(({ bytes }) => bytes),
+      env,
+    );
+    mutants.forEach((mutant, index) => {
+      if (references[index] === NO_VERDICT) unjudged++;
+      else compare(mutant, `${env}-${first + index}`, env, references[index]);
+    });
+  }
+}
+
+function report(): void {
+  for (const [kind, cases] of [...differences].sort()) console.log(`${cases.length} x ${kind} (${cases[0]})`);
+  const rows = [...families]
+    .sort()
+    .map(([family, tally]) => [family, tally.valid, tally.rejected, tally.invalid, tally.missed] as const);
+  const [valid, rejected, invalid, missed] = [1, 2, 3, 4].map((at) =>
+    rows.reduce((sum, row) => sum + Number(row[at]), 0),
+  );
+  printTable({
+    columns: ["Family", "Valid", "Rejected", "Invalid", "Missed"],
+    rows: [...rows, ["All", valid, rejected, invalid, missed]],
+  });
+  console.log(
+    `${((100 * missed) / invalid).toFixed(2)}% of the invalid mutants missed; spirv-val crashed on ${unjudged}`,
+  );
+  const failed = rejected + (missed > TOLERATED_MISSES * invalid ? missed : 0);
+  console.log(`${valid + invalid - rejected - missed} passed, ${failed} failed`);
+  process.exitCode = failed > 0 ? 1 : 0;
+}
+
+const inputs = filesUnder(positionals, /\.spv(asm)?$/)
+  .map((file) => readModule(readFileSync(file)).bytes)
+  .filter((bytes) => bytes.length <= Number(options["max-bytes"]));
+const envs = options.envs.split(",");
+const random = new Random(Number(options.seed));
+for (const env of envs) runEnvironment(env, inputs, Math.ceil(Number(options.count) / envs.length), random);
+report();
