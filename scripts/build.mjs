@@ -17,9 +17,20 @@ function clean() {
 }
 
 function buildLibrary() {
-  const entryPoints = { index: "src/index.ts", full: "src/cli/full.ts" };
+  const entryPoints = {
+    index: "src/index.ts",
+    full: "src/cli/full.ts",
+    "search-worker": "src/cli/lab/search-worker.ts",
+  };
   buildSync({ ...common, entryPoints, format: "esm", splitting: true, outdir: "dist" });
   buildSync({ ...common, entryPoints: ["src/index.ts"], format: "cjs", outfile: "dist/index.cjs" });
+}
+
+/** The script of a report page, with Graphviz in it. */
+function buildReportViewer() {
+  const entryPoints = ["src/lab/report/viewer/main.ts"];
+  const browser = { platform: "browser", target: "es2022", packages: "bundle", format: "esm", minify: true };
+  buildSync({ ...common, ...browser, entryPoints, outfile: "dist/report-viewer.js" });
 }
 
 function buildTypes() {
@@ -65,4 +76,5 @@ function buildCommands() {
 clean();
 buildLibrary();
 buildCommands();
+buildReportViewer();
 if (!process.argv.includes("--no-types")) buildTypes();

@@ -2,13 +2,13 @@ import { encode } from "./format/encode.js";
 import { decodeSource, locate, type ModuleInput, type ModuleSource, readModule } from "./format/read-module.js";
 import type { Ir } from "./ir/ir.js";
 import { lowerDebugInfo } from "./passes/debug/lower.js";
-import { DEFAULT_PASS_OPTIONS, type Pass, type PassOptions } from "./passes/pass.js";
+import type { Pass, PassOptions } from "./passes/pass.js";
 import { builtInPasses, type PassRegistry } from "./passes/registry.js";
 import { parseFlags } from "./pipeline/flags.js";
 import { listing, PassTimer, printBeforeEach, timeReport, validateAfterEach } from "./pipeline/hooks.js";
 import { converge, type Pipeline } from "./pipeline/pipeline.js";
 import { type Hook, runPipeline } from "./pipeline/runner.js";
-import type { OptimizeSettings } from "./pipeline/settings.js";
+import { type OptimizeSettings, passOptionsOf } from "./pipeline/settings.js";
 import { type Diagnostic, SpirvError } from "./spirv/diagnostic.js";
 import { targetEnv } from "./spirv/target-env.js";
 import { IncrementalValidator } from "./validate/incremental.js";
@@ -73,19 +73,10 @@ export class Optimizer {
     this.registry = options.passes ? builtInPasses.with(...options.passes) : builtInPasses;
     const parsed = parseFlags(options.flags ?? [], { registry: this.registry });
     const settings = { ...options, ...parsed.settings, limits: { ...options.limits, ...parsed.settings.limits } };
-    const maxIdBound = settings.limits.idBound ?? settings.maxIdBound ?? DEFAULT_PASS_OPTIONS.maxIdBound;
-    this.options = { ...settings, limits: { ...settings.limits, idBound: maxIdBound } };
+    this.passOptions = passOptionsOf(settings);
+    this.options = { ...settings, limits: { ...settings.limits, idBound: this.passOptions.maxIdBound } };
     const steps = [...parsed.pipeline, ...(options.pipeline ?? [])];
     this.pipeline = settings.converge && steps.length > 0 ? [converge(steps)] : steps;
-    this.passOptions = {
-      targetEnv: targetEnv(settings.targetEnv),
-      strictFloat: settings.strictFloat ?? false,
-      preserveBindings: settings.preserveBindings ?? false,
-      preserveInterface: settings.preserveInterface ?? false,
-      preserveSpecConstants: settings.preserveSpecConstants ?? false,
-      loopPeelingThreshold: settings.loopPeelingThreshold ?? DEFAULT_PASS_OPTIONS.loopPeelingThreshold,
-      maxIdBound,
-    };
   }
 
   run(input: ModuleInput): Uint8Array {

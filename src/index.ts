@@ -16,6 +16,7 @@ export { type Block, type Container, type Fn, type Inst, NONE, Role, Section, ty
 export { type Header, Ir } from "./ir/ir.js";
 export * from "./ir/tables.js";
 export { forEachInModule, forEachWithin, moduleWords } from "./ir/traversal.js";
+export * from "./lab/index.js";
 export * from "./passes/pass.js";
 export { builtInPasses, PASS_GROUPS, PassRegistry } from "./passes/registry.js";
 export { configText, pipelineFlags } from "./pipeline/config-text.js";

@@ -42,7 +42,7 @@ const REASONS: Readonly<Record<string, string>> = {
 };
 
 /** Runs a file operation, and turns the system's refusal into a diagnostic. */
-function attempt<Result>(verb: "read" | "write", path: string, operation: () => Result): Result {
+export function attempt<Result>(verb: "read" | "write", path: string, operation: () => Result): Result {
   try {
     return operation();
   } catch (error) {

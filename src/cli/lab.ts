@@ -1,9 +1,22 @@
 import { Command, CommanderError } from "commander";
 import { VERSION } from "../version.js";
+import { addAblateCommand } from "./lab/ablate.js";
+import { addCfgCommand } from "./lab/cfg.js";
+import { addCostCommand } from "./lab/cost.js";
+import { addMergeCommand } from "./lab/merge.js";
+import { addReportCommand } from "./lab/report.js";
+import { addSearchCommand } from "./lab/search.js";
 import { reportingErrors, type Status } from "./messages.js";
 
 /** Each adds its sub-commands with `program.command(...)`. An action fails by throwing, or sets `process.exitCode`. */
-const SUB_COMMANDS: readonly ((program: Command) => void)[] = [];
+const SUB_COMMANDS: readonly ((program: Command) => void)[] = [
+  addSearchCommand,
+  addMergeCommand,
+  addAblateCommand,
+  addCostCommand,
+  addReportCommand,
+  addCfgCommand,
+];
 
 export function labCommand(args: readonly string[]): Promise<Status> {
   const program = new Command("spirv-ts-lab")

@@ -68,11 +68,14 @@ export function passFilesIn(args: readonly string[]): string[] {
   return paths;
 }
 
+export function readConfig(path: string): string {
+  return readText(path, MAX_CONFIG_BYTES);
+}
+
 export function parseOptArguments(args: readonly string[], loaded: readonly Pass[]): OptRequest {
   const files: FileSettings = { passFiles: [] };
   const inputs: string[] = [];
   const registry = loaded.length > 0 ? builtInPasses.with(...loaded) : builtInPasses;
-  const readConfig = (path: string): string => readText(path, MAX_CONFIG_BYTES);
   const flags = parseCommandLine(
     args,
     { rows: FILE_ROWS, settings: files, operands: inputs },

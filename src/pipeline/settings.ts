@@ -1,4 +1,4 @@
-import type { PassOptions } from "../passes/pass.js";
+import { DEFAULT_PASS_OPTIONS, type PassOptions } from "../passes/pass.js";
 import type { Limits } from "../spirv/limits.js";
 import { targetEnv } from "../spirv/target-env.js";
 import type { ValidateOptions } from "../validate/options.js";
@@ -13,6 +13,18 @@ export interface OptimizeSettings extends ValidateOptions, Partial<Omit<PassOpti
   /** Repeat the whole pipeline while the module shrinks. */
   readonly converge?: boolean;
   readonly passLimit?: number;
+}
+
+export function passOptionsOf(settings: OptimizeSettings): PassOptions {
+  return {
+    targetEnv: targetEnv(settings.targetEnv),
+    strictFloat: settings.strictFloat ?? false,
+    preserveBindings: settings.preserveBindings ?? false,
+    preserveInterface: settings.preserveInterface ?? false,
+    preserveSpecConstants: settings.preserveSpecConstants ?? false,
+    loopPeelingThreshold: settings.loopPeelingThreshold ?? DEFAULT_PASS_OPTIONS.loopPeelingThreshold,
+    maxIdBound: settings.limits?.idBound ?? settings.maxIdBound ?? DEFAULT_PASS_OPTIONS.maxIdBound,
+  };
 }
 
 export const TARGET_ENV_ROW: OptionRow<{ targetEnv?: string }> = {

@@ -1,0 +1,53 @@
+import type { Command } from "commander";
+import { measureCosts } from "../../lab/cost/cost.js";
+import type { Table } from "../../lab/table.js";
+import { Progress } from "../messages.js";
+import {
+  countOption,
+  type ExperimentFlags,
+  experimentCommand,
+  printResult,
+  readExperiment,
+  readSubjects,
+} from "./experiment.js";
+
+export function addCostCommand(program: Command): void {
+  const description =
+    "Time each pass (or those of the FLAGs) and each analysis, and show how its time grows with size.";
+  experimentCommand(program, "cost", description)
+    .option("--samples <N>", "timed rounds for each", countOption("--samples", 1, 10_000), 7)
+    .action(costCommand);
+}
+
+async function costCommand(flags: ExperimentFlags & { readonly samples: number }, command: Command): Promise<void> {
+  const experiment = await readExperiment(command, flags.loadPass);
+  const subjects = await readSubjects(experiment);
+  if (subjects.length === 0) return;
+  const { pipeline, registry, options } = experiment;
+  const progress = new Progress();
+  const costs = measureCosts(subjects, {
+    pipeline: pipeline.length > 0 ? pipeline : undefined,
+    registry,
+    options,
+    samples: flags.samples,
+    onProgress: (done, total) => progress.show(`${done} of ${total} measured`),
+  });
+  progress.clear();
+  const table: Table = {
+    title: "Time of one run over the input. Growth is k in time ~ instructions^k.",
+    columns: ["name", "kind", "median ms", "quartile 1", "quartile 3", "ns/instruction", "growth", "refusals"],
+    rows: costs
+      .toSorted((a, b) => b.medianMilliseconds - a.medianMilliseconds)
+      .map((cost) => [
+        cost.name,
+        cost.kind,
+        cost.medianMilliseconds,
+        cost.lowerQuartileMilliseconds,
+        cost.upperQuartileMilliseconds,
+        cost.nanosecondsPerInstruction,
+        cost.growth,
+        cost.refusals,
+      ]),
+  };
+  printResult(flags, { json: costs, csv: table });
+}

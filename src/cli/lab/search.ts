@@ -1,0 +1,175 @@
+import { availableParallelism } from "node:os";
+import { type Command, Option } from "commander";
+import { setupOf, trialRecord } from "../../lab/search/log.js";
+import { planSearch, type SearchPlan, type Shard } from "../../lab/search/plan.js";
+import { DEFAULT_TRIALS, localMeasurer, runSearch, type SearchResult, trialLimit } from "../../lab/search/search.js";
+import type { Standings } from "../../lab/search/standings.js";
+import { STRATEGIES, type StrategyName } from "../../lab/search/strategies.js";
+import type { SearchControl } from "../../lab/search/trial-loop.js";
+import { DEFAULT_MEMORY_BYTES } from "../../lab/sharing/memory.js";
+import { formatNumber } from "../../lab/table.js";
+import { passes } from "../../pipeline/pipeline.js";
+import { fail } from "../../spirv/diagnostic.js";
+import { quoted } from "../../spirv/strings.js";
+import { Progress, printError } from "../messages.js";
+import { isTerminal, STDERR } from "../streams.js";
+import { countOption, type ExperimentFlags, experimentCommand, readExperiment, readSubjects } from "./experiment.js";
+import { loadObjective, OBJECTIVE_HELP } from "./objective.js";
+import { SearchLog } from "./search-log.js";
+import {
+  checkSearchOutputs,
+  type SearchOutputFlags,
+  warn,
+  withSearchOutputs,
+  writeSearchOutputs,
+} from "./search-output.js";
+import { WorkerMeasurer } from "./search-pool.js";
+
+interface SearchFlags extends ExperimentFlags, SearchOutputFlags {
+  readonly trials?: number;
+  readonly time?: number;
+  readonly seed: number;
+  readonly jobs: number;
+  readonly strategy: StrategyName;
+  readonly objective: string;
+  readonly passes?: string;
+  readonly fromScratch?: boolean;
+  readonly maxLength?: number;
+  readonly depth?: number;
+  readonly holdOut?: number;
+  readonly memory: number;
+  readonly log?: string;
+  readonly shard?: Shard;
+}
+
+const MEGABYTE = 2 ** 20;
+const MAX_JOBS = 64;
+const STOP_SIGNALS = { SIGINT: 130, SIGTERM: 143 } as const;
+
+export function addSearchCommand(program: Command): void {
+  const description = "Look for the best order of passes, starting from the built-in recipes or from the FLAGs.";
+  withSearchOutputs(experimentCommand(program, "search", description))
+    .option("--trials <N>", `stop after N trials (${DEFAULT_TRIALS} if no limit is given)`, countOption("--trials", 1))
+    .option("--time <SECONDS>", "stop after this long", decimalOption("--time"))
+    .option("--seed <S>", "the seed of every random choice", countOption("--seed", 0), 1)
+    .option("--jobs <N>", "use N threads; 0 means one for each core", countOption("--jobs", 0, MAX_JOBS), 1)
+    .addOption(
+      new Option("--strategy <NAME>", "how to search").choices(Object.keys(STRATEGIES)).default("hill-climbing"),
+    )
+    .option("--objective <NAME>", OBJECTIVE_HELP, "bytes")
+    .option("--passes <A,B,...>", "the passes to choose from (default: all that only optimize)")
+    .option("--from-scratch", "start from no passes at all")
+    .option("--max-length <N>", "add no passes to an order of N", countOption("--max-length", 1, 1000))
+    .option("--depth <N>", "the longest sequence of exhaustive search (default: 2)", countOption("--depth", 1, 32))
+    .option(
+      "--hold-out <FRACTION>",
+      "the part of the modules to report on only (default: 0.5)",
+      decimalOption("--hold-out"),
+    )
+    .option(
+      "--memory <MB>",
+      "the cap on shared work; 0 shares none",
+      countOption("--memory", 0),
+      DEFAULT_MEMORY_BYTES / MEGABYTE,
+    )
+    .option("--log <FILE>", "append each trial to FILE, and resume from it if it exists")
+    .option("--shard <I/N>", "do part I of N of the search, counted from 1", parseShard)
+    .action(searchCommand);
+}
+
+function decimalOption(flag: string): (text: string) => number {
+  return (text) =>
+    /^\d*\.?\d+$/.test(text) ? Number(text) : fail("usage/argument", `${flag} takes a number, not ${quoted(text)}`);
+}
+
+function parseShard(text: string): Shard {
+  const [, index, count] = /^(\d{1,9})\/(\d{1,9})$/.exec(text)?.map(Number) ?? [];
+  if (index >= 1 && index <= count) return { index, count };
+  fail("usage/argument", `--shard takes I/N, with I from 1 to N, not ${quoted(text)}`);
+}
+
+async function searchCommand(flags: SearchFlags, command: Command): Promise<void> {
+  const experiment = await readExperiment(command, flags.loadPass);
+  const { pipeline, registry, options } = experiment;
+  if (flags.fromScratch && pipeline.length > 0)
+    fail("usage/search", "--from-scratch leaves no use for passes to start from");
+  checkSearchOutputs(flags);
+  const objective = await loadObjective(flags.objective);
+  const subjects = await readSubjects(experiment);
+  if (subjects.length === 0) return;
+  const names = flags.passes?.split(/[\s,]+/).filter((name) => name !== "");
+  const plan = planSearch(subjects, {
+    ...flags,
+    registry,
+    options,
+    objective,
+    starts: flags.fromScratch || pipeline.length > 0 ? [{ name: "start", pipeline }] : undefined,
+    passes: names && passes(...names.map((name) => name.replace(/^--/, ""))),
+    memoryBytes: flags.memory * MEGABYTE,
+  });
+  const result = await runInterruptibly(plan, flags);
+  writeSearchOutputs(flags, experiment.operands.join(" "), setupOf(plan), result);
+}
+
+/** The first Ctrl-C ends the search with its best so far; a second one ends the process. */
+async function runInterruptibly(plan: SearchPlan, flags: SearchFlags): Promise<SearchResult> {
+  const shard = `${plan.shard.index}/${plan.shard.count}`;
+  const log = flags.log === undefined ? undefined : new SearchLog(flags.log, setupOf(plan), shard);
+  const stop = new AbortController();
+  for (const [signal, status] of Object.entries(STOP_SIGNALS)) {
+    process.once(signal, () => {
+      process.exitCode = status;
+      stop.abort();
+    });
+  }
+  const limits = { trials: flags.trials, seconds: flags.time };
+  const progress = new SearchProgress(trialLimit(plan, limits));
+  const control: SearchControl = {
+    ...limits,
+    signal: stop.signal,
+    recall: (index, pipeline) => log?.recall(index, pipeline),
+    onTrial(trial, standings) {
+      log?.append(trialRecord(trial));
+      progress.update(trial.index, standings);
+    },
+  };
+  const workers = startWorkers(plan, flags);
+  try {
+    const result = await runSearch(plan, workers ?? localMeasurer(plan), control);
+    progress.clear();
+    for (const rejection of result.rejections) {
+      log?.append({ type: "rejection", ...rejection });
+      warn("search/rejected", `trial ${rejection.index} is passed over: ${rejection.reason}`);
+    }
+    return result;
+  } finally {
+    progress.clear();
+    await workers?.close();
+  }
+}
+
+function startWorkers({ tuning, settings }: SearchPlan, flags: SearchFlags): WorkerMeasurer | undefined {
+  const jobs = flags.jobs || availableParallelism();
+  if (jobs === 1) return undefined;
+  const { loadPass: passFiles, objective, memory } = flags;
+  const setup = { subjects: tuning, passFiles, objective, options: settings.options, memoryBytes: memory * MEGABYTE };
+  return new WorkerMeasurer(setup, jobs);
+}
+
+/** A line that is redrawn on a terminal, and repeated now and then in a job's log. */
+class SearchProgress extends Progress {
+  private readonly onTerminal = isTerminal(STDERR);
+  private lastShown = performance.now();
+
+  constructor(private readonly limit: number | undefined) {
+    super();
+  }
+
+  update(index: number, { leaders }: Standings): void {
+    if (performance.now() - this.lastShown < (this.onTerminal ? 100 : 10_000)) return;
+    this.lastShown = performance.now();
+    const text = `trial ${index + 1}${this.limit ? ` of ${this.limit}` : ""}, best ${formatNumber(leaders[0]?.score)}`;
+    if (this.onTerminal) this.show(text);
+    else printError(`${text}\n`);
+  }
+}

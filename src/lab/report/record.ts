@@ -1,0 +1,126 @@
+import type { Inst } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { forEachInModule } from "../../ir/traversal.js";
+import { liftDebugInfo } from "../../passes/debug/lift.js";
+import { lowerDebugInfo } from "../../passes/debug/lower.js";
+import { flagOf, type Pipeline, passStepsOf } from "../../pipeline/pipeline.js";
+import { type Hook, type PassRun, type RunSettings, resolveStep, runPipeline } from "../../pipeline/runner.js";
+import { hasResult } from "../../spirv/opcodes.js";
+import type { ValidateOptions } from "../../validate/options.js";
+import { validateIr } from "../../validate/validate.js";
+import { LineTable, ModuleDescriber } from "../graph/describe.js";
+import { codeOf, type FunctionGraph } from "../graph/model.js";
+import { metricsOf } from "../metrics.js";
+import type { Change, Report, ReportStep } from "./data.js";
+
+export interface ReportSettings extends Pick<RunSettings, "options" | "registry" | "onWarning"> {
+  readonly title?: string;
+  readonly validation?: ValidateOptions;
+  /** Go on with the pipeline even when the module is invalid. */
+  readonly ignoreFaults?: boolean;
+}
+
+/** Runs a pipeline on a module in place, and records each step. It stops at a fault, which the last step then shows. */
+export function recordReport(ir: Ir, pipeline: Pipeline, settings: ReportSettings = {}): Report {
+  for (const step of passStepsOf(pipeline)) resolveStep(step, settings.registry);
+  const recorder = new Recorder(ir, settings);
+  try {
+    recorder.recordInput();
+    runPipeline(ir, pipeline, { ...settings, hooks: [recorder] });
+  } catch (error) {
+    if (!(error instanceof StopAtFault)) recorder.recordFailure(error);
+  }
+  const { steps, versions, table } = recorder;
+  return { title: settings.title ?? "module", steps, versions, lines: table.lines };
+}
+
+class StopAtFault extends Error {}
+
+class Recorder implements Hook {
+  readonly steps: ReportStep[] = [];
+  readonly versions: FunctionGraph[] = [];
+  readonly table = new LineTable();
+  /** The latest version of each function, by its handle; the declarations count as handle 0. */
+  private latest = new Map<number, number>();
+  private readonly givenIds = new Map<Inst, number>();
+  private nextId = 0;
+  private running: { readonly label: string; readonly start: number } | undefined;
+
+  constructor(
+    private readonly ir: Ir,
+    private readonly settings: ReportSettings,
+  ) {}
+
+  recordInput(): void {
+    // Only a valid module can have its debug instructions lifted, which keeps them out of every later diff.
+    if (this.settings.ignoreFaults || validateIr(this.ir, this.settings.validation).length === 0)
+      liftDebugInfo(this.ir);
+    this.record("input", 0);
+  }
+
+  before({ step }: PassRun): void {
+    this.running = { label: flagOf(step), start: performance.now() };
+  }
+
+  after({ step }: PassRun, changed: boolean): void {
+    const milliseconds = performance.now() - (this.running?.start ?? 0);
+    if (changed) this.record(flagOf(step), milliseconds);
+    else this.recordNoChange({ label: flagOf(step), milliseconds });
+  }
+
+  restored(): void {
+    this.record("undo", 0);
+  }
+
+  recordFailure(error: unknown): void {
+    if (!this.running) throw error;
+    const { label, start } = this.running;
+    const message = error instanceof Error ? error.message : String(error);
+    this.recordNoChange({ label, milliseconds: performance.now() - start, error: message });
+  }
+
+  private recordNoChange(step: Pick<ReportStep, "label" | "milliseconds" | "error">): void {
+    this.steps.push({ ...this.steps[this.steps.length - 1], changes: [], faults: [], ...step });
+  }
+
+  private record(label: string, milliseconds: number): void {
+    const copy = this.withLastingIds();
+    const changes = this.compare(copy);
+    lowerDebugInfo(copy);
+    const faults = validateIr(copy, this.settings.validation);
+    this.steps.push({ label, milliseconds, ...metricsOf(copy), changes, faults });
+    copy.dispose();
+    if (faults.length > 0 && !this.settings.ignoreFaults) throw new StopAtFault();
+  }
+
+  /** The encoder would number new results afresh after each pass, and every diff would be full of that. */
+  private withLastingIds(): Ir {
+    const copy = this.ir.clone();
+    this.nextId = Math.max(this.nextId, copy.header.bound);
+    forEachInModule(copy, (inst) => {
+      if (!hasResult(copy.op(inst)) || copy.inputId(inst) !== 0) return;
+      const id = this.givenIds.get(inst) ?? this.nextId++;
+      this.givenIds.set(inst, id);
+      copy.setInputId(inst, id);
+    });
+    copy.header.bound = Math.max(copy.header.bound, this.givenIds.size > 0 ? this.nextId : 0);
+    return copy;
+  }
+
+  private compare(copy: Ir): Change[] {
+    const describer = new ModuleDescriber(copy, this.table);
+    const graphs = new Map<number, FunctionGraph>(copy.functions().map((fn) => [fn, describer.function(fn)]));
+    graphs.set(0, describer.declarations());
+    const [changes, previous] = [[] as Change[], this.latest];
+    this.latest = new Map();
+    for (const [handle, graph] of graphs) {
+      const before = previous.get(handle);
+      const isSame = before !== undefined && codeOf(this.versions[before]).join() === codeOf(graph).join();
+      const after = isSame ? before : this.versions.push(graph) - 1;
+      this.latest.set(handle, after);
+      if (!isSame) changes.push({ before, after });
+    }
+    for (const [handle, before] of previous) if (!graphs.has(handle)) changes.push({ before });
+    return changes;
+  }
+}

@@ -1,0 +1,27 @@
+import { DEFAULT_PASS_OPTIONS, type PassOptions } from "../passes/pass.js";
+import { converge, type Pipeline } from "../pipeline/pipeline.js";
+import type { OptimizeSettings } from "../pipeline/settings.js";
+import { fail } from "../spirv/diagnostic.js";
+
+/** Flags that only `spirv-ts-opt` acts on. An experiment refuses them, so as not to ignore them. */
+const OPTIMIZER_ONLY = ["printAll", "timeReport", "passLimit", "validateAfterAll"] as const;
+
+function flagNamed(key: string): string {
+  return `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+}
+
+/** The pipeline that the optimizer would run, given these settings. */
+export function pipelineWithSettings(pipeline: Pipeline, settings: OptimizeSettings): Pipeline {
+  const unsupported = OPTIMIZER_ONLY.find((key) => settings[key] !== undefined);
+  if (unsupported) fail("usage/argument", `${flagNamed(unsupported)} cannot be used in an experiment`);
+  return settings.converge && pipeline.length > 0 ? [converge(pipeline)] : pipeline;
+}
+
+/** The flags that give these options, without which a pipeline would not replay to the same bytes. */
+export function passOptionFlags(options: Partial<PassOptions> = {}): string[] {
+  const shown = (value: PassOptions[keyof PassOptions]): unknown => (typeof value === "object" ? value.name : value);
+  return (Object.keys(DEFAULT_PASS_OPTIONS) as (keyof PassOptions)[]).flatMap((key) => {
+    const [value, usual] = [options[key] ?? DEFAULT_PASS_OPTIONS[key], DEFAULT_PASS_OPTIONS[key]].map(shown);
+    return value === usual ? [] : [value === true ? flagNamed(key) : `${flagNamed(key)}=${value}`];
+  });
+}

@@ -1,0 +1,71 @@
+import { disassemble } from "../format/disassemble.js";
+import { loadModule, type ModuleInput } from "../format/read-module.js";
+import type { Ir } from "../ir/ir.js";
+import type { Pass } from "../passes/pass.js";
+import { builtInPasses, type PassRegistry } from "../passes/registry.js";
+import { parseFlags } from "../pipeline/flags.js";
+import { outputBytes, withOutputForm } from "../pipeline/output.js";
+import type { Pipeline } from "../pipeline/pipeline.js";
+import { type Hook, runPipeline } from "../pipeline/runner.js";
+import { type OptimizeSettings, passOptionsOf } from "../pipeline/settings.js";
+import { type Diagnostic, SpirvError } from "../spirv/diagnostic.js";
+import { validateIr } from "../validate/validate.js";
+import { type Metrics, metricsOf } from "./metrics.js";
+import { pipelineWithSettings } from "./settings.js";
+
+export interface WorkbenchOptions
+  extends Omit<OptimizeSettings, "validateAfterAll" | "printAll" | "timeReport" | "converge" | "passLimit"> {
+  /** Passes of your own, which flags and steps can then name. */
+  readonly passes?: readonly Pass[];
+}
+
+/** A module to experiment on. Analyses such as `loopsOf` take its `ir`. */
+export class Workbench {
+  readonly ir: Ir;
+  private readonly registry: PassRegistry;
+
+  /** Takes a binary or assembly text, and throws a `SpirvError` if it is invalid. */
+  constructor(
+    input: ModuleInput,
+    private readonly options: WorkbenchOptions = {},
+  ) {
+    this.ir = loadModule(input, options);
+    this.registry = builtInPasses.with(...(options.passes ?? []));
+    const faults = options.skipValidation ? [] : this.validate();
+    if (faults.some(({ severity }) => severity === "error")) throw new SpirvError(faults);
+  }
+
+  /** Runs a pipeline, or flags such as "-O --merge-return". Tells whether anything changed. */
+  run(pipeline: Pipeline | string, ...hooks: readonly Hook[]): boolean {
+    const { registry } = this;
+    const parsed = typeof pipeline === "string" ? parseFlags(pipeline, { registry }) : { pipeline, settings: {} };
+    const settings: OptimizeSettings = { ...this.options, ...parsed.settings };
+    const steps = pipelineWithSettings(parsed.pipeline, settings);
+    return runPipeline(this.ir, steps, { registry, hooks, options: passOptionsOf(settings) });
+  }
+
+  /** A copy of the module as it is now. It costs a few array copies, and can be restored any number of times. */
+  snapshot(): Ir {
+    return this.ir.clone();
+  }
+
+  restore(snapshot: Ir): void {
+    this.ir.restore(snapshot);
+  }
+
+  metrics(): Metrics {
+    return metricsOf(this.ir);
+  }
+
+  validate(): Diagnostic[] {
+    return withOutputForm(this.ir, (output) => validateIr(output, this.options));
+  }
+
+  bytes(): Uint8Array {
+    return outputBytes(this.ir, passOptionsOf(this.options).maxIdBound);
+  }
+
+  text(): string {
+    return disassemble(this.bytes());
+  }
+}
