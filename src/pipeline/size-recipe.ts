@@ -39,12 +39,16 @@ const SHRINK: Pipeline = [
 
 const SHARE: Pipeline = passes(
   "eliminate-dead-members",
+  "widen-loads",
   "merge-functions",
+  "demote-phis",
   "outline-repeats",
   "inline",
   "eliminate-dead-code-aggressive",
   "merge-blocks",
   "remove-duplicates",
+  "share-constants",
+  "eliminate-dead-const",
 );
 
 /** The outer step runs once: it is there to put back a module that has grown. */

@@ -18,6 +18,8 @@ export function planFor(ir: Ir, sites: readonly Boundary[]): Plan | Refusal {
     ir,
     sites.map((site) => site.body),
   );
+  // In a fixed order of types, more functions can share one OpTypeFunction.
+  inputs.sort((a, b) => ir.typeOf(a.values[0]) - ir.typeOf(b.values[0]));
   const outputs = [...new Set(sites.flatMap((site) => site.outputs))].sort((a, b) => a - b);
   const { functionArgs, structMembers } = UNIVERSAL_LIMITS;
   const entry = sites[0].region.blocks[0];

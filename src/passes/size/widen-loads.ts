@@ -1,0 +1,148 @@
+import { Builder } from "../../ir/builder.js";
+import { Effect, effectsOf } from "../../ir/effects.js";
+import { type Fn, type Inst, Section } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { storageOf } from "../../ir/pointers.js";
+import { wordCount } from "../../ir/traversal.js";
+import { Op, StorageClass } from "../../spirv/enums.js";
+import { isAccessChain } from "../../spirv/opcodes.js";
+import { isPlainData } from "../outline/crossing.js";
+import { modulePass } from "../pass.js";
+import { replaceValue } from "../rewrite/values.js";
+
+const LOAD_WORDS = 4;
+/** OpAccessChain and OpCompositeExtract, without their indices. */
+const SELECTOR_WORDS = 4;
+/** An access chain also needs a pointer type and constants, which are often its alone. */
+const DECLARATION_WORDS = 2;
+
+export const widenLoads = modulePass(
+  {
+    name: "widen-loads",
+    summary:
+      "Load a vector, matrix or fully used struct of an input, uniform block or push constant once, " +
+      "and extract its parts, where that is smaller than an access chain and a load for each.",
+  },
+  (ir) => {
+    const byFunction = ir.bodies().map((fn) => [fn, readsOf(ir, fn)] as const);
+    // A member that one entry point reads need not be there for another.
+    const isOneShader = ir.children(Section.EntryPoints).length === 1;
+    const usedInModule = usedMembers(
+      ir,
+      byFunction.flatMap(([, reads]) => reads),
+    );
+    for (const [fn, reads] of byFunction) {
+      const used = isOneShader ? usedInModule : usedMembers(ir, reads);
+      for (const group of groupBy(reads, (read) => read.variable)) widen(ir, fn, group, used);
+    }
+  },
+);
+
+/** A load from a fixed place in a global variable that nothing can write. */
+interface Read {
+  readonly load: Inst;
+  readonly variable: Inst;
+  readonly path: readonly number[];
+}
+
+function readsOf(ir: Ir, fn: Fn): Read[] {
+  const reads: Read[] = [];
+  ir.forEachInst(fn, (load) => {
+    if (ir.op(load) !== Op.Load || ir.operandCount(load) > 1) return;
+    const pointer = ir.operand(load, 0);
+    const storage = storageOf(ir, pointer);
+    if (storage !== StorageClass.Input && storage !== StorageClass.Uniform && storage !== StorageClass.PushConstant)
+      return;
+    const [variable, ...indices] = isAccessChain(ir.op(pointer)) ? ir.operands(pointer) : [pointer];
+    if (ir.op(variable) !== Op.Variable || effectsOf(ir, load) & ~Effect.MayTrap) return;
+    let type = ir.types.pointee(ir.typeOf(variable));
+    // An element of an array of blocks need not be bound.
+    if (storage === StorageClass.Uniform && ir.op(type) !== Op.TypeStruct) return;
+    const path: number[] = [];
+    for (const index of indices) {
+      const part = ir.constants.index(index);
+      if (part === undefined || part >= ir.types.partCount(type)) return;
+      path.push(part);
+      type = ir.types.partType(type, part);
+    }
+    reads.push({ load, variable, path });
+  });
+  return reads;
+}
+
+/** For each variable, the members of its block that are read. */
+function usedMembers(ir: Ir, reads: readonly Read[]): Map<Inst, Set<number>> {
+  const used = new Map<Inst, Set<number>>();
+  for (const { variable, path } of reads) {
+    const members = used.get(variable) ?? new Set();
+    const count = ir.types.partCount(ir.types.pointee(ir.typeOf(variable)));
+    if (path.length > 0) members.add(path[0]);
+    else for (let member = members.size < count ? 0 : count; member < count; member++) members.add(member);
+    used.set(variable, members);
+  }
+  return used;
+}
+
+function groupBy(reads: readonly Read[], keyOf: (read: Read) => number): Read[][] {
+  const groups = new Map<number, Read[]>();
+  for (const read of reads) {
+    const group = groups.get(keyOf(read));
+    if (group) group.push(read);
+    else groups.set(keyOf(read), [read]);
+  }
+  return [...groups.values()];
+}
+
+/** Descends through one variable, and loads whole each outermost part for which that is legal and pays. */
+function widen(ir: Ir, fn: Fn, all: readonly Read[], used: ReadonlyMap<Inst, ReadonlySet<number>>): void {
+  const [{ variable }] = all;
+  const pending = [{ reads: all, depth: 0, type: ir.types.pointee(ir.typeOf(variable)) }];
+  for (const { reads, depth, type } of pending) {
+    const deeper = reads.filter((read) => read.path.length > depth);
+    const parts = groupBy(deeper, (read) => read.path[depth]);
+    const usedParts = depth === 0 ? (used.get(variable)?.size ?? 0) : parts.length;
+    if (deeper.length > 0 && canLoadWhole(ir, variable, type, usedParts) && pays(ir, reads, depth)) {
+      loadOnce(ir, fn, reads, depth);
+      continue;
+    }
+    for (const part of parts)
+      pending.push({ reads: part, depth: depth + 1, type: ir.types.partType(type, part[0].path[depth]) });
+  }
+}
+
+/** Arrays stay in memory, and so does a struct with a member that the shader never reads and so need not exist. */
+function canLoadWhole(ir: Ir, variable: Inst, type: Inst, usedParts: number): boolean {
+  const isFlat = (part: Inst): boolean =>
+    ir.op(part) !== Op.TypeStruct && ir.op(part) !== Op.TypeArray && isPlainData(ir, part);
+  if (ir.op(type) !== Op.TypeStruct) return isFlat(type);
+  return (
+    storageOf(ir, variable) !== StorageClass.Input &&
+    usedParts === ir.operandCount(type) &&
+    ir.operands(type).every(isFlat)
+  );
+}
+
+function pays(ir: Ir, reads: readonly Read[], depth: number): boolean {
+  let saving = -LOAD_WORDS - (depth > 0 ? SELECTOR_WORDS + depth + DECLARATION_WORDS : 0);
+  for (const { path } of reads) saving += LOAD_WORDS - (path.length > depth ? SELECTOR_WORDS + path.length - depth : 0);
+  for (const pointer of new Set(reads.map(({ load }) => ir.operand(load, 0)))) {
+    const diesWithLoads = !ir.isGlobal(pointer) && ir.users(pointer).every((user) => ir.op(user) === Op.Load);
+    if (diesWithLoads) saving += wordCount(ir, pointer) + DECLARATION_WORDS;
+  }
+  return saving > 0;
+}
+
+function loadOnce(ir: Ir, fn: Fn, reads: readonly Read[], depth: number): void {
+  const [{ load: first, variable }] = reads;
+  // Reads are in layout order, so where they share a block the first comes before the others.
+  const isOneBlock = reads.every(({ load }) => ir.blockOf(load) === ir.blockOf(first));
+  const builder = Builder.before(ir, isOneBlock ? first : ir.blockStart(ir.entryBlock(fn)));
+  const indices = ir.operands(ir.operand(first, 0), 1).slice(0, depth);
+  const whole = builder.load(builder.accessChain(variable, indices));
+  for (const { load, path } of reads) {
+    const pointer = ir.operand(load, 0);
+    if (path.length === depth) replaceValue(ir, load, whole);
+    else ir.rewrite(load, Op.CompositeExtract, [whole, ...path.slice(depth)]);
+    if (!ir.isGlobal(pointer) && !ir.hasUses(pointer)) ir.erase(pointer);
+  }
+}
