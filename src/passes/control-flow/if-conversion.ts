@@ -22,12 +22,17 @@ export const ifConversion = functionPass(
   },
   (ir, fn) => {
     if (!ir.nextBlock(ir.entryBlock(fn))) return;
-    const headers = cfgOf(ir, fn).order.filter((block) => isConvertibleIf(ir, block));
+    const cfg = cfgOf(ir, fn);
+    const headers = cfg.order.filter((block) => isConvertibleIf(ir, block));
     if (headers.length === 0) return;
     const dominators = dominatorsOf(ir, fn);
-    const kept = headers.reverse().filter((header) => !flatten(ir, header));
+    // Inner before outer, and then first to last, so that flattening appends short blocks to long ones.
+    const position = (header: Block): number => cfg.position(ir.mergeBlock(header));
+    const merges = headers.sort((a, b) => position(a) - position(b)).map((header) => ir.mergeInst(header));
     // Flattening fuses blocks, but leaves dominance among those that remain as it was.
-    for (const header of kept) if (!ir.isErased(header)) selectAvailableValues(ir, dominators, header);
+    for (const merge of merges) {
+      if (!flatten(ir, ir.blockOf(merge))) selectAvailableValues(ir, dominators, ir.blockOf(merge));
+    }
   },
 );
 
@@ -80,7 +85,6 @@ function flatten(ir: Ir, header: Block): boolean {
 
 /** Where both values exist before the branch, a select is smaller than a phi, and may leave the branch dead. */
 function selectAvailableValues(ir: Ir, dominators: DominatorTree, header: Block): void {
-  if (!isConvertibleIf(ir, header)) return;
   const merge = ir.mergeBlock(header);
   const predecessors = predecessorsOf(ir, merge);
   const sources = ir.targets(header).map((target) => {
