@@ -1,5 +1,6 @@
 import type { RuleFamily } from "./context.js";
 import { environmentFamilies } from "./environment-families.js";
+import { extendedRules } from "./extended/extended.js";
 import { clientCapabilityRules } from "./features/client-capabilities.js";
 import { moduleHeaderRules } from "./features/module-header.js";
 import { operationRules } from "./operations/operations.js";
@@ -19,5 +20,6 @@ export const FAMILIES: readonly RuleFamily[] = [
   branchRules,
   phiRules,
   operationRules,
+  extendedRules,
   ...environmentFamilies,
 ];

@@ -1,30 +1,63 @@
+import { type Fn, type Inst, Section } from "../ir/handles.js";
 import type { Ir } from "../ir/ir.js";
+import { withTables } from "../ir/tables.js";
 import type { Diagnostic } from "../spirv/diagnostic.js";
+import { Changes, type Moment } from "./changes.js";
+import { Validation } from "./context.js";
 import type { ValidateOptions } from "./options.js";
 import { validateIr } from "./validate.js";
+import { walkModule } from "./walk.js";
 
-/** Validates one module again and again while passes edit it. */
+/** A module as it was when it was last found valid. */
+interface ValidState extends Moment {
+  readonly ir: Ir;
+  readonly version: number;
+  readonly functionTypes: ReadonlyMap<Fn, Inst>;
+}
+
+/** What any rule may depend on, without an operand that says so. */
+const FEATURE_SECTIONS = [Section.Capabilities, Section.Extensions, Section.MemoryModel, Section.ExecutionModes];
+
+/** Validates one module again and again while passes edit it, revisiting only what the edits may have broken. */
 export class IncrementalValidator {
-  private valid: { readonly ir: Ir; readonly clock: number } | undefined;
+  private valid: ValidState | undefined;
 
   constructor(private readonly options: ValidateOptions = {}) {}
 
   /** Every fault of the module; none if it is valid. */
   check(ir: Ir): Diagnostic[] {
-    if (this.valid?.ir === ir && this.valid.clock === ir.clock) return [];
-    const diagnostics = validateIr(ir, this.options);
+    const { valid } = this;
+    if (valid?.ir === ir && valid.clock === ir.clock && valid.version === ir.header.version) return [];
+    const diagnostics = valid?.ir === ir && this.isStillValid(valid) ? [] : validateIr(ir, this.options);
     if (diagnostics.length === 0) this.assumeValid(ir);
     else this.reset();
-    return diagnostics;
+    // An edited module has no file that word offsets could point into.
+    return diagnostics.map(({ word: _, ...diagnostic }) => diagnostic);
   }
 
   /** Starts from a module that has just been validated with the same options. */
   assumeValid(ir: Ir): void {
-    this.valid = { ir, clock: ir.clock };
+    const functionTypes = new Map(ir.functions().map((fn) => [fn, ir.operand(fn, 1)]));
+    this.valid = { ir, clock: ir.clock, handleBound: ir.handleBound, version: ir.header.version, functionTypes };
   }
 
   /** Forgets what was checked. Call it after `ir.restore`. */
   reset(): void {
     this.valid = undefined;
+  }
+
+  /** False also when the edits reach too far to tell without a full validation. */
+  private isStillValid(valid: ValidState): boolean {
+    const { ir, clock } = valid;
+    if (ir.globalEditStamp > clock || ir.header.version !== valid.version) return false;
+    if (FEATURE_SECTIONS.some((section) => ir.stamp(section) > clock)) return false;
+    for (const [fn, type] of valid.functionTypes) if (ir.operand(fn, 1) !== type) return false;
+    return withTables(() => {
+      const changes = new Changes(ir, valid);
+      if (changes.hasDanglingUse) return false;
+      const v = new Validation(ir, this.options);
+      walkModule(v, changes);
+      return v.faults.length === 0;
+    });
   }
 }

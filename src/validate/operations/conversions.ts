@@ -28,8 +28,8 @@ export function addConversions(table: OperationTable<Op>): void {
   );
   const ints = is.shaped(Shape.Int | Shape.ScalarOrVector);
   const pointer = is.declaredBy("a pointer", Op.TypePointer, Op.TypeUntypedPointerKHR);
-  const generic = pointerIn(StorageClass.Generic);
-  const specific = pointerIn(StorageClass.Workgroup, StorageClass.CrossWorkgroup, StorageClass.Function);
+  const generic = is.pointerInto(StorageClass.Generic);
+  const specific = is.pointerInto(StorageClass.Workgroup, StorageClass.CrossWorkgroup, StorageClass.Function);
   const samePointee = is.typeRule(
     "a pointer to what the result points to",
     (type, { ir, result }) => ir.types.pointee(type) === ir.types.pointee(result),
@@ -57,11 +57,6 @@ export function addConversions(table: OperationTable<Op>): void {
     operation.reject(CODE, RESULT, `a pointer into ${StorageClass[operation.literal(1)]}, as the Storage operand says`);
   });
   table.add([Op.Bitcast], checkBitcast);
-}
-
-function pointerIn(...classes: StorageClass[]): is.TypeRule {
-  const text = `a pointer into ${classes.map((storage) => StorageClass[storage]).join(" or ")}`;
-  return is.typeRule(text, (type, { ir }) => classes.some((storage) => storage === ir.types.storageClass(type)));
 }
 
 function checkAddressConversion(operation: Operation, pointer: Inst, integerPlace: number): void {

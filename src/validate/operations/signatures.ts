@@ -25,7 +25,7 @@ export class Operation implements Site {
     const op = v.ir.op(inst);
     this.ir = v.ir;
     this.result = v.ir.typeOf(inst);
-    this.first = op === Op.ExtInst ? 2 : op === Op.SpecConstantOp ? 1 : 0;
+    this.first = op === Op.ExtInst || op === Op.ExtInstWithForwardRefsKHR ? 2 : op === Op.SpecConstantOp ? 1 : 0;
   }
 
   get operandCount(): number {

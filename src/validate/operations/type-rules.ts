@@ -1,6 +1,6 @@
 import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import type { Op } from "../../spirv/enums.js";
+import { type Op, StorageClass } from "../../spirv/enums.js";
 import {
   componentOf,
   componentWidth,
@@ -133,4 +133,9 @@ export function pointerTo(pointee: TypeRule, text: string): TypeRule {
     const target = site.ir.types.pointee(type);
     return target ? !brokenRule(pointee, target, site) : site.ir.types.isPointer(type);
   });
+}
+
+export function pointerInto(...classes: StorageClass[]): TypeRule {
+  const text = `a pointer into ${classes.map((storage) => StorageClass[storage]).join(" or ")}`;
+  return typeRule(text, (type, { ir }) => classes.some((storage) => storage === ir.types.storageClass(type)));
 }

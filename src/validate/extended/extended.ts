@@ -1,0 +1,60 @@
+import { type Inst, Section } from "../../ir/handles.js";
+import { Op } from "../../spirv/enums.js";
+import { ExtSet } from "../../spirv/grammar.js";
+import { printable } from "../../spirv/strings.js";
+import type { RuleFamily, Validation } from "../context.js";
+import { checkCapabilities } from "../features/availability.js";
+import { Operation, type OperationTable } from "../operations/signatures.js";
+import { RESULT } from "../operations/type-rules.js";
+import { checkDebugInfo } from "./debug-info.js";
+import { glslTable } from "./glsl.js";
+import { openClTable } from "./opencl.js";
+
+let glsl: OperationTable<number> | undefined;
+let openCl: OperationTable<number> | undefined;
+
+/** Extended instructions (§2.10), and the core's own debug instructions. */
+export const extendedRules: RuleFamily = {
+  instructions(on) {
+    on([Op.ExtInst, Op.ExtInstWithForwardRefsKHR], checkExtended);
+    on(Op.MemberName, checkMemberName);
+  },
+};
+
+function checkExtended(v: Validation, inst: Inst): void {
+  const { ir } = v;
+  const imported = ir.importOf(ir.operand(inst, 0));
+  if (!imported) return;
+  const operation = new Operation(v, inst);
+  const number = ir.literal(inst, 1);
+  const entry = imported.table?.get(number);
+  if (entry) checkCapabilities(v, inst, entry, "");
+  if (ir.op(inst) === Op.ExtInstWithForwardRefsKHR && !imported.isNonSemantic) {
+    v.fault(inst, "extended/forward", "OpExtInstWithForwardRefsKHR is only for non-semantic instruction sets");
+  } else if (imported.set === ExtSet.ShaderDebugInfo || imported.set === ExtSet.OpenClDebugInfo) {
+    checkDebugInfo(operation, imported);
+  } else if (!imported.isNonSemantic && ir.isGlobal(inst) && ir.parent(inst) !== Section.Graphs) {
+    v.fault(inst, "layout/outside-function", `an instruction of ${printable(imported.name)} must be inside a function`);
+  } else if (imported.set === ExtSet.Glsl) {
+    glsl ??= glslTable();
+    glsl.rules.get(number)?.(operation);
+  } else if (imported.set === ExtSet.OpenCl) {
+    openCl ??= openClTable();
+    openCl.rules.get(number)?.(operation);
+  } else if (imported.name.startsWith("NonSemantic.ClspvReflection.") && !ir.types.isVoid(operation.result)) {
+    operation.reject("extended/type", RESULT, "void");
+  }
+}
+
+function checkMemberName(v: Validation, inst: Inst): void {
+  const { ir } = v;
+  const [type, member] = [ir.operand(inst, 0), ir.literal(inst, 1)];
+  if (ir.op(type) !== Op.TypeStruct) v.fault(inst, "debug/member-name", `${v.name(type)} is not a struct`);
+  else if (member >= ir.operandCount(type)) {
+    v.fault(
+      inst,
+      "debug/member-name",
+      `${v.name(type)} has ${ir.operandCount(type)} members, so none is number ${member}`,
+    );
+  }
+}
