@@ -1,3 +1,4 @@
+import { LEGALIZE_HLSL } from "./legalize-recipe.js";
 import { type Pipeline, passes } from "./pipeline.js";
 import { SMALLEST } from "./size-recipe.js";
 
@@ -46,6 +47,11 @@ export const RECIPES: readonly Recipe[] = [
     flags: ["-Oz", "--Oz"],
     summary: "Optimize for the smallest size, keeping and making calls where they pay.",
     pipeline: SMALLEST,
+  },
+  {
+    flags: ["--legalize-hlsl"],
+    summary: "Make the output of an HLSL front end valid for Vulkan.",
+    pipeline: LEGALIZE_HLSL,
   },
 ];
 

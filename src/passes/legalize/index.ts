@@ -6,6 +6,7 @@ import { placeInterlocks } from "./interlock-placement.js";
 import { interpolateFixup } from "./interpolate-fixup.js";
 import { legalizeMultidimArray } from "./multidim-array.js";
 import { replaceInvalidOpcode } from "./replace-invalid-opcode.js";
+import { promoteResourceLocals } from "./resource-locals.js";
 import { spreadVolatileSemantics } from "./spread-volatile.js";
 import { avoidUnreachableInLoops } from "./unreachable-in-loops.js";
 
@@ -17,6 +18,7 @@ export const legalizePasses: readonly Pass[] = [
   interpolateFixup,
   legalizeMultidimArray,
   replaceInvalidOpcode,
+  promoteResourceLocals,
   spreadVolatileSemantics,
   avoidUnreachableInLoops,
 ];

@@ -16,6 +16,8 @@ import { type Accesses, contentType, inheritPrecision, initializerOf, readPart, 
 export interface Promotable {
   readonly variable: Inst;
   readonly accesses: Accesses;
+  /** Create phis even for handles and logical pointers. The caller must then get rid of them. */
+  readonly forcesPhis?: boolean;
 }
 
 /** A value; NONE for undefined; or, below zero, the complement of the index of a phi that may not exist yet. */
@@ -70,11 +72,11 @@ class Promotion {
     this.dominators = dominatorsOf(ir, fn);
     this.accessesIn = perBlock<Inst[] | undefined>(this.cfg.bound, undefined);
     this.joinsIn = perBlock<number[] | undefined>(this.cfg.bound, undefined);
-    this.slots = variables.map(({ variable, accesses }, index) => {
+    this.slots = variables.map(({ variable, accesses, forcesPhis }, index) => {
       for (const load of accesses.loads) this.slotOf.set(load, index + 1);
       for (const store of accesses.stores) this.slotOf.set(store, index + 1);
       const [declarations, current] = [declarationsOf(ir, variable), initializerOf(ir, variable)];
-      return { variable, accesses, declarations, writers: [], readers: [], current, isKept: false };
+      return { variable, accesses, forcesPhis, declarations, writers: [], readers: [], current, isKept: false };
     });
   }
 
@@ -132,7 +134,7 @@ class Promotion {
         marks[ir.blockNumber(block)] = slot.variable;
       }
     }
-    slot.isKept = blocks.length > firstJoin && !phiCanCarry(ir, contentType(ir, slot.variable));
+    slot.isKept = blocks.length > firstJoin && !slot.forcesPhis && !phiCanCarry(ir, contentType(ir, slot.variable));
     for (let i = firstJoin; i < blocks.length && !slot.isKept; i++) {
       const index = this.joins.push({ slot, block: blocks[i], incoming: [], phi: NONE }) - 1;
       const number = ir.blockNumber(blocks[i]);

@@ -1,0 +1,125 @@
+import { dominatorsOf } from "../../analysis/dominators.js";
+import { addLocalVariable, Builder } from "../../ir/builder.js";
+import { isHandleType } from "../../ir/effects.js";
+import { type Fn, type Inst, NONE } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { isLogicalPointerType, pointsToReadOnly } from "../../ir/pointers.js";
+import { Op } from "../../spirv/enums.js";
+import { isAccessChain } from "../../spirv/opcodes.js";
+import { accessesOf, contentType, plainLocals } from "../memory/accesses.js";
+import { promoteVariables } from "../memory/promotion.js";
+import { functionPass } from "../pass.js";
+import { localizeHandles, recomputeBefore, replaceValue } from "../rewrite/values.js";
+
+export const promoteResourceLocals = functionPass(
+  {
+    name: "promote-resource-locals",
+    summary:
+      "Removes the local variables that hold images, samplers or buffer pointers, where every path to a load " +
+      "gives the same resource. Unlike --ssa-rewrite, it sees through joins and loops.",
+  },
+  (ir, fn, context) => {
+    const isResource = (type: Inst): boolean => isHandleType(ir, type) || isLogicalPointerType(ir, type);
+    const variables = plainLocals(ir, fn).flatMap((variable) => {
+      const accesses = isResource(contentType(ir, variable)) ? accessesOf(ir, variable) : undefined;
+      return accesses?.chains.length === 0 ? [{ variable, accesses, forcesPhis: true }] : [];
+    });
+    if (variables.length === 0) return;
+    // With variable pointers, the input may have such phis of its own.
+    const given = new Set(resourcePhis(ir, fn, isResource));
+    promoteVariables(ir, fn, variables);
+    const phis = resourcePhis(ir, fn, isResource).filter((phi) => !given.has(phi));
+    const sources = findSources(ir, phis);
+    const dominators = dominatorsOf(ir, fn);
+    const choices = phis.filter((phi) => {
+      const [source, block] = [sources.get(phi) ?? ir.constants.undef(ir.typeOf(phi)), ir.blockOf(phi)];
+      const steps = source === MANY ? undefined : fixedSteps(ir, source);
+      if (steps) replaceValue(ir, phi, recompute(ir, steps, ir.blockStart(block)));
+      else if (source !== MANY && ir.blockOf(source) !== block && dominators.isAvailableIn(source, block))
+        replaceValue(ir, phi, source);
+      return !ir.isErased(phi);
+    });
+    for (const phi of choices) demote(ir, fn, phi);
+    for (const block of ir.blocks(fn)) localizeHandles(ir, block);
+    if (choices.length > 0) {
+      context.warn(
+        "pass/resource-choice",
+        "a resource is chosen at run time, which Vulkan allows only by indexing an array",
+      );
+    }
+  },
+);
+
+/** The source of a phi that can take different resources. */
+const MANY = NONE;
+
+function resourcePhis(ir: Ir, fn: Fn, isResource: (type: Inst) => boolean): Inst[] {
+  return ir.blocks(fn).flatMap((block) => ir.phis(block).filter((phi) => isResource(ir.typeOf(phi))));
+}
+
+/** For each phi, the one resource that reaches it, or MANY. One that only undefined values reach has no entry. */
+function findSources(ir: Ir, phis: readonly Inst[]): Map<Inst, Inst> {
+  const sources = new Map<Inst, Inst>();
+  const members = new Set(phis);
+  const pending: Inst[] = [];
+  const reach = (phi: Inst, source: Inst): void => {
+    const known = sources.get(phi);
+    if (known === MANY || (known !== undefined && isSameResource(ir, known, source))) return;
+    sources.set(phi, known === undefined ? source : MANY);
+    pending.push(phi);
+  };
+  for (const phi of phis) {
+    for (let i = 0; i < ir.operandCount(phi); i += 2) {
+      const input = ir.operand(phi, i);
+      if (!members.has(input) && ir.op(input) !== Op.Undef) reach(phi, input);
+    }
+  }
+  for (const phi of pending) {
+    for (const user of ir.users(phi)) if (members.has(user)) reach(user, sources.get(phi) ?? MANY);
+  }
+  return sources;
+}
+
+/** How a resource is reached from a global by constant indices, the global first; undefined if it is not. */
+function fixedSteps(ir: Ir, resource: Inst): Inst[] | undefined {
+  const steps = [resource];
+  for (let step = resource; !ir.isGlobal(step); ) {
+    const op = ir.op(step);
+    const isFixed = isAccessChain(op)
+      ? ir.operands(step, 1).every((index) => ir.isGlobal(index))
+      : op === Op.Load && pointsToReadOnly(ir, ir.operand(step, 0));
+    if (!isFixed) return undefined;
+    step = ir.operand(step, 0);
+    steps.unshift(step);
+  }
+  return steps;
+}
+
+function isSameResource(ir: Ir, a: Inst, b: Inst): boolean {
+  if (a === b) return true;
+  const [first, second] = [a, b].map((resource) =>
+    fixedSteps(ir, resource)
+      ?.map((step) => (ir.isGlobal(step) ? step : `${ir.op(step)}:${ir.operands(step, 1)}`))
+      .join(" "),
+  );
+  return first !== undefined && first === second;
+}
+
+function recompute(ir: Ir, steps: readonly Inst[], anchor: Inst): Inst {
+  return steps.reduce((base, step) => {
+    const copy = recomputeBefore(ir, step, anchor);
+    ir.setOperand(copy, 0, base);
+    return copy;
+  });
+}
+
+/** Puts a choice back into a variable, since a phi may not carry it. */
+function demote(ir: Ir, fn: Fn, phi: Inst): void {
+  const variable = addLocalVariable(ir, fn, ir.typeOf(phi));
+  const load = Builder.after(ir, phi).load(variable);
+  for (let i = 0; i < ir.operandCount(phi); i += 2) {
+    const value = ir.operand(phi, i);
+    if (ir.op(value) !== Op.Undef) Builder.before(ir, ir.blockEnd(ir.blockOperand(phi, i + 1))).store(variable, value);
+  }
+  replaceValue(ir, phi, load);
+}
