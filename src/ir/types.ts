@@ -18,12 +18,9 @@ export class Types {
     return this.ir.intern(Op.TypeInt, NONE, [width, Number(signed)]);
   }
 
-  /** A 32-bit integer type, of whichever signedness the module already has. */
+  /** A 32-bit integer type. Debug information brings an unsigned one along, so only a signed one may sway the choice. */
   anyInt32(): Inst {
-    const { ir } = this;
-    return (
-      ir.findInterned(Op.TypeInt, NONE, [32, 0]) || ir.findInterned(Op.TypeInt, NONE, [32, 1]) || this.int(32, false)
-    );
+    return this.ir.findInterned(Op.TypeInt, NONE, [32, 1]) || this.int(32, false);
   }
 
   float(width: number): Inst {

@@ -2,7 +2,8 @@ import { dominatorsOf } from "../../analysis/dominators.js";
 import { type Block, type Fn, type Inst, NONE, PseudoOp, Role, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { DebugOp, Op } from "../../spirv/enums.js";
-import { createDebugInst, isDebugInst, Marker, markerKind } from "./debug-insts.js";
+import { createDebugInst, debugOpOf, isDebugInst, Marker, markerKind } from "./debug-insts.js";
+import { isExpressible, SUBJECT } from "./variables.js";
 
 /** Undoes `liftDebugInfo`: records and locations become instructions again. */
 export function lowerDebugInfo(ir: Ir): void {
@@ -27,7 +28,6 @@ function makeUsesReal(ir: Ir, inst: Inst): void {
   }
 }
 
-/** A record is dropped where what it mentions has gone, or is no longer available. */
 function placeRecords(ir: Ir, fn: Fn): void {
   const dominators = dominatorsOf(ir, fn);
   const defined = new Set<Inst>(ir.parameters(fn));
@@ -41,17 +41,26 @@ function placeRecords(ir: Ir, fn: Fn): void {
       isOpen ||= inst === start;
       if (inst === end) waiting.push(...ir.debugRecords.take(end), ...ir.debugRecords.take(ir.terminator(block)));
       for (const record of isOpen ? waiting.splice(0) : []) {
-        if (ir.isErased(record)) continue;
-        const isLive = ir
-          .operands(record)
-          .every((def, i) => ir.operandRole(record, i) !== Role.DebugUse || isAvailable(def));
-        if (isLive) makeUsesReal(ir, ir.insertBefore(inst, record));
+        if (!ir.isErased(record) && settle(ir, record, isAvailable)) makeUsesReal(ir, ir.insertBefore(inst, record));
         else ir.erase(record);
       }
       defined.add(inst);
       for (const record of ir.debugRecords.take(inst)) waiting.push(record);
     }
   }
+}
+
+/** Whether a record can stay. One whose variable or value has gone says so, lest a debugger show a stale value. */
+function settle(ir: Ir, record: Inst, isAvailable: (def: Inst) => boolean): boolean {
+  const op = debugOpOf(ir, record);
+  const describesVariable = op === DebugOp.DebugValue || op === DebugOp.DebugDeclare;
+  if (describesVariable && !isAvailable(ir.operand(record, SUBJECT))) {
+    ir.setLiteral(record, 1, DebugOp.DebugValue);
+    ir.setOperand(record, SUBJECT, ir.constants.undef(ir.types.anyInt32()));
+  }
+  const isLost = (def: Inst, index: number): boolean =>
+    ir.operandRole(record, index) === Role.DebugUse && !isAvailable(def);
+  return isExpressible(ir, record) && !ir.operands(record).some(isLost);
 }
 
 function placeMarkers(ir: Ir, fn: Fn): void {

@@ -4,6 +4,7 @@ import { Decoration, Op } from "../../spirv/enums.js";
 import { Trait, traitsOf } from "../../spirv/opcodes.js";
 import { liftDebugInfo } from "../debug/lift.js";
 import { lowerDebugInfo } from "../debug/lower.js";
+import { eraseDebugInsts } from "../debug/strip-debug.js";
 import { wholeModulePass } from "../rewrite/whole-module.js";
 import { removeExtensions } from "./extensions.js";
 
@@ -48,9 +49,10 @@ function stripInstructions(ir: Ir): void {
   const imports = ir.children(Section.Imports).filter((inst) => ir.importOf(inst)?.isNonSemantic);
   if (imports.length === 0) return;
   lowerDebugInfo(ir);
-  for (const set of imports) {
-    for (const user of ir.users(set)) ir.erase(user);
-    ir.erase(set);
-  }
+  eraseDebugInsts(
+    ir,
+    imports.flatMap((set) => ir.users(set)),
+  );
+  for (const set of imports) if (!ir.hasUses(set)) ir.erase(set);
   liftDebugInfo(ir);
 }
