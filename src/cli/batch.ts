@@ -1,19 +1,14 @@
 import { dirname, join } from "node:path";
 import type { Pass } from "../passes/pass.js";
 import { fail } from "../spirv/diagnostic.js";
-import { FileOptimizer } from "./file-optimizer.js";
+import { tuneEngineFor } from "./engine.js";
+import { type Outcome, outcomes } from "./file-optimizer.js";
 import { collectInputs, type InputFile, makeFolder, writeOutput } from "./files.js";
 import type { Host } from "./host.js";
 import { diagnosticsOf, Progress, printDiagnostics, printError, type Status } from "./messages.js";
 import type { OptRequest } from "./opt-arguments.js";
 import { uninterrupted } from "./streams.js";
-
-/** What came of one input of a batch. It has no output if it failed. */
-export interface Outcome {
-  readonly index: number;
-  readonly output: Uint8Array | string | undefined;
-  readonly messages: string;
-}
+import { startWorkers } from "./workers.js";
 
 /** Outputs are written in groups, since holding back Ctrl-C costs as much as optimizing a small module. */
 const WRITE_INTERVAL_MILLISECONDS = 100;
@@ -27,15 +22,14 @@ export async function optimizeBatch(
 ): Promise<Status> {
   const inputs = planBatch(request, folder);
   const paths = inputs.map(({ path }) => path);
+  await tuneEngineFor({ files: paths.length });
   const writer = new BatchWriter(inputs, folder);
   const { jobs = 1 } = request.files;
   const next = new Int32Array(new SharedArrayBuffer(4));
   const helpers =
     jobs === 1 || paths.length === 1
       ? undefined
-      : (await import("./workers.js")).startWorkers(host.workerScript, { request, paths, next }, (outcome) =>
-          writer.add(outcome),
-        );
+      : await startWorkers(host.workerScript, { request, paths, next }, (outcome) => writer.add(outcome));
   let lastWrite = Date.now();
   for (const outcome of outcomes(request, loaded, paths, () => Atomics.add(next, 0, 1))) {
     writer.add(outcome);
@@ -46,24 +40,6 @@ export async function optimizeBatch(
   await helpers?.finish();
   await writer.flush();
   return writer.finish();
-}
-
-/** Optimizes the files that `claim` hands out, until it runs past the last. */
-export function* outcomes(
-  request: OptRequest,
-  loaded: readonly Pass[],
-  paths: readonly string[],
-  claim: () => number,
-): Generator<Outcome> {
-  let messages = "";
-  const optimizer = new FileOptimizer(request, loaded, (text) => {
-    messages += text;
-  });
-  for (let index = claim(); index < paths.length; index = claim()) {
-    messages = "";
-    const output = optimizer.tryFile(paths[index]);
-    yield { index, output, messages };
-  }
 }
 
 function planBatch({ inputs, files }: OptRequest, folder: string): InputFile[] {

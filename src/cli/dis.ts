@@ -5,7 +5,7 @@ import { INFO_ROWS, type InfoRequest, outputRow, printInfo } from "./help.js";
 import type { Status } from "./messages.js";
 import { convertFile, soleInput } from "./single-file.js";
 
-type Settings = Mutable<DisassembleOptions> & InfoRequest & { output?: string };
+type Settings = Mutable<DisassembleOptions> & InfoRequest & { output?: string; colour?: boolean };
 
 const USAGE = `Usage: spirv-ts-dis [OPTION...] [FILE]
 
@@ -21,6 +21,10 @@ const ROWS: readonly OptionRow<Settings>[] = [
   settingRow("--no-indent", { indent: false }, "Do not line up the opcodes."),
   settingRow("--no-header", { header: false }, "Leave out the comments that give the header."),
   switchRow("--offsets", "offsets", "Show the byte offset of each instruction."),
+  switchRow("--nested-indent", "nestedIndent", "Indent blocks by their depth in structured control flow."),
+  switchRow("--comment", "comments", "Add headings, and show each result's decorations beside it."),
+  settingRow("--color", { colour: true }, "Use colour. This is the default on a terminal, unless NO_COLOR is set."),
+  settingRow("--no-color", { colour: false }, "Use no colour."),
   ...INFO_ROWS,
 ];
 
@@ -28,7 +32,6 @@ export async function disassembleCommand(args: readonly string[]): Promise<Statu
   const settings: Settings = {};
   const operands = parseOptions(args, ROWS, settings);
   if (settings.info) return printInfo(settings, "spirv-ts-dis", USAGE, [{ title: "Options", rows: ROWS }]);
-  return convertFile(soleInput(operands), settings.output ?? "-", (bytes) =>
-    disassemble(readModule(bytes).bytes, settings),
-  );
+  const convert = (bytes: Uint8Array): string => disassemble(readModule(bytes).bytes, settings);
+  return convertFile(soleInput(operands), settings.output ?? "-", convert, settings.colour);
 }

@@ -40,3 +40,28 @@ export class FileOptimizer {
     }
   }
 }
+
+/** What came of one input of a batch. It has no output if it failed. */
+export interface Outcome {
+  readonly index: number;
+  readonly output: Uint8Array | string | undefined;
+  readonly messages: string;
+}
+
+/** Optimizes the files that `claim` hands out, until it runs past the last. */
+export function* outcomes(
+  request: OptRequest,
+  loaded: readonly Pass[],
+  paths: readonly string[],
+  claim: () => number,
+): Generator<Outcome> {
+  let messages = "";
+  const optimizer = new FileOptimizer(request, loaded, (text) => {
+    messages += text;
+  });
+  for (let index = claim(); index < paths.length; index = claim()) {
+    messages = "";
+    const output = optimizer.tryFile(paths[index]);
+    yield { index, output, messages };
+  }
+}

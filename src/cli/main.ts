@@ -4,6 +4,7 @@ import type { CommandName, Host } from "./host.js";
 import { reportingErrors, type Status } from "./messages.js";
 import { optimizeCommand } from "./opt.js";
 import { validateCommand } from "./val.js";
+import { serveBatch } from "./workers.js";
 
 /** Runs one of the commands that must start quickly. Whatever goes wrong becomes a message and a status of 1. */
 export function runCommand(name: Exclude<CommandName, "lab">, args: readonly string[], host: Host): Promise<Status> {
@@ -18,7 +19,7 @@ export function runCommand(name: Exclude<CommandName, "lab">, args: readonly str
       case "dis":
         return disassembleCommand(args);
       case "worker":
-        return (await import("./workers.js")).serveBatch(host);
+        return serveBatch(host);
     }
   });
 }

@@ -1,7 +1,9 @@
 import { fail } from "../spirv/diagnostic.js";
+import { tuneEngineFor } from "./engine.js";
 import { readInput, writeOutput } from "./files.js";
+import { highlight } from "./highlight.js";
 import { printableLines, reportingErrors, type Status } from "./messages.js";
-import { isTerminal, STDIN, STDOUT, uninterrupted } from "./streams.js";
+import { isTerminal, STDIN, STDOUT, uninterrupted, wantsColour } from "./streams.js";
 
 /** The one input of a command. With none it is standard input, unless that would wait on a terminal. */
 export function soleInput(operands: readonly string[], hint = ""): string {
@@ -15,11 +17,21 @@ export function convertFile(
   input: string,
   output: string,
   convert: (bytes: Uint8Array) => Uint8Array | string,
+  colour?: boolean,
 ): Promise<Status> {
   return reportingErrors(async () => {
-    const result = convert(readInput(input));
-    if (output !== "-") await uninterrupted(() => writeOutput(output, result));
-    else writeOutput(output, typeof result === "string" && isTerminal(STDOUT) ? printableLines(result) : result);
+    const bytes = readInput(input);
+    await tuneEngineFor({ bytes: bytes.length });
+    const result = convert(bytes);
+    const data = typeof result === "string" ? displayed(result, output, colour) : result;
+    if (output === "-") writeOutput(output, data);
+    else await uninterrupted(() => writeOutput(output, data));
     return 0 as const;
   }, input);
+}
+
+/** Assembly text for its destination: a terminal gets it harmless and, unless `colour` says otherwise, in colour. */
+function displayed(text: string, output: string, colour: boolean | undefined): string {
+  const safe = output === "-" && isTerminal(STDOUT) ? printableLines(text) : text;
+  return (colour ?? (output === "-" && wantsColour(STDOUT))) ? highlight(safe) : safe;
 }

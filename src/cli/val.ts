@@ -3,6 +3,7 @@ import { type Mutable, type OptionRow, parseOptions, switchRow } from "../pipeli
 import { VALIDATOR_ROWS } from "../pipeline/settings.js";
 import { printable } from "../spirv/strings.js";
 import type { ValidateOptions } from "../validate/options.js";
+import { tuneEngineFor } from "./engine.js";
 import { collectInputs, readInput, writeOutput } from "./files.js";
 import { INFO_ROWS, type InfoRequest, printInfo } from "./help.js";
 import { diagnosticsOf, printDiagnostics, type Status } from "./messages.js";
@@ -25,7 +26,9 @@ export async function validateCommand(args: readonly string[]): Promise<Status> 
   const operands = parseOptions(args, ROWS, settings);
   if (settings.info) return printInfo(settings, "spirv-ts-val", USAGE, [{ title: "Options", rows: ROWS }]);
   let status: Status = 0;
-  for (const { path } of collectInputs(operands.length > 0 ? operands : [soleInput(operands)])) {
+  const inputs = collectInputs(operands.length > 0 ? operands : [soleInput(operands)]);
+  await tuneEngineFor({ files: inputs.length });
+  for (const { path } of inputs) {
     const result = validateFile(path, settings);
     if (settings.json) writeOutput("-", `${jsonLine({ file: path, ...result })}\n`);
     else printDiagnostics(result.diagnostics, path);

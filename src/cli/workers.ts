@@ -1,6 +1,5 @@
-import { availableParallelism } from "node:os";
-import { parentPort, Worker, workerData } from "node:worker_threads";
-import { type Outcome, outcomes } from "./batch.js";
+// Node's modules for threads are imported where they are used, to keep them out of every other run's start-up.
+import { type Outcome, outcomes } from "./file-optimizer.js";
 import type { Host } from "./host.js";
 import { diagnosticsText } from "./messages.js";
 import type { OptRequest } from "./opt-arguments.js";
@@ -21,11 +20,13 @@ const IDLE = -1;
 const MAX_JOBS = 64;
 
 /** Starts the threads that work beside the main one. A worker that dies fails its file, and is replaced. */
-export function startWorkers(
+export async function startWorkers(
   script: string,
   batch: SharedBatch,
   deliver: (outcome: Outcome) => void,
-): { finish(): Promise<void> } {
+): Promise<{ finish(): Promise<void> }> {
+  const { Worker } = await import("node:worker_threads");
+  const { availableParallelism } = await import("node:os");
   const runWorker = async (): Promise<void> => {
     const current = new Int32Array(new SharedArrayBuffer(4)).fill(IDLE);
     const data: WorkerData = { ...batch, current };
@@ -50,6 +51,7 @@ export function startWorkers(
 
 /** The life of a worker thread. */
 export async function serveBatch(host: Host): Promise<0> {
+  const { parentPort, workerData } = await import("node:worker_threads");
   const { request, paths, next, current } = workerData as WorkerData;
   const loaded = await host.loadPasses(request.files.passFiles);
   const claim = (): number => Atomics.store(current, 0, Atomics.add(next, 0, 1));

@@ -115,7 +115,7 @@ export class AssemblyParser {
     words[start] = ((words.length - start) << 16) | entry.value;
     if (!result) return;
     result.type = type;
-    result.numberType = numberTypeOf(entry.value, words[operandStart], words[operandStart + 1]);
+    result.numberType = numberTypeOf(entry.value, words[operandStart], words[operandStart + 1]) ?? result.numberType;
     if (entry.value === Op.ExtInstImport)
       result.imported = describeImport(decodeString(words, operandStart, words.length));
   }

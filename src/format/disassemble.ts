@@ -9,21 +9,19 @@ import { versionText } from "../spirv/version.js";
 import { bytesToWords } from "./binary.js";
 import { FriendlyNames } from "./friendly-names.js";
 import { InstructionFormatter, type InstructionWords, type TextContext } from "./instruction-text.js";
+import { type LayoutOptions, ListingLayout } from "./listing-layout.js";
 import { type NumberType, numberTypeOf } from "./number-text.js";
 
-export interface DisassembleOptions {
+export interface DisassembleOptions extends LayoutOptions {
   /** Show ids as numbers, without friendly names. */
   readonly rawIds?: boolean;
   /** Line the opcodes up in a column. On by default. */
   readonly indent?: boolean;
   /** Begin with comments that give the header words. On by default. */
   readonly header?: boolean;
-  /** End each line with a comment that gives its offset in bytes. */
-  readonly offsets?: boolean;
 }
 
 const OPCODE_COLUMN = 15;
-const OFFSET_COLUMN = 50;
 
 /** The common tools of Khronos's registry, by the upper half of the generator word. */
 const GENERATORS: Readonly<Record<number, string>> = {
@@ -42,18 +40,20 @@ const GENERATORS: Readonly<Record<number, string>> = {
 /** Assembly text as spirv-dis writes it. The module need not be valid, only divisible into instructions. */
 export function disassemble(bytes: Uint8Array, options: DisassembleOptions = {}): string {
   const { words } = bytesToWords(bytes);
-  const { rawIds = false, indent = true, header = true, offsets = false } = options;
+  const { rawIds = false, indent = true, header = true } = options;
   const context = new ModuleContext();
   if (!rawIds) forEachInstruction(words, (instruction) => context.learnNames(instruction));
   context.forgetDefinitions();
   const formatter = new InstructionFormatter(context);
+  const layout = new ListingLayout(options, indent ? OPCODE_COLUMN : 0, (id) => context.nameOf(id));
   const lines = header ? headerLines(words) : [];
   let length = 0;
   forEachInstruction(words, (instruction, at) => {
-    const line = formatter.format(instruction, indent ? OPCODE_COLUMN : 0);
-    context.learn(instruction);
-    lines.push(offsets ? `${line.padEnd(OFFSET_COLUMN - 1)} ; 0x${(4 * at).toString(16).padStart(8, "0")}` : line);
-    length += line.length + (offsets ? OFFSET_COLUMN : 1);
+    const text = formatter.format(instruction, indent ? OPCODE_COLUMN : 0);
+    if (!text.trimStart().startsWith("OpUnknown")) context.learn(instruction);
+    const line = layout.arrange(text, instruction, at);
+    lines.push(line);
+    length += line.length + 1;
     if (length > MAX_TEXT_LENGTH)
       fail("limit/text-size", `the text would be longer than ${MAX_TEXT_LENGTH} characters`);
   });
@@ -94,13 +94,14 @@ function forEachInstruction(words: Int32Array, visit: (instruction: InstructionW
 class ModuleContext implements TextContext {
   private readonly names = new FriendlyNames(this, (id) => id >>> 0);
   private readonly imports = new Map<number, ExtImport>();
-  private readonly numberTypes = new Map<number, NumberType | undefined>();
+  private readonly numberTypes = new Map<number, NumberType>();
   private readonly types = new Map<number, number>();
 
   learn({ op, type, result, operands }: InstructionWords): void {
-    if (this.numberTypes.has(type)) this.types.set(result, type);
-    if (op === Op.TypeInt || op === Op.TypeFloat)
-      this.numberTypes.set(result, numberTypeOf(op, operands[0], operands[1]));
+    if (!(traitsOf(op) & Trait.HasResult)) return;
+    this.types.set(result, type);
+    const numberType = numberTypeOf(op, operands[0], operands[1]);
+    if (numberType) this.numberTypes.set(result, numberType);
     if (op === Op.ExtInstImport) this.imports.set(result, describeImport(decodeString(operands, 0, operands.length)));
   }
 

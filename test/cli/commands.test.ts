@@ -71,6 +71,7 @@ test("as writes out.spv, and dis prints it", () => {
   expect(readFileSync(path("out.spv"))).toEqual(BINARY);
   const text = run("dis", "--raw-id --no-header --no-indent --offsets out.spv").stdout.toString();
   expect(text).toMatch(/^OpCapability Shader +; 0x00000014\n.*\nOpEntryPoint GLCompute %1 /);
+  expect(run("dis", "--color out.spv").stdout.toString()).toContain("OpName \x1b[33m%main\x1b[0m \x1b[32m");
 });
 
 test("a code cache that V8 rejects changes nothing", () => {

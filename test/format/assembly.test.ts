@@ -120,6 +120,14 @@ describe("ids and the header", () => {
     expect(names?.join(" ")).toBe("float v3float _ptr_Input_v3float float_n1_5 x_y x_y_0 _12 gl_NumWorkGroups");
   });
 
+  test("reading aids show depth and decorations, and do not change what the text means", () => {
+    const binary = assemble(BRANCHING_SHADER.replace("%void =", "OpDecorate %true RelaxedPrecision\n%void ="));
+    const listing = disassemble(binary, { nestedIndent: true, comments: true, indent: false });
+    expect(listing).toMatch(/OpConstantTrue %bool +; RelaxedPrecision\n.*; Function main\n/s);
+    expect(listing.match(/(?<==) +(?=OpLabel)/g)?.map((blanks) => blanks.length)).toEqual([1, 5, 5, 1]);
+    expect(assemble(listing)).toEqual(binary);
+  });
+
   test("the instruction printer uses the names of the text", () => {
     const ir = loadModule(BRANCHING_SHADER);
     const branch = ir.terminator(ir.entryBlock(ir.functions()[0]));
