@@ -12,6 +12,7 @@ export interface Recipe {
 /** Cleaning each function before it is inlined makes the copies small. */
 const OPTIMIZE = passes(
   "eliminate-dead-functions",
+  "scalar-replacement=0",
   "ssa-rewrite",
   "inline-entry-points-exhaustive",
   "eliminate-dead-functions",
@@ -20,8 +21,6 @@ const OPTIMIZE = passes(
   "scalar-replacement=0",
   "ssa-rewrite",
   "simplify-instructions",
-  "eliminate-dead-branches",
-  "ccp",
   "eliminate-dead-branches",
   "scalar-replacement=0",
   "ssa-rewrite",
@@ -35,6 +34,8 @@ const OPTIMIZE = passes(
   "vector-dce",
   "eliminate-dead-branches",
   "redundancy-elimination",
+  "eliminate-dead-code-aggressive",
+  "eliminate-dead-members",
   "eliminate-dead-code-aggressive",
   "bypass-empty-blocks",
   "merge-blocks",

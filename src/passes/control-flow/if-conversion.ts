@@ -72,12 +72,14 @@ function flatten(ir: Ir, header: Block): boolean {
   }
   if (!phis.every((phi) => canSelect(ir, ir.typeOf(phi)))) return false;
 
-  const end = ir.mergeInst(header);
-  for (const arm of arms) while (ir.first(arm) !== ir.terminator(arm)) ir.insertBefore(end, ir.first(arm));
+  const [declaration, branch] = [ir.mergeInst(header), ir.terminator(header)];
+  const condition = ir.operand(branch, 0);
+  ir.erase(declaration);
+  ir.detach(branch);
+  for (const arm of arms) ir.moveHead(ir.terminator(arm), header);
+  ir.rewrite(ir.append(header, branch), Op.Branch, [merge]);
   const sources = targets.map((target) => (target === merge ? header : target));
-  replaceBySelects(ir, phis, ir.operand(ir.terminator(header), 0), sources, end);
-  ir.erase(end);
-  ir.rewrite(ir.terminator(header), Op.Branch, [merge]);
+  replaceBySelects(ir, phis, condition, sources, branch);
   for (const arm of arms) ir.erase(arm);
   fuseBlocks(ir, header, merge);
   return true;
