@@ -23,7 +23,7 @@ const PREPARE: Pipeline = [
 
 const SHRINK: Pipeline = [
   ...ACROSS_CALLS,
-  ...passes("inline", "promote-parameters"),
+  ...passes("inline=50", "promote-parameters"),
   ...TO_SSA,
   ...passes(
     "ccp",
