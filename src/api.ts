@@ -80,10 +80,25 @@ export class Optimizer {
   }
 
   run(input: ModuleInput): Uint8Array {
+    return this.finish(this.load(input));
+  }
+
+  /** The first half of `run`: reads and validates a module. */
+  load(input: ModuleInput): Ir {
     const source = readModule(input, this.options);
     const ir = decodeSource(source);
     try {
       this.checkInput(ir, source);
+      return ir;
+    } catch (error) {
+      ir.dispose();
+      throw error;
+    }
+  }
+
+  /** The second half of `run`: transforms a module, encodes it and disposes of it. */
+  finish(ir: Ir): Uint8Array {
+    try {
       this.transform(ir);
       if (ir.isDebugLifted) lowerDebugInfo(ir);
       return encode(ir, this.passOptions.maxIdBound);

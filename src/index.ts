@@ -27,6 +27,7 @@ export * from "./pipeline/pipeline.js";
 export { RECIPES, type Recipe, recipeFor } from "./pipeline/recipes.js";
 export { type Hook, type PassRun, type RunSettings, runPipeline } from "./pipeline/runner.js";
 export type { OptimizeSettings } from "./pipeline/settings.js";
+export * from "./specializer.js";
 export { type Diagnostic, fail, SpirvError } from "./spirv/diagnostic.js";
 export { BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass } from "./spirv/enums.js";
 export { ExtSet, opName } from "./spirv/grammar.js";

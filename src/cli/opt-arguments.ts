@@ -95,7 +95,7 @@ export function optHelpSections(loaded: readonly Pass[] = []): HelpSection[] {
   ];
 }
 
-function passRow({ name, summary, argument }: Pass): HelpRow {
+export function passRow({ name, summary, argument }: Pass): HelpRow {
   return {
     flags: [`--${name}`],
     summary,

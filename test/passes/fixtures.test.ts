@@ -45,3 +45,14 @@ for (const fixture of fixturesIn(fileURLToPath(new URL("fixtures", import.meta.u
     checkShape(fixture, listing(output, names));
   });
 }
+
+// These fixtures are what the legalization passes are for: invalid before, and valid after.
+for (const fixture of fixturesIn(fileURLToPath(new URL("illegal", import.meta.url)))) {
+  test(`illegal/${fixture.name}`, () => {
+    const { text, flags, env } = fixture;
+    expect(validate(text, { targetEnv: env }).valid).toBe(false);
+    const output = optimize(text, { flags, targetEnv: env, skipValidation: true });
+    expect(validate(output, { targetEnv: env }).diagnostics).toEqual([]);
+    checkShape(fixture, listing(output, assembleText(text, targetEnv(env).spirvVersion, true).names));
+  });
+}

@@ -39,7 +39,7 @@ export function withPrelude(prelude: string, text: string): string {
   if (!/^Op(Return|Kill|Unreachable|Branch)/.test(parts.body.findLast((line) => /^[%O]/.test(line)) ?? "")) {
     parts.body.push("OpReturn");
   }
-  const frame = readFileSync(new URL(`preludes/${prelude}.spvasm`, import.meta.url), "utf8");
+  const frame = readFileSync(`test/support/preludes/${prelude}.spvasm`, "utf8");
   return frame.replace(/^; <(\w+)>$/gm, (_, name) => (parts[name] ?? []).join("\n"));
 }
 

@@ -5,6 +5,7 @@ import { entryPoints, findExecutionMode } from "../../ir/entry-points.js";
 import { type Block, type Fn, NONE, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Capability, ExecutionMode, Op } from "../../spirv/enums.js";
+import { quoted } from "../../spirv/strings.js";
 import { badArgument, modulePass, type PassContext } from "../pass.js";
 import { removeExtensions } from "./extensions.js";
 
@@ -35,7 +36,7 @@ function add(ir: Ir, context: PassContext): void {
       ir.features.requireExtension(EXTENSION);
       ir.append(Section.ExecutionModes, ir.create(Op.ExecutionMode, NONE, [fn, MODE]));
     } else {
-      const entry = JSON.stringify(name);
+      const entry = quoted(name);
       context.warn("pass/skipped", `the entry point ${entry} has control flow that maximal reconvergence forbids`);
     }
   }

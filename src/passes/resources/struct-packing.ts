@@ -2,7 +2,7 @@ import { type Inst, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { fail } from "../../spirv/diagnostic.js";
 import { Decoration, Op } from "../../spirv/enums.js";
-import { printable } from "../../spirv/strings.js";
+import { quoted } from "../../spirv/strings.js";
 import { flattenDecorationGroups } from "../module/flatten-decorations.js";
 import { badArgument, modulePass } from "../pass.js";
 import { isArrayType } from "./variables.js";
@@ -59,7 +59,7 @@ export const structPacking = modulePass<{ name: string; rule: Rule }>(
   (ir, { argument: { name, rule } }) => {
     const structs = ir.children(Section.Globals).filter((inst) => ir.op(inst) === Op.TypeStruct);
     const named = structs.filter((struct) => ir.nameOf(struct) === name);
-    if (named.length === 0) fail("pass/struct-packing", `the module has no struct named "${printable(name)}"`);
+    if (named.length === 0) fail("pass/struct-packing", `the module has no struct named ${quoted(name)}`);
     const layout = new Layout(ir, rule);
     for (const struct of structs) {
       if (named.includes(struct)) layout.pack(struct);

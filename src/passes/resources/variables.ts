@@ -4,6 +4,7 @@ import { type Inst, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Decoration, Op } from "../../spirv/enums.js";
 import { isVariable } from "../../spirv/opcodes.js";
+import { quoted } from "../../spirv/strings.js";
 import { isDebugInst } from "../debug/debug-insts.js";
 
 /** The global variables that have a descriptor set and a binding. */
@@ -26,7 +27,7 @@ export function bindingOf(ir: Ir, variable: Inst): number {
 /** How a warning refers to a descriptor. */
 export function describeDescriptor(ir: Ir, variable: Inst): string {
   const name = ir.nameOf(variable);
-  return `the descriptor ${name ? `${JSON.stringify(name)} ` : ""}at ${setOf(ir, variable)}:${bindingOf(ir, variable)}`;
+  return `the descriptor ${name ? `${quoted(name)} ` : ""}at ${setOf(ir, variable)}:${bindingOf(ir, variable)}`;
 }
 
 export function isArrayType(ir: Ir, type: Inst): boolean {

@@ -3,7 +3,7 @@ import { type Inst, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { fail } from "../../spirv/diagnostic.js";
 import { Decoration, Op } from "../../spirv/enums.js";
-import { printable } from "../../spirv/strings.js";
+import { quoted } from "../../spirv/strings.js";
 import { badArgument, modulePass } from "../pass.js";
 
 export const setSpecConstantDefaults = modulePass<ReadonlyMap<number, string>>(
@@ -43,7 +43,7 @@ function isSettable(op: Op): boolean {
 
 function setDefault(ir: Ir, constant: Inst, id: string, text: string): void {
   const refuse = (expected: string): never =>
-    fail("pass/spec-constant-value", `specialization constant ${id} is ${expected}, which "${printable(text)}" is not`);
+    fail("pass/spec-constant-value", `specialization constant ${id} is ${expected}, which ${quoted(text)} is not`);
   const type = ir.typeOf(constant);
   if (ir.types.isBool(type)) {
     if (!["true", "false", "1", "0"].includes(text)) refuse("true or false");
