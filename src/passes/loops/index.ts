@@ -1,3 +1,21 @@
 import type { Pass } from "../pass.js";
+import { codeSink } from "./code-sink.js";
+import { loopFission } from "./fission.js";
+import { loopFusion } from "./fusion.js";
+import { loopInvariantCodeMotion } from "./licm.js";
+import { loopPeeling } from "./peeling.js";
+import { strengthReduction } from "./strength-reduction.js";
+import { loopUnroll, loopUnrollPartial } from "./unroll.js";
+import { loopUnswitch } from "./unswitch.js";
 
-export const loopsPasses: readonly Pass[] = [];
+export const loopsPasses: readonly Pass[] = [
+  loopUnroll,
+  loopUnrollPartial,
+  loopInvariantCodeMotion,
+  loopPeeling,
+  loopUnswitch,
+  loopFusion,
+  loopFission,
+  codeSink,
+  strengthReduction,
+];

@@ -1,0 +1,120 @@
+import { constructsOf } from "../../analysis/constructs.js";
+import { structuralDominatorsOf } from "../../analysis/dominators.js";
+import { Builder } from "../../ir/builder.js";
+import { type Block, type Inst, NONE } from "../../ir/handles.js";
+import { borrowMap } from "../../ir/tables.js";
+import { Op } from "../../spirv/enums.js";
+import {
+  addBlockAfter,
+  makeBreakable,
+  predecessorsOf,
+  redirectBranch,
+  renamePredecessor,
+  splitBlock,
+  splitLoopHeader,
+} from "../rewrite/blocks.js";
+import { cloneBlocks, cloneRecords } from "../rewrite/clone.js";
+import type { LoopShape } from "./loop-shape.js";
+
+/** How the body of a loop reaches its continue target. */
+export enum Continues {
+  /** Only by running off its end. */
+  Never,
+  /** From inside selections: a switch around the body can stand for the continue target. */
+  FromSelections,
+  /** From inside a switch, which nothing but a loop can do. */
+  FromSwitches,
+}
+
+export function continuesOf({ ir, fn, header }: LoopShape): Continues {
+  const target = ir.continueTarget(header);
+  if (target === header) return Continues.Never;
+  const constructs = constructsOf(ir, fn);
+  const loop = constructs.headedBy(header);
+  const isInContinueConstruct = (block: Block): boolean => structuralDominatorsOf(ir, fn).dominates(target, block);
+  // If the continue target heads a loop of its own, that loop's back edge leads to it too.
+  const sources = predecessorsOf(ir, target).filter((from) => !isInContinueConstruct(from));
+  if (sources.some((from) => constructs.of(from)?.breakable !== loop)) return Continues.FromSwitches;
+  const endsBody = (from: Block): boolean =>
+    constructs.of(from) === loop && ir.targets(from).every((each) => each === target || each === loop?.merge);
+  return sources.length === 1 && endsBody(sources[0]) ? Continues.Never : Continues.FromSelections;
+}
+
+/**
+ * Makes all of a loop's work ordinary code between a header with only phis and a continue target with only the back
+ * edge, so that copies of it can follow one another.
+ */
+export function flattenLoop(shape: LoopShape, continues: Continues): void {
+  const { ir, header } = shape;
+  const oldTarget = ir.continueTarget(header);
+  const backEdge = addBlockAfter(ir, shape.latch);
+  redirectBranch(ir, shape.latch, header, backEdge);
+  renamePredecessor(ir, shape.latch, backEdge, header);
+  Builder.atEnd(ir, backEdge).branch(header);
+  if (oldTarget === header) ir.setOperand(ir.mergeInst(header), 1, backEdge);
+  const body = splitLoopHeader(ir, header);
+  ir.setOperand(ir.mergeInst(header), 1, backEdge);
+  if (continues === Continues.Never) return;
+  let start = body;
+  for (let next = onlyWayOn(shape, start); next && next !== oldTarget; next = onlyWayOn(shape, start)) start = next;
+  makeBreakable(ir, start, splitBlock(ir, ir.blockStart(start)), oldTarget);
+}
+
+/** The block that follows one that can only go on or leave the loop. Such tests stay outside the switch. */
+function onlyWayOn({ ir, merge }: LoopShape, block: Block): Block {
+  const [next, ...others] = ir.targets(block).filter((target) => target !== merge);
+  return next && others.length === 0 && !ir.mergeInst(block) && !ir.isLoopHeader(next) ? next : NONE;
+}
+
+/** Appends copies of the body of an isolated, flattened loop. The back edge is left to the caller. */
+export class IterationCopier {
+  /** The block that ends the newest iteration, and still branches to the header. */
+  end: Block;
+  private readonly map = borrowMap();
+  private readonly body: Block[];
+  private readonly phis: Inst[];
+  private readonly updates: Inst[];
+  private readonly exitValues: [phi: Inst, incoming: Inst[]][];
+  private last: Block;
+
+  constructor(private readonly shape: LoopShape) {
+    const { ir, header, latch } = shape;
+    this.body = shape.blocks.slice(1);
+    this.phis = ir.phis(header);
+    this.updates = this.phis.map((phi) => ir.incoming(phi, latch));
+    this.exitValues = ir.phis(shape.merge).map((phi) => [phi, ir.operands(phi)]);
+    this.end = this.last = latch;
+  }
+
+  /** What stands for an instruction of the loop in the newest iteration. */
+  current<T extends Inst>(inst: T): T {
+    return (this.map.get(inst) || inst) as T;
+  }
+
+  /** Adds an iteration. `known` can give a header phi a value outright. */
+  append(known: (phi: Inst) => Inst): void {
+    const { ir } = this.shape;
+    const { map, phis } = this;
+    const values = phis.map((phi, i) => known(phi) || this.current(this.updates[i]));
+    map.clear();
+    for (const [i, phi] of phis.entries()) map.set(phi, values[i]);
+    const copies = cloneBlocks(ir, this.body, map, this.last);
+    for (const phi of phis) cloneRecords(ir, phi, copies[0], map);
+    for (const [phi, incoming] of this.exitValues)
+      for (const each of incoming) ir.appendOperand(phi, this.current(each));
+    ir.rewrite(ir.terminator(this.end), Op.Branch, [copies[0]]);
+    this.end = this.current(this.shape.latch);
+    ir.rewrite(ir.terminator(this.end), Op.Branch, [this.shape.header]);
+    this.last = copies[copies.length - 1];
+  }
+
+  /** Makes the header phis take their next values from the newest iteration. */
+  feedBack(): void {
+    const { ir, latch } = this.shape;
+    for (const phi of this.phis)
+      ir.setOperands(
+        phi,
+        ir.operands(phi).map((each, i, all) => (all[i | 1] === latch ? this.current(each) : each)),
+      );
+  }
+}

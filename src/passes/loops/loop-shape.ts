@@ -1,0 +1,99 @@
+import { cfgOf } from "../../analysis/cfg.js";
+import { type Loop, loopsOf } from "../../analysis/loops.js";
+import { isHandleType } from "../../ir/effects.js";
+import { type Block, type Fn, type Inst, NONE } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { isLogicalPointerType } from "../../ir/pointers.js";
+import { isAccessChain } from "../../spirv/opcodes.js";
+import { predecessorsOf } from "../rewrite/blocks.js";
+import { isStorageOnly } from "../values/folder.js";
+
+/** A structured loop that can be entered, repeated and left. */
+export class LoopShape {
+  readonly header: Block;
+  /** In structured order, header first. */
+  readonly blocks: readonly Block[];
+  readonly latch: Block;
+  private readonly members: Set<Inst>;
+
+  constructor(
+    readonly ir: Ir,
+    readonly fn: Fn,
+    readonly loop: Loop,
+  ) {
+    this.header = loop.header;
+    this.blocks = loopsOf(ir, fn).blocksOf(loop);
+    this.latch = loop.latches[0];
+    this.members = new Set(this.blocks);
+  }
+
+  /** Read afresh, since making room around a neighbouring loop can change it. */
+  get merge(): Block {
+    return this.ir.mergeBlock(this.header);
+  }
+
+  has(block: Block): boolean {
+    return this.members.has(block);
+  }
+
+  /** Whether an instruction lies in the loop. */
+  holds(inst: Inst): boolean {
+    return this.members.has(this.ir.blockOf(inst));
+  }
+
+  instructions(): Inst[] {
+    return this.blocks.flatMap((block) => this.ir.children(block));
+  }
+
+  /** The blocks outside that branch to the header. */
+  entries(): Block[] {
+    return predecessorsOf(this.ir, this.header).filter((block) => !this.has(block));
+  }
+
+  /** The blocks inside that branch to the merge block. */
+  exits(): Block[] {
+    return predecessorsOf(this.ir, this.merge).filter((block) => this.has(block));
+  }
+
+  /** The value that a header phi has on entry, or NONE if that depends on the way in. */
+  initialValue(phi: Inst): Inst {
+    const values = new Set(this.entries().map((entry) => this.ir.incoming(phi, entry)));
+    return values.size === 1 ? [...values][0] : NONE;
+  }
+
+  isUsedOutside(inst: Inst): boolean {
+    const { ir } = this;
+    for (let use = ir.firstUse(inst); use; use = ir.nextUse(use)) if (!this.holds(ir.user(use))) return true;
+    return false;
+  }
+
+  /** Whether everything that later code takes from the loop can pass through a phi, or be computed again. */
+  canBeClosed(): boolean {
+    const { ir } = this;
+    const escaping = new Set(this.instructions().filter((inst) => this.isUsedOutside(inst)));
+    for (const inst of escaping) {
+      if (fitsPhi(ir, ir.typeOf(inst))) continue;
+      if (!isAccessChain(ir.op(inst))) return false;
+      for (const operand of ir.operands(inst)) if (this.holds(operand)) escaping.add(operand);
+    }
+    return true;
+  }
+}
+
+export function fitsPhi(ir: Ir, type: Inst): boolean {
+  const isUnfit = (part: Inst): boolean =>
+    isLogicalPointerType(ir, part) || isHandleType(ir, part) || isStorageOnly(ir, part) || ir.types.isVoid(part);
+  return !ir.types.contains(type, isUnfit);
+}
+
+/** The shape of a loop, if it has one. */
+export function shapeOfLoop(ir: Ir, fn: Fn, loop: Loop): LoopShape | undefined {
+  const cfg = cfgOf(ir, fn);
+  if (!loop.merge || loop.latches.length !== 1 || !ir.features.isStructured) return undefined;
+  return cfg.isReachable(loop.latches[0]) && cfg.isReachable(loop.merge) ? new LoopShape(ir, fn, loop) : undefined;
+}
+
+/** The shape of the loop that a block heads now, after edits that kept it a loop with a shape. */
+export function reshape(ir: Ir, fn: Fn, header: Block): LoopShape {
+  return new LoopShape(ir, fn, loopsOf(ir, fn).of(header) as Loop);
+}

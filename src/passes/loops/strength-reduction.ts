@@ -1,0 +1,34 @@
+import type { Inst } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { Op } from "../../spirv/enums.js";
+import { functionPass } from "../pass.js";
+import { Editor } from "../values/editor.js";
+import { splatLane } from "../values/rules/engine.js";
+
+export const strengthReduction = functionPass(
+  {
+    name: "strength-reduction",
+    summary: "Replaces integer multiplication, unsigned division and modulo by a power of two with shifts and masks.",
+  },
+  (ir, fn) => {
+    const editor = new Editor(ir);
+    ir.forEachInst(fn, (inst) => {
+      const op = ir.op(inst);
+      if (op !== Op.IMul && op !== Op.UDiv && op !== Op.UMod) return;
+      const side = op === Op.IMul && exponentOf(ir, ir.operand(inst, 1)) < 0 ? 0 : 1;
+      const exponent = exponentOf(ir, ir.operand(inst, side));
+      if (exponent < 0) return;
+      const type = ir.typeOf(ir.operand(inst, side));
+      const bits = op === Op.UMod ? (1n << BigInt(exponent)) - 1n : BigInt(exponent);
+      const constant = ir.constants.splat(type, ir.constants.scalar(ir.types.scalarOf(type), bits));
+      const cheaper = op === Op.IMul ? Op.ShiftLeftLogical : op === Op.UDiv ? Op.ShiftRightLogical : Op.BitwiseAnd;
+      editor.rewrite(inst, cheaper, [ir.operand(inst, 1 - side), constant]);
+    });
+  },
+);
+
+/** The `n` of a scalar or splat constant 2^n, or -1. */
+function exponentOf(ir: Ir, constant: Inst): number {
+  const bits = BigInt(splatLane(ir, constant) ?? 0);
+  return bits > 0n && (bits & (bits - 1n)) === 0n ? bits.toString(2).length - 1 : -1;
+}

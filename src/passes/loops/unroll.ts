@@ -1,0 +1,121 @@
+import type { Loop } from "../../analysis/loops.js";
+import { constantOf } from "../../eval/value.js";
+import { Builder } from "../../ir/builder.js";
+import { type Inst, NONE } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { LoopControl, Op } from "../../spirv/enums.js";
+import { unwrapSinglePassLoops } from "../control-flow/single-pass-loops.js";
+import { badArgument, countArgument, functionPass, type PassArgument } from "../pass.js";
+import { addBlockAfter, syncPhis } from "../rewrite/blocks.js";
+import { removeUnreachableBlocks } from "../rewrite/unreachable.js";
+import { replaceValue } from "../rewrite/values.js";
+import { Folder } from "../values/folder.js";
+import { Continues, continuesOf, flattenLoop, IterationCopier } from "./iterations.js";
+import type { LoopShape } from "./loop-shape.js";
+import { transformLoops } from "./rounds.js";
+import { decideBranch, isOnlyExit, type TripCount, tripCountOf } from "./simulation.js";
+
+/** How many instructions unrolling may add to one function. */
+const MAX_GROWTH = 500_000;
+
+export const loopUnroll = functionPass(
+  {
+    name: "loop-unroll",
+    summary:
+      "Fully unrolls the loops marked Unroll whose trip count is known, adding at most 500,000 instructions to a function.",
+  },
+  (ir, fn, { options }) => {
+    const changed = transformLoops<{ trips: TripCount; continues: Continues }>(ir, fn, options, MAX_GROWTH, {
+      considers: (loop) => isMarked(ir, loop),
+      plan(shape, room) {
+        const size = sizeOf(shape);
+        const continues = continuesOf(shape);
+        const trips = continues !== Continues.FromSwitches && tripCountOf(shape, new Folder(ir, options), room / size);
+        return trips ? { trips, continues, growth: trips.repeats * size } : undefined;
+      },
+      prepare: (shape, { continues }) => flattenLoop(shape, continues),
+      apply: (shape, { trips }) => unrollFully(shape, trips),
+    });
+    if (changed && unwrapSinglePassLoops(ir, fn)) removeUnreachableBlocks(ir, fn);
+  },
+);
+
+export function positiveArgument(example: number): PassArgument<number> {
+  const count = countArgument("N", example);
+  return { ...count, parse: (text) => count.parse(text) || badArgument("a whole number above 0") };
+}
+
+export const loopUnrollPartial = functionPass<number>(
+  {
+    name: "loop-unroll-partial",
+    summary:
+      "Puts N copies of the body into each loop marked Unroll; a loop of no more than N trips is unrolled fully.",
+    argument: positiveArgument(2),
+  },
+  (ir, fn, { options, argument: factor }) => {
+    if (factor === 1) return;
+    transformLoops<{ trips: TripCount | undefined; continues: Continues }>(ir, fn, options, MAX_GROWTH, {
+      considers: (loop) => isMarked(ir, loop),
+      plan(shape) {
+        const continues = continuesOf(shape);
+        if (continues === Continues.FromSwitches) return undefined;
+        const trips = tripCountOf(shape, new Folder(ir, options), MAX_COUNTED_TRIPS);
+        return { trips, continues, growth: Math.min(factor, trips?.repeats ?? factor) * sizeOf(shape) };
+      },
+      prepare: (shape, { continues }) => flattenLoop(shape, continues),
+      apply: (shape, { trips }) =>
+        trips && trips.repeats <= factor ? unrollFully(shape, trips) : unrollBy(shape, factor, trips),
+    });
+  },
+);
+
+/** A longer loop is unrolled partially as if its trip count were unknown. */
+const MAX_COUNTED_TRIPS = 65_536;
+
+function isMarked(ir: Ir, loop: Loop): boolean {
+  return loop.merge !== NONE && (ir.literal(ir.mergeInst(loop.header), 2) & LoopControl.Unroll) !== 0;
+}
+
+function sizeOf(shape: LoopShape): number {
+  return shape.instructions().length + shape.blocks.length;
+}
+
+/** The loop stays as a frame that runs once, if anything but its counted test leaves it. */
+function unrollFully(shape: LoopShape, trips: TripCount): void {
+  const { ir, header, merge } = shape;
+  const needsFrame = !isOnlyExit(shape, trips);
+  const initialValues = ir.phis(header).map((phi) => [phi, shape.initialValue(phi)]);
+  const copier = new IterationCopier(shape);
+  const tests = [trips.test];
+  for (const state of trips.states.slice(1)) {
+    copier.append((phi) => constantOf(ir, ir.typeOf(phi), state[trips.phis.indexOf(phi)]));
+    tests.push(copier.current(trips.test));
+  }
+  for (const [i, test] of tests.entries()) decideBranch(ir, test, (i === trips.repeats) === trips.exitsOn);
+  ir.rewrite(ir.terminator(copier.end), Op.Branch, [merge]);
+  syncPhis(ir, merge);
+  for (const [phi, value] of initialValues) replaceValue(ir, phi, value);
+  if (!needsFrame) {
+    ir.erase(ir.mergeInst(header));
+    return;
+  }
+  const neverReached = addBlockAfter(ir, copier.end);
+  Builder.atEnd(ir, neverReached).branch(header);
+  ir.setOperands(ir.mergeInst(header), [merge, neverReached, LoopControl.None]);
+}
+
+/** Each copy keeps its exit test, unless the trip count shows that the loop cannot end there. */
+function unrollBy(shape: LoopShape, factor: number, trips: TripCount | undefined): void {
+  const { ir } = shape;
+  const copier = new IterationCopier(shape);
+  const tests: Inst[] = trips ? [trips.test] : [];
+  for (let copy = 1; copy < factor; copy++) {
+    copier.append(() => NONE);
+    if (trips) tests.push(copier.current(trips.test));
+  }
+  copier.feedBack();
+  for (const [i, test] of tests.entries())
+    if (trips && i !== trips.repeats % factor) decideBranch(ir, test, !trips.exitsOn);
+  syncPhis(ir, shape.merge);
+  ir.setOperands(ir.mergeInst(shape.header), [shape.merge, copier.end, LoopControl.DontUnroll]);
+}
