@@ -12,7 +12,7 @@ import { Fuzzer } from "./fuzz/targets.js";
 import { filesUnder } from "./support.js";
 
 const MAX_SEED_BYTES = 6000;
-const SECONDS_PER_CASE = 5;
+const SECONDS_PER_CASE = 3;
 const MAX_RESIDENT_BYTES = 1 << 30;
 const CASES_PER_WATCH = 50;
 
@@ -35,7 +35,7 @@ function report(number: number, error: unknown): void {
   failed++;
   faults.set(fault, (faults.get(fault) ?? 0) + 1);
   if ((faults.get(fault) ?? 0) > (/timed out/.test(fault) ? 10 : 1)) return;
-  console.log(`FAIL case ${number} (${kind}): ${trace}`);
+  console.log(`FAIL case ${number} (${kind}) in ${fuzzer.stage}: ${trace}`);
   if (process.env.KEEP) writeFileSync(join(process.env.KEEP, `case-${number}`), input);
 }
 

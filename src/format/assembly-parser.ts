@@ -82,7 +82,7 @@ export class AssemblyParser {
   }
 
   private get atRawWord(): boolean {
-    return this.lexer.current.kind === "word" && this.lexer.current.text[0] === "!";
+    return this.lexer.current.kind === "word" && this.lexer.current.text[0] === "!" && !this.atResult;
   }
 
   private instruction(): void {

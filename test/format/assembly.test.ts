@@ -84,6 +84,7 @@ describe("operands", () => {
   test.each<[string, RegExp, number, number]>([
     ["OpCapability Shadre", /did you mean Shader\?/, 1, 14],
     ["\n  OpRetrun", /did you mean OpReturn\?/, 2, 3],
+    ["!1 = OpTypeVoid", /expected an id/, 1, 1],
     ["OpTypeVoid", /needs a result id/, 1, 1],
     ["%1 = OpReturn", /has no result id/, 1, 6],
     ["OpStore %1\nOpReturn", /OpStore ends before its operand/, 1, 1],

@@ -1,9 +1,13 @@
 import { assemble, disassemble, Optimizer, validate } from "../../../src/api.js";
+import { type LogRecord, parseRecord, recordLine } from "../../../src/lab/search/log.js";
+import { LogMerger } from "../../../src/lab/search/merge.js";
+import { resultFromStandings } from "../../../src/lab/search/summary.js";
 import { builtInPasses } from "../../../src/passes/registry.js";
 import { configText } from "../../../src/pipeline/config-text.js";
 import { parseFlags } from "../../../src/pipeline/flags.js";
 import { converge, passes, repeat, untilFixedPoint } from "../../../src/pipeline/pipeline.js";
 import { RECIPES } from "../../../src/pipeline/recipes.js";
+import { describeRun, type Hook } from "../../../src/pipeline/runner.js";
 import { SpirvError } from "../../../src/spirv/diagnostic.js";
 import { Random, scramble } from "../../../src/spirv/random.js";
 import { mutateBinary, mutateText } from "./mutate.js";
@@ -31,6 +35,8 @@ function sameBytes(a: Uint8Array, b: Uint8Array): boolean {
 
 /** Makes the case with a given number from valid seed modules: the same one every time. */
 export class Fuzzer {
+  /** How far the latest module got, to place a hang. */
+  stage = "";
   private readonly texts: readonly string[];
   private readonly flags = builtInPasses
     .all()
@@ -46,7 +52,7 @@ export class Fuzzer {
     if (share < 70) return this.module("binary", mutateBinary(random.pick(this.seeds), random), random);
     if (share < 85) return this.module("assembly", mutateText(random.pick(this.texts), random), random);
     if (share < 88) return this.module("hex", mutateText(hexText(random.pick(this.seeds)), random), random);
-    return this.pipeline(random);
+    return share < 94 ? this.pipeline(random) : searchLog(random);
   }
 
   private module(kind: string, input: Uint8Array | string, random: Random): FuzzCase {
@@ -55,8 +61,10 @@ export class Fuzzer {
     const flags = random.chance(0.7) ? [recipe] : [1, 2, 3].map(() => `--${random.pick(this.flags)}`);
     const checksText = random.chance(0.1);
     const run = (): void => {
-      validate(input, { targetEnv });
-      mayRefuse(() => new Optimizer({ flags, targetEnv, skipValidation: true }).run(input));
+      this.stage = "validation";
+      const verdict = validate(input, { targetEnv }).diagnostics[0]?.code ?? "valid";
+      const hooks: Hook[] = [{ before: (pass) => (this.stage = `${describeRun(pass)}; the input is ${verdict}`) }];
+      mayRefuse(() => new Optimizer({ flags, targetEnv, hooks, skipValidation: true }).run(input));
       if (checksText && typeof input !== "string") expectTextKeeps(input);
     };
     return { kind: `${kind} --target-env=${targetEnv} ${flags.join(" ")}`, input, run };
@@ -73,6 +81,33 @@ export class Fuzzer {
     };
     return { kind: "pipeline", input, run };
   }
+}
+
+function searchLog(random: Random): FuzzCase {
+  const flags = ["--merge-return", "--repeat=2", "--merge-blocks", "--end"];
+  const setup = {
+    modules: "0",
+    objective: "bytes",
+    strategy: "random",
+    seed: 1,
+    maxLength: 9,
+    depth: 2,
+    optionFlags: [],
+  };
+  const trial = { type: "trial", score: 8, bytes: 8, milliseconds: 1, seconds: 1, flags } as const;
+  const records: LogRecord[] = [
+    { type: "header", shard: "1/1", setup: { ...setup, starts: [{ name: "-O", flags }], passes: flags } },
+    { ...trial, index: 0 },
+    { ...trial, index: 1, parent: 0, score: 4 },
+    { type: "rejection", index: 1, reason: "it differs" },
+  ];
+  const input = mutateText(records.map(recordLine).join(""), random);
+  const merge = (): void => {
+    const merger = new LogMerger();
+    for (const line of input.trimEnd().split("\n")) merger.add(parseRecord(line));
+    resultFromStandings(merger.setup, merger.standings());
+  };
+  return { kind: "search log", input, run: () => mayRefuse(merge) };
 }
 
 /** Whatever the disassembler takes, valid or not, must assemble to the same instructions. */
