@@ -1,5 +1,6 @@
 import { encode } from "./format/encode.js";
 import { decodeSource, locate, type ModuleInput, type ModuleSource, readModule } from "./format/read-module.js";
+import type { InputSpec } from "./interpret/inputs.js";
 import type { Ir } from "./ir/ir.js";
 import { lowerDebugInfo } from "./passes/debug/lower.js";
 import type { Pass, PassOptions } from "./passes/pass.js";
@@ -7,8 +8,10 @@ import { builtInPasses, type PassRegistry } from "./passes/registry.js";
 import { parseFlags } from "./pipeline/flags.js";
 import { listing, PassTimer, printBeforeEach, timeReport, validateAfterEach } from "./pipeline/hooks.js";
 import { converge, type Pipeline } from "./pipeline/pipeline.js";
+import { type Reproducer, ReproducerHook } from "./pipeline/reproducer.js";
 import { type Hook, runPipeline } from "./pipeline/runner.js";
 import { type OptimizeSettings, passOptionsOf } from "./pipeline/settings.js";
+import { type Verification, Verifier, verificationSummary, verificationWarnings } from "./pipeline/verify-hook.js";
 import { type Diagnostic, SpirvError } from "./spirv/diagnostic.js";
 import { targetEnv } from "./spirv/target-env.js";
 import { IncrementalValidator } from "./validate/incremental.js";
@@ -27,7 +30,13 @@ export interface OptimizeOptions extends OptimizeSettings {
   readonly passes?: readonly Pass[];
   readonly hooks?: readonly Hook[];
   readonly onWarning?: (warning: Diagnostic) => void;
-  /** Gets the text of `printAll` and `timeReport`. The default is `console.error`. */
+  /** With `verifyAfterAll`, inputs to try before the seeded ones. */
+  readonly verifyInputs?: InputSpec;
+  /** With `verifyAfterAll`, gets what was and was not checked, in place of the printed summary. */
+  readonly onVerified?: (verification: Verification) => void;
+  /** Called when a pass, or a check after it, fails. The error is thrown afterwards. */
+  readonly onFailure?: (reproducer: Reproducer) => void;
+  /** Gets the text of `printAll`, `timeReport` and `verifyAfterAll`. The default is `console.error`. */
   readonly print?: (text: string) => void;
 }
 
@@ -118,9 +127,12 @@ export class Optimizer {
   private transform(ir: Ir): void {
     const { options, registry } = this;
     const print = options.print ?? ((text) => console.error(text.trimEnd()));
-    const hooks = [...(options.hooks ?? [])];
+    const keeper = options.onFailure ? new ReproducerHook() : undefined;
+    const hooks = [...(keeper ? [keeper] : []), ...(options.hooks ?? [])];
     if (options.printAll) hooks.push(printBeforeEach(print));
-    if (options.validateAfterAll) {
+    const verifier = options.verifyAfterAll ? new Verifier(options) : undefined;
+    if (verifier) hooks.push(verifier);
+    if (options.validateAfterAll || (verifier && !options.skipValidation)) {
       const validator = new IncrementalValidator(options);
       if (!options.skipValidation) validator.assumeValid(ir);
       hooks.push(validateAfterEach(validator));
@@ -128,7 +140,18 @@ export class Optimizer {
     const timer = options.timeReport ? new PassTimer() : undefined;
     if (timer) hooks.push(timer);
     const { passLimit, onWarning } = options;
-    runPipeline(ir, this.pipeline, { options: this.passOptions, registry, hooks, passLimit, onWarning });
+    try {
+      runPipeline(ir, this.pipeline, { options: this.passOptions, registry, hooks, passLimit, onWarning });
+    } catch (error) {
+      const reproducer = keeper?.reproducerFor(error);
+      if (reproducer) options.onFailure?.(reproducer);
+      throw error;
+    }
+    if (verifier) {
+      for (const warning of verificationWarnings(verifier.result)) onWarning?.(warning);
+      if (options.onVerified) options.onVerified(verifier.result);
+      else print(verificationSummary(verifier.result));
+    }
     if (options.printAll) print(listing("after the last pass", ir));
     if (timer) print(timeReport(timer.measurements));
   }

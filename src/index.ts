@@ -9,6 +9,21 @@ export * from "./analysis/loops.js";
 export * from "./api.js";
 export { instructionPrinter } from "./format/instruction-printer.js";
 export { loadModule, type ModuleInput, type ReadOptions } from "./format/read-module.js";
+export {
+  type Comparison,
+  type Coverage,
+  type Difference,
+  type EquivOptions,
+  equiv,
+  equivIr,
+  type GivenValues,
+  type InputSpec,
+  type Output,
+  type RunOptions,
+  type RunResult,
+  run,
+  runIr,
+} from "./interpret/index.js";
 export * from "./ir/builder.js";
 export * from "./ir/effects.js";
 export * from "./ir/entry-points.js";
@@ -16,7 +31,9 @@ export { type Block, type Container, type Fn, type Inst, NONE, Role, Section, ty
 export { type Header, Ir } from "./ir/ir.js";
 export * from "./ir/tables.js";
 export { forEachInModule, forEachWithin, moduleWords } from "./ir/traversal.js";
+export { generateModule } from "./lab/generate/generate.js";
 export * from "./lab/index.js";
+export { type Failure, findFailure, type ReduceOptions, type Reduction, reduce } from "./lab/reduce/reduce.js";
 export * from "./passes/pass.js";
 export { builtInPasses, PASS_GROUPS, PassRegistry } from "./passes/registry.js";
 export { configText, pipelineFlags } from "./pipeline/config-text.js";
@@ -25,8 +42,10 @@ export { type PassMeasurement, PassTimer } from "./pipeline/hooks.js";
 export { outputBytes } from "./pipeline/output.js";
 export * from "./pipeline/pipeline.js";
 export { RECIPES, type Recipe, recipeFor } from "./pipeline/recipes.js";
+export type { Reproducer } from "./pipeline/reproducer.js";
 export { type Hook, type PassRun, type RunSettings, runPipeline } from "./pipeline/runner.js";
 export type { OptimizeSettings } from "./pipeline/settings.js";
+export { BehaviourError, type Verification, Verifier } from "./pipeline/verify-hook.js";
 export * from "./specializer.js";
 export { type Diagnostic, fail, SpirvError } from "./spirv/diagnostic.js";
 export { BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass } from "./spirv/enums.js";

@@ -3,6 +3,7 @@ import type { Pass } from "../passes/pass.js";
 import { readInput } from "./files.js";
 import { diagnosticsOf, diagnosticsText, inputName, printableLines } from "./messages.js";
 import type { OptRequest } from "./opt-arguments.js";
+import { saveReproducer } from "./reproducer.js";
 
 /** Applies one command line to one file after another. All that it has to say goes to `say`, ready to print. */
 export class FileOptimizer {
@@ -15,10 +16,19 @@ export class FileOptimizer {
     private readonly say: (text: string) => void,
   ) {
     const heading = (): string => (request.files.outDir === undefined ? "" : `; ${inputName(this.path)}\n`);
+    const { reproducer: folder, verifyInputs, passFiles } = request.files;
     this.optimizer = new Optimizer({
       ...request.settings,
       pipeline: request.pipeline,
       passes: loaded.length > 0 ? loaded : undefined,
+      verifyInputs,
+      onFailure:
+        folder === undefined
+          ? undefined
+          : (reproducer) => {
+              const command = saveReproducer(folder, this.path, reproducer, request.settings, passFiles);
+              say(printableLines(`To repeat the failure: ${command}\n`));
+            },
       onWarning: (warning) => say(diagnosticsText([warning], this.path)),
       print: (text) => say(printableLines(heading() + text)),
     });

@@ -3,13 +3,19 @@ import { VERSION } from "../version.js";
 import { addAblateCommand } from "./lab/ablate.js";
 import { addCfgCommand } from "./lab/cfg.js";
 import { addCostCommand } from "./lab/cost.js";
+import { addEquivCommand } from "./lab/equiv.js";
 import { addMergeCommand } from "./lab/merge.js";
+import { addReduceCommand } from "./lab/reduce.js";
 import { addReportCommand } from "./lab/report.js";
+import { addRunCommand } from "./lab/run.js";
 import { addSearchCommand } from "./lab/search.js";
 import { reportingErrors, type Status } from "./messages.js";
 
 /** Each adds its sub-commands with `program.command(...)`. An action fails by throwing, or sets `process.exitCode`. */
 const SUB_COMMANDS: readonly ((program: Command) => void)[] = [
+  addRunCommand,
+  addEquivCommand,
+  addReduceCommand,
   addSearchCommand,
   addMergeCommand,
   addAblateCommand,

@@ -1,3 +1,4 @@
+import type { InputSpec } from "../interpret/inputs.js";
 import type { Pass } from "../passes/pass.js";
 import { builtInPasses, PASS_GROUPS } from "../passes/registry.js";
 import { type ParsedFlags, parseCommandLine, STRUCTURE_FLAGS } from "../pipeline/flags.js";
@@ -8,6 +9,7 @@ import { fail } from "../spirv/diagnostic.js";
 import { quoted } from "../spirv/strings.js";
 import { readText } from "./files.js";
 import { type HelpRow, type HelpSection, INFO_ROWS, type InfoRequest, outputRow } from "./help.js";
+import { readInputSpec } from "./reproducer.js";
 
 /** The options that concern files and processes, and so exist only on the command line. */
 export interface FileSettings extends InfoRequest {
@@ -15,6 +17,8 @@ export interface FileSettings extends InfoRequest {
   outDir?: string;
   emit?: "binary" | "text";
   jobs?: number;
+  reproducer?: string;
+  verifyInputs?: InputSpec;
   readonly passFiles: string[];
 }
 
@@ -56,6 +60,18 @@ const FILE_ROWS: readonly OptionRow<FileSettings>[] = [
     value: "FILE",
     summary: "Run the JavaScript module FILE, and make each pass that it exports a flag.",
     apply: (settings, path) => settings.passFiles.push(path),
+  },
+  {
+    flags: ["--reproducer"],
+    value: "DIR",
+    summary: "If a pass fails, save in DIR the module before it and the command that repeats the failure.",
+    apply: (settings, reproducer) => Object.assign(settings, { reproducer }),
+  },
+  {
+    flags: ["--verify-inputs"],
+    value: "FILE",
+    summary: "With --verify-after-all, try the inputs in the JSON file FILE before the seeded ones.",
+    apply: (settings, path) => Object.assign(settings, { verifyInputs: readInputSpec(path) }),
   },
   ...INFO_ROWS,
 ];

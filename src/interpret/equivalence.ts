@@ -1,11 +1,15 @@
 import type { Ir } from "../ir/ir.js";
 import { type Comparison, compare } from "./compare.js";
+import { checkInputSpec } from "./input-spec.js";
+import type { InputSpec } from "./inputs.js";
 import { planTrials, THOROUGH } from "./plan.js";
 import { Subject } from "./subject.js";
 
 export interface EquivOptions {
   /** Compare floats bit for bit, instead of allowing for legal rewrites. */
   readonly strictFloat?: boolean;
+  /** Inputs to try before the seeded ones. */
+  readonly inputs?: InputSpec;
   /** The first seed for the inputs. */
   readonly seed?: number;
   /** How many sets of inputs to try on each entry point. Giving it lifts the limit on the total work. */
@@ -19,6 +23,10 @@ export function equivIr(original: Ir, other: Ir, options: EquivOptions = {}): Co
   const { seed = THOROUGH.seed, stepLimit = THOROUGH.stepLimit, trials } = options;
   const amount = trials === undefined ? {} : { trials, candidates: trials, work: trials * stepLimit };
   const subject = new Subject(original);
-  const plan = planTrials(subject, { ...THOROUGH, ...amount, seed, stepLimit });
+  const plan = planTrials(
+    subject,
+    { ...THOROUGH, ...amount, seed, stepLimit },
+    options.inputs && checkInputSpec(options.inputs),
+  );
   return compare(subject, new Subject(other), plan, options.strictFloat ?? false);
 }

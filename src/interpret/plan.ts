@@ -1,7 +1,7 @@
 import type { EntryPoint } from "../ir/entry-points.js";
 import { ExecutionModel, StorageClass } from "../spirv/enums.js";
 import { printable } from "../spirv/strings.js";
-import { type Dictionary, dictionaryOf } from "./dictionary.js";
+import { dictionaryOf } from "./dictionary.js";
 import type { Halt } from "./halt.js";
 import { type InputSpec, Inputs } from "./inputs.js";
 import type { Subject, Trial } from "./subject.js";
@@ -44,13 +44,20 @@ export interface Plan {
 const PERSISTENCE = 8;
 const MIN_STEP_LIMIT = 100_000;
 
-export function planTrials(subject: Subject, effort: Effort): Plan {
+/** `given` is tried before the seeds. */
+export function planTrials(subject: Subject, effort: Effort, given?: InputSpec): Plan {
   const dictionary = dictionaryOf(subject.ir);
   const reached = new Uint8Array(subject.program.blockCount);
   const trials: Trial[] = [];
   let gap = subject.entryPoints.length === 0 ? "the module has no entry point" : undefined;
   for (const entry of subject.entryPoints) {
-    const found = trialsFor(subject, entry, dictionary, effort, reached);
+    const scope = invocationScope(subject, entry);
+    const inputsOf = (attempt: number): Inputs =>
+      new Inputs(
+        attempt === 0 && given ? given : { seed: effort.seed + attempt - (given ? 1 : 0), ...scope },
+        dictionary,
+      );
+    const found = trialsFor(subject, entry, inputsOf, effort, reached);
     if (Array.isArray(found)) trials.push(...found);
     else gap ??= `entry point "${printable(entry.name)}" could not be run: ${found.detail}`;
   }
@@ -61,18 +68,17 @@ export function planTrials(subject: Subject, effort: Effort): Plan {
 function trialsFor(
   subject: Subject,
   entry: EntryPoint,
-  dictionary: Dictionary,
+  inputsOf: (attempt: number) => Inputs,
   effort: Effort,
   reached: Uint8Array,
 ): Trial[] | Halt {
   const trials: Trial[] = [];
-  const scope = invocationScope(subject, entry);
   let halt: Halt | undefined;
   let [work, longest] = [0, 0];
   for (let tried = 0; ; tried++) {
     const patience = trials.length > 0 ? 1 : PERSISTENCE;
     if (tried > 0 && (tried >= effort.candidates * patience || work >= effort.work * patience)) break;
-    const trial: Trial = { entry, inputs: new Inputs({ seed: effort.seed + tried, ...scope }, dictionary) };
+    const trial: Trial = { entry, inputs: inputsOf(tried) };
     // A run that is far longer than those before it has drawn a huge loop bound.
     const limit = trials.length > 0 ? Math.min(MIN_STEP_LIMIT + 8 * longest, effort.stepLimit) : effort.stepLimit;
     const outcome = subject.outcome(trial, limit);

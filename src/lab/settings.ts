@@ -4,7 +4,7 @@ import type { OptimizeSettings } from "../pipeline/settings.js";
 import { fail } from "../spirv/diagnostic.js";
 
 /** Flags that only `spirv-ts-opt` acts on. An experiment refuses them, so as not to ignore them. */
-const OPTIMIZER_ONLY = ["printAll", "timeReport", "passLimit", "validateAfterAll"] as const;
+const OPTIMIZER_ONLY = ["printAll", "timeReport", "passLimit", "validateAfterAll", "verifyAfterAll"] as const;
 
 function flagNamed(key: string): string {
   return `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;

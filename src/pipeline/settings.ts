@@ -1,6 +1,6 @@
 import { DEFAULT_PASS_OPTIONS, type PassOptions } from "../passes/pass.js";
 import type { Limits } from "../spirv/limits.js";
-import { targetEnv } from "../spirv/target-env.js";
+import { DEFAULT_TARGET_ENV, targetEnv } from "../spirv/target-env.js";
 import type { ValidateOptions } from "../validate/options.js";
 import { countRow, type Mutable, type OptionRow, parseCount, switchRow } from "./option-table.js";
 
@@ -8,6 +8,8 @@ import { countRow, type Mutable, type OptionRow, parseCount, switchRow } from ".
 export interface OptimizeSettings extends ValidateOptions, Partial<Omit<PassOptions, "targetEnv">> {
   readonly skipValidation?: boolean;
   readonly validateAfterAll?: boolean;
+  /** Implies `validateAfterAll`, unless validation is skipped. */
+  readonly verifyAfterAll?: boolean;
   readonly printAll?: boolean;
   readonly timeReport?: boolean;
   /** Repeat the whole pipeline while the module shrinks. */
@@ -87,6 +89,23 @@ export const OPTIMIZER_ROWS: readonly OptionRow<Mutable<OptimizeSettings>>[] = [
   countRow("--pass-limit", "passLimit", 0, "Stop after N passes, to find the one at fault."),
   switchRow("--skip-validation", "skipValidation", "Do not validate the input."),
   switchRow("--validate-after-all", "validateAfterAll", "Validate after each pass, and name the one at fault."),
+  switchRow(
+    "--verify-after-all",
+    "verifyAfterAll",
+    "Run the module after each pass, and name the first to alter its behaviour.",
+  ),
   switchRow("--print-all", "printAll", "Print the module before each pass and after the last, on standard error."),
   switchRow("--time-report", "timeReport", "Print each pass's time, effect and use of analyses, on standard error."),
 ];
+
+/** The flags that give these settings. */
+export function settingFlags(settings: OptimizeSettings): string[] {
+  return [...VALIDATOR_ROWS, ...OPTIMIZER_ROWS].flatMap((row) => {
+    // What a row sets on a blank object tells which setting it stands for.
+    const [flag, probe]: [string, Mutable<OptimizeSettings>] = [row.flags[0], {}];
+    row.apply(probe, row === TARGET_ENV_ROW ? DEFAULT_TARGET_ENV : "1", flag);
+    const [key] = Object.keys(probe.limits ?? probe);
+    const value: unknown = Reflect.get((probe.limits ? settings.limits : settings) ?? {}, key);
+    return value === undefined || value === false ? [] : [value === true ? flag : `${flag}=${value}`];
+  });
+}

@@ -33,7 +33,8 @@ for (const fixture of fixturesIn(fileURLToPath(new URL("fixtures", import.meta.u
   test(fixture.name, () => {
     const { flags, env, checks, absent, counts, unchanged, refused } = fixture;
     expect(checks.length + absent.length + counts.length > 0 || unchanged || refused, "it checks nothing").toBeTruthy();
-    const run = () => optimize(fixture.text, { flags, targetEnv: env, validateAfterAll: true });
+    const run = () =>
+      optimize(fixture.text, { flags, targetEnv: env, validateAfterAll: true, verifyAfterAll: true, print() {} });
     if (refused) {
       expect(run).toThrow(new RegExp(refused, "i"));
       return;

@@ -12,7 +12,7 @@
 //   ; refused: loop header            the passes must fail, with a message that matches
 //
 // In the output that checks see, results keep their names from the fixture, and new ones are numbered.
-// Every fixture is validated before and after each pass.
+// Every fixture is validated before and after each pass, and run on the interpreter to see that behaviour is kept.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
