@@ -8,6 +8,7 @@ import { parseArgs } from "node:util";
 import { assemble, optimize } from "../src/api.js";
 import { HEADER_WORDS } from "../src/ir/traversal.js";
 import type { Cell } from "../src/lab/table.js";
+import type { Hook } from "../src/pipeline/runner.js";
 import { SpirvError } from "../src/spirv/diagnostic.js";
 import { fixturesIn } from "../test/support/fixture.js";
 import { PASS_FLAGS } from "../test/support/spirv-opt-flags.js";
@@ -35,6 +36,7 @@ const { values: options, positionals: folders } = parseArgs({
   },
 });
 const scratch = scratchFolder();
+const idleOutputs = new Map<Uint8Array, Buffer>();
 const fixtures = fixturesIn("test/passes").filter((fixture) => !fixture.refused);
 const modules: Case[] = (folders.length > 0 ? readModules(folders, Number(options.every)) : []).map(
   ({ name, bytes }) => ({
@@ -66,21 +68,36 @@ function succeeds(program: string, args: readonly string[], input?: Uint8Array):
   return status === 0;
 }
 
-function theirsOrRefusal(bytes: Uint8Array, flag: string): Uint8Array {
+/** A module without its header, in which a bound can move although nothing else did. */
+function bodyOf(bytes: Uint8Array): Buffer {
+  return Buffer.from(bytes.subarray(4 * HEADER_WORDS));
+}
+
+function runPeer(bytes: Uint8Array, flags: readonly string[]): Uint8Array | undefined {
   const path = join(scratch, "peer.spv");
-  return succeeds("spirv-opt", ["--skip-validation", flag, "-", "-o", path], bytes) ? readFileSync(path) : bytes;
+  return succeeds("spirv-opt", ["--skip-validation", ...flags, "-", "-o", path], bytes)
+    ? readFileSync(path)
+    : undefined;
 }
 
-/** Headers aside, since a bound can move although nothing else did. */
-function differ(a: Uint8Array, b: Uint8Array): boolean {
-  return Buffer.compare(a.subarray(4 * HEADER_WORDS), b.subarray(4 * HEADER_WORDS)) !== 0;
+/** Undefined unless the pass did something. Both tools also move line information about when no pass does. */
+function theirOutput(bytes: Uint8Array, flag: string): Uint8Array | undefined {
+  const output = runPeer(bytes, [flag]);
+  if (!output || bodyOf(output).equals(bodyOf(bytes))) return undefined;
+  if (!idleOutputs.has(bytes)) idleOutputs.set(bytes, bodyOf(runPeer(bytes, []) ?? bytes));
+  return idleOutputs.get(bytes)?.equals(bodyOf(output)) ? undefined : output;
 }
 
-function oursOrRefusal(bytes: Uint8Array, flag: string): Uint8Array {
+function ourOutput(bytes: Uint8Array, flag: string): Uint8Array | undefined {
+  let acted = false;
+  const after: Hook["after"] = (_, changed) => {
+    acted ||= changed;
+  };
   try {
-    return optimize(bytes, { flags: [flag], skipValidation: true });
+    const output = optimize(bytes, { flags: [flag], skipValidation: true, hooks: [{ after }] });
+    return acted ? output : undefined;
   } catch (error) {
-    if (error instanceof SpirvError) return bytes;
+    if (error instanceof SpirvError) return undefined;
     throw error;
   }
 }
@@ -105,14 +122,13 @@ function compare(example: string): { row: Cell[]; isValid: boolean } {
   let [theirBytes, ourBytes] = [0, 0];
   for (const each of [...modules, ...fixtureCases(example)]) {
     const flag = each.flag ?? example;
-    const peer = theirsOrRefusal(each.bytes, flag);
-    const own = oursOrRefusal(each.bytes, flag);
-    if (differ(own, each.bytes)) ours.push({ ...each, bytes: own });
-    if (!differ(peer, each.bytes)) continue;
+    const [peer, own] = [theirOutput(each.bytes, flag), ourOutput(each.bytes, flag)];
+    if (own) ours.push({ ...each, bytes: own });
+    if (!peer) continue;
     theirs.push({ ...each, bytes: peer });
-    if (!differ(own, each.bytes)) missed.push(each.name);
+    if (!own) missed.push(each.name);
     theirBytes += codeBytes(peer);
-    ourBytes += codeBytes(own);
+    ourBytes += codeBytes(own ?? each.bytes);
   }
   const name = nameOf(example);
   const invalid = invalidAmong(ours, `ours${name}`);

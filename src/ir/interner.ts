@@ -50,7 +50,7 @@ export class Interner {
 }
 
 /** Only aggregate and pointer types may be declared twice (§2.8). */
-function mustBeUnique(op: Op): boolean {
+export function mustBeUnique(op: Op): boolean {
   if (!(traitsOf(op) & Trait.Type)) return false;
   const isPointer = op === Op.TypePointer || op === Op.TypeUntypedPointerKHR;
   return !isPointer && op !== Op.TypeStruct && op !== Op.TypeArray && op !== Op.TypeRuntimeArray;

@@ -9,6 +9,7 @@ const TRACE_RESOURCES = untilFixedPoint(
     "fix-storage-class",
     "interpolate-fixup",
     "ccp",
+    "loop-unroll",
     "simplify-instructions",
     "eliminate-dead-branches",
     "eliminate-dead-code-aggressive",

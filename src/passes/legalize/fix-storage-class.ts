@@ -1,6 +1,7 @@
 import { Builder } from "../../ir/builder.js";
 import { type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
+import { borrowSet, type InstSet } from "../../ir/tables.js";
 import { Op } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
 import { functionPass } from "../pass.js";
@@ -15,19 +16,22 @@ export const fixStorageClass = functionPass(
   (ir, fn) => {
     const accesses: Inst[] = [];
     const merges: Inst[] = [];
+    const fixed = borrowSet();
     // Definitions come before their uses in layout order, phis aside, and each phi has an input from before it.
     ir.forEachInst(fn, (inst) => {
       const op = ir.op(inst);
       if (op === Op.Load || op === Op.Store) accesses.push(inst);
-      else if (ir.types.pointee(ir.typeOf(inst))) fixPointer(ir, inst);
-      if ((op === Op.Phi || op === Op.Select) && ir.types.pointee(ir.typeOf(inst))) merges.push(inst);
+      if (!ir.types.pointee(ir.typeOf(inst))) return;
+      fixPointer(ir, inst, fixed);
+      fixed.add(inst);
+      if (op === Op.Phi || op === Op.Select) merges.push(inst);
     });
     for (const merge of merges) retypeUndefinedInputs(ir, merge);
     for (const access of accesses) fixAccess(ir, access);
   },
 );
 
-function fixPointer(ir: Ir, inst: Inst): void {
+function fixPointer(ir: Ir, inst: Inst, fixed: InstSet): void {
   const { types } = ir;
   const op = ir.op(inst);
   const isPtrChain = op === Op.PtrAccessChain || op === Op.InBoundsPtrAccessChain;
@@ -41,11 +45,10 @@ function fixPointer(ir: Ir, inst: Inst): void {
       types.pointee(ir.typeOf(inst)) === pointee && ir.literal(ir.typeOf(inst), 0) === ir.literal(base, 0);
     if (pointee && !isRight) ir.setType(inst, types.pointer(ir.literal(base, 0), pointee));
   } else if (op === Op.CopyObject || op === Op.Phi || op === Op.Select) {
-    const inputs = ir.operands(inst).map((input) => ir.typeOf(input));
-    const other = inputs.find(
-      (type, i) => types.isPointer(type) && type !== ir.typeOf(inst) && !isPlaceholder(ir, ir.operand(inst, i)),
-    );
-    if (other) ir.setType(inst, other);
+    const isSettled = (input: Inst): boolean =>
+      types.isPointer(ir.typeOf(input)) && !isPlaceholder(ir, input) && (!ir.blockOf(input) || fixed.has(input));
+    const input = ir.operands(inst).find(isSettled);
+    if (input) ir.setType(inst, ir.typeOf(input));
   }
 }
 

@@ -75,7 +75,7 @@ function mergeSections(ir: Ir, fn: Fn): void {
   while (ir.isLoopHeader(spine[to])) to++;
   const kept = new Set([first, last].filter((site) => site.runsOnce).map((site) => site.inst));
   if (!first.runsOnce) Builder.before(ir, ir.blockEnd(spine[from])).emit(BEGIN, NONE, []);
-  if (!last.runsOnce) Builder.before(ir, ir.blockStart(spine[to])).emit(END, NONE, []);
+  if (!last.runsOnce && cfg.isReachable(spine[to])) Builder.before(ir, ir.blockStart(spine[to])).emit(END, NONE, []);
   for (const { inst, step } of sites) {
     if (!isReturn(ir.op(inst)) || step < from || step >= to) continue;
     if (ir.op(ir.prev(inst)) === END) kept.add(ir.prev(inst));

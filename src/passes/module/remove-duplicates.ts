@@ -1,4 +1,5 @@
 import { type Inst, Section } from "../../ir/handles.js";
+import { mustBeUnique } from "../../ir/interner.js";
 import type { Ir } from "../../ir/ir.js";
 import { forEachInModule } from "../../ir/traversal.js";
 import { Decoration, Op } from "../../spirv/enums.js";
@@ -21,7 +22,8 @@ export const removeDuplicates = wholeModulePass(
 
 export const unifyConstants = wholeModulePass(
   { name: "unify-const", summary: "Merges constants that have the same type, value and decorations." },
-  (ir) => mergeRepeats(ir, Section.Globals, (inst) => isMergeableConstant(ir, inst)),
+  // Two types that differed only in which of two equal constants they named may not both remain (§2.8).
+  (ir) => mergeRepeats(ir, Section.Globals, (inst) => isMergeableConstant(ir, inst) || mustBeUnique(ir.op(inst))),
 );
 
 function isMergeableType(ir: Ir, inst: Inst): boolean {

@@ -8,6 +8,7 @@ import { isAccessChain, isTerminator } from "../../spirv/opcodes.js";
 import { addBlockAfter, splitBlock, splitLoopHeader } from "../rewrite/blocks.js";
 import { cloneInst } from "../rewrite/clone.js";
 import { wholeModulePass } from "../rewrite/whole-module.js";
+import { isStorageOnly } from "../values/folder.js";
 import { describeDescriptor, descriptorVariables } from "./variables.js";
 
 /** The limit on the cases of one OpSwitch (§2.17). */
@@ -85,10 +86,11 @@ function consumersOf(ir: Ir, chain: Inst): Inst[] {
 }
 
 function canSwitchOver(ir: Ir, consumer: Inst): boolean {
-  const isOpaque = (type: Inst): boolean => isHandleType(ir, type) || ir.types.isPointer(type);
+  const barsPhi = (type: Inst): boolean =>
+    isHandleType(ir, type) || ir.types.isPointer(type) || isStorageOnly(ir, type);
   const type = ir.typeOf(consumer);
   const isAddress = ir.types.storageClass(type) === StorageClass.PhysicalStorageBuffer;
-  return !isTerminator(ir.op(consumer)) && (isAddress || !ir.types.contains(type, isOpaque));
+  return !isTerminator(ir.op(consumer)) && (isAddress || !ir.types.contains(type, barsPhi));
 }
 
 function switchOver(ir: Ir, consumer: Inst, chain: Inst, count: number): void {

@@ -1,0 +1,30 @@
+import { expect, test } from "vitest";
+import { disassemble, optimize } from "../../../src/api.js";
+import { withPrelude } from "../../support/fixture.js";
+import { wordsOf } from "../../support/modules.js";
+
+const BOUND_WORD = 3;
+const STORE = "%sum = OpIAdd %uint %x %y\nOpStore %out %sum";
+
+function linesOf(body: string, flags: readonly string[]): string[] {
+  return disassemble(optimize(withPrelude("compute", body), { flags }), { rawIds: true, header: false }).split("\n");
+}
+
+test("compact ids leave no gap, also where a later pass removes more", () => {
+  const output = optimize(withPrelude("compute", STORE), { flags: ["--canonicalize-ids", "--compact-ids", "-O"] });
+  const ids = [...disassemble(output, { rawIds: true }).matchAll(/%(\d+) =/g)].map((match) => Number(match[1]));
+  expect(ids).toEqual(ids.map((_, index) => index + 1));
+  expect(wordsOf(output)[BOUND_WORD]).toBe(ids.length + 1);
+});
+
+test("canonical ids do not depend on the input's", () => {
+  expect(linesOf(STORE, ["--compact-ids", "--canonicalize-ids"])).toEqual(linesOf(STORE, ["--canonicalize-ids"]));
+});
+
+test("canonical ids survive an edit elsewhere in the module", () => {
+  const edited = `%extra = OpConstant %uint 77\n${STORE}`;
+  const shifted = (flag: string): string[] =>
+    linesOf(STORE, [flag]).filter((line) => !linesOf(edited, [flag]).includes(line));
+  expect(shifted("--canonicalize-ids")).toEqual([]);
+  expect(shifted("--compact-ids")).not.toEqual([]);
+});
