@@ -16,6 +16,7 @@ import { type Diagnostic, SpirvError } from "./spirv/diagnostic.js";
 import { targetEnv } from "./spirv/target-env.js";
 import { IncrementalValidator } from "./validate/incremental.js";
 import type { ValidateOptions } from "./validate/options.js";
+import { soundnessFaults } from "./validate/soundness.js";
 import { validateIr } from "./validate/validate.js";
 
 export { type AssembleOptions, assemble } from "./format/assemble.js";
@@ -67,6 +68,10 @@ export function validate(input: ModuleInput, options: ValidateOptions = {}): Val
   }
 }
 
+function invalidInput(message: string, faults: readonly Diagnostic[]): SpirvError {
+  return new SpirvError([{ severity: "error", code: "pipeline/invalid-input", message }, ...faults]);
+}
+
 function isError({ severity }: Diagnostic): boolean {
   return severity === "error";
 }
@@ -89,7 +94,15 @@ export class Optimizer {
   }
 
   run(input: ModuleInput): Uint8Array {
-    return this.finish(this.load(input));
+    const ir = this.load(input);
+    try {
+      return this.finish(ir);
+    } catch (error) {
+      const isDefect = !(error instanceof SpirvError) || error.diagnostics[0].code === "internal/pass";
+      const verdict = isDefect && this.options.skipValidation ? validate(input, this.options) : undefined;
+      if (!verdict || verdict.valid) throw error;
+      throw invalidInput(`${(error as Error).message}, probably because the input is invalid`, verdict.diagnostics);
+    }
   }
 
   /** The first half of `run`: reads and validates a module. */
@@ -121,6 +134,9 @@ export class Optimizer {
     const found = locate(options.skipValidation ? ir.readFaults : validateIr(ir, options), source);
     if (!options.skipValidation && found.some(isError)) throw new SpirvError(found);
     for (const diagnostic of found) options.onWarning?.({ ...diagnostic, severity: "warning" });
+    const unsound = options.skipValidation && this.pipeline.length > 0 ? locate(soundnessFaults(ir), source) : [];
+    if (unsound.length > 0)
+      throw invalidInput("passes cannot run on this module, even with --skip-validation", unsound);
     ir.readFaults = [];
   }
 

@@ -77,6 +77,22 @@ test("--skip-validation turns what the reader noticed into warnings", () => {
   expect(warnings[0]).toMatchObject({ severity: "warning", code: "layout/section", line: 2 });
 });
 
+test("--skip-validation lets passes run on an invalid module, unless a value is defined by itself", () => {
+  const flags = "--skip-validation -O";
+  const unstructured = BRANCHING_SHADER.replace("OpSelectionMerge %merge None", "");
+  expect(disassemble(optimize(unstructured, { flags }))).not.toContain("OpBranchConditional");
+  const cyclic = BRANCHING_SHADER.replace("OpReturn", "%self = OpCopyObject %bool %self\nOpReturn");
+  const codes = refusalOf(() => optimize(cyclic, { flags })).map(({ code }) => code);
+  expect(codes).toEqual(["pipeline/invalid-input", "id/forward-reference"]);
+});
+
+test("when a pass fails on an input that was not validated, the input's faults are given", () => {
+  const invalid = BRANCHING_SHADER.replace("OpCapability Shader", "");
+  const [first, ...faults] = refusalOf(() => optimize(invalid, { flags: "--skip-validation --crash", passes }));
+  expect(first.message).toMatch(/--crash.*because the input is invalid/);
+  expect(faults[0].message).toMatch(/Shader/);
+});
+
 test("--max-id-bound limits the input", () => {
   expect(refusalOf(() => optimize(BRANCHING_SHADER, { flags: "--max-id-bound=5" }))[0].message).toMatch(/bound/);
 });

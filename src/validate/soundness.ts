@@ -1,0 +1,69 @@
+import { dominatorsOf } from "../analysis/dominators.js";
+import { type Fn, type Inst, Section } from "../ir/handles.js";
+import type { Ir } from "../ir/ir.js";
+import { withTables } from "../ir/tables.js";
+import type { Diagnostic } from "../spirv/diagnostic.js";
+import { Op } from "../spirv/enums.js";
+import { Validation } from "./context.js";
+import { diagnosticsOf } from "./diagnostics.js";
+import { rulesFor } from "./rule-table.js";
+import { checkBlockLayout } from "./structure/block-layout.js";
+import { IdChecker } from "./structure/ids.js";
+
+/** With these faults a value or type can be defined by itself, or be billions wide, so a pass might never end. */
+const UNSOUND: ReadonlySet<string> = new Set([
+  "id/forward-reference",
+  "id/dominance",
+  "id/other-function",
+  "id/operand-kind",
+  "id/result-type",
+  "phi/dominance",
+  "phi/parents",
+  "phi/position",
+  "cfg/merge-position",
+  "type/component",
+  "type/component-count",
+  "type/width",
+]);
+
+/** The few faults that passes cannot work around, and that `--skip-validation` therefore still refuses. */
+export function soundnessFaults(ir: Ir): Diagnostic[] {
+  const v = new SoundnessValidation(ir, {});
+  withTables(() => {
+    const ids = new IdChecker(v);
+    for (let section = Section.Capabilities; section < Section.Graphs; section++) {
+      for (let inst = ir.first(section); inst; inst = ir.next(inst)) {
+        check(v, ids, inst);
+        if (ir.op(inst) === Op.Function && ir.isEditable(inst as Fn)) withTables(() => checkBody(v, ids, inst as Fn));
+      }
+    }
+  });
+  return diagnosticsOf(v);
+}
+
+class SoundnessValidation extends Validation {
+  override fault(...fault: Parameters<Validation["fault"]>): void {
+    if (UNSOUND.has(fault[1])) super.fault(...fault);
+  }
+}
+
+function checkBody(v: Validation, ids: IdChecker, fn: Fn): void {
+  const { ir } = v;
+  ids.enterFunction(fn, dominatorsOf(ir, fn));
+  for (const parameter of ir.parameters(fn)) check(v, ids, parameter);
+  for (const block of ir.blocks(fn)) {
+    ids.define(block);
+    ids.enterBlock(block);
+    for (let inst = ir.first(block); inst; inst = ir.next(inst)) check(v, ids, inst);
+    checkBlockLayout(v, block);
+  }
+  ids.leaveFunction();
+}
+
+function check(v: Validation, ids: IdChecker, inst: Inst): void {
+  const op = v.ir.op(inst);
+  const opcode = rulesFor(op);
+  const hasSoundnessRules = op === Op.Phi || (op >= Op.TypeInt && op <= Op.TypeMatrix);
+  if (ids.check(inst, opcode) && hasSoundnessRules) for (const rule of opcode.rules) rule(v, inst);
+  ids.define(inst);
+}
