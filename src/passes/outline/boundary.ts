@@ -2,7 +2,7 @@ import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
-import { isMovable, isPassable, isRebuildable, isReturnable } from "./crossing.js";
+import { governsItsCode, isMovable, isPassable, isRebuildable, isReturnable } from "./crossing.js";
 import { Fragment } from "./fragment.js";
 import { contentsOf, Refusal, type Region } from "./region.js";
 
@@ -21,10 +21,13 @@ export interface Boundary {
 
 /** How values enter and leave a region of legal shape, or why one of them cannot. */
 export function boundaryOf(ir: Ir, region: Region): Boundary | Refusal {
+  if (governsItsCode(ir, ir.functionOf(region.first))) {
+    return new Refusal(region.blocks[0], "is in a function with a decoration that a new function would lack");
+  }
   const contents = contentsOf(ir, region);
-  const inside = new Set(contents);
-  const inputs = new Crossing(ir, isPassable, (value) => !inside.has(value) && isLocalValue(ir, value));
-  const outputs = new Crossing(ir, isReturnable, (value) => inside.has(value));
+  const code = new Fragment(ir, contents);
+  const inputs = new Crossing(ir, isPassable, (value) => code.placeOf(value) < 0 && isLocalValue(ir, value));
+  const outputs = new Crossing(ir, isReturnable, (value) => code.placeOf(value) >= 0);
   for (const inst of contents) {
     if (ir.op(inst) === Op.Label) continue;
     const block = ir.blockOf(inst);
@@ -34,10 +37,10 @@ export function boundaryOf(ir: Ir, region: Region): Boundary | Refusal {
       const stuck = ir.isIdOperand(inst, i) && inputs.add(ir.operand(inst, i));
       if (stuck) return new Refusal(block, "needs a value that can be neither passed nor computed again:", stuck);
     }
-    const stuck = isUsedOutside(ir, inst, inside) && outputs.add(inst);
+    const stuck = code.isUsedOutside(inst) && outputs.add(inst);
     if (stuck) return new Refusal(block, "defines a value that is used later but cannot be returned:", stuck);
   }
-  const body = new Fragment(ir, inputs.rebuilt.concat(contents));
+  const body = inputs.rebuilt.length > 0 ? new Fragment(ir, inputs.rebuilt.concat(contents)) : code;
   return {
     region,
     body,
@@ -49,11 +52,6 @@ export function boundaryOf(ir: Ir, region: Region): Boundary | Refusal {
 
 function isLocalValue(ir: Ir, def: Inst): boolean {
   return !ir.isGlobal(def) && ir.op(def) !== Op.Label;
-}
-
-function isUsedOutside(ir: Ir, value: Inst, inside: ReadonlySet<Inst>): boolean {
-  for (let use = ir.firstUse(value); use; use = ir.nextUse(use)) if (!inside.has(ir.user(use))) return true;
-  return false;
 }
 
 /** The values that cross the call in one direction. One that cannot is rebuilt, and its operands cross instead. */

@@ -1,5 +1,5 @@
 import { Effect, effectsOf, isHandleType } from "../../ir/effects.js";
-import type { Inst } from "../../ir/handles.js";
+import type { Fn, Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { blockTypeOf, isLogicalPointerType, storageOf } from "../../ir/pointers.js";
 import { Capability, Decoration, Op, StorageClass } from "../../spirv/enums.js";
@@ -32,8 +32,22 @@ export function isMovable(ir: Ir, inst: Inst): boolean {
   }
 }
 
+const HARMLESS_ON_FUNCTIONS = [
+  Decoration.RelaxedPrecision,
+  Decoration.LinkageAttributes,
+  Decoration.FuncParamAttr,
+  Decoration.UserSemantic,
+];
+
+/** Whether a decoration of a function, such as its own rounding mode, may govern how its code runs. */
+export function governsItsCode(ir: Ir, fn: Fn): boolean {
+  const { decorations } = ir;
+  return decorations.all(fn).some((decoration) => !HARMLESS_ON_FUNCTIONS.includes(decorations.kindOf(decoration)));
+}
+
 /** Whether values of a type can be passed, returned and put in a struct. */
 export function isPlainData(ir: Ir, type: Inst): boolean {
+  if (ir.types.isVector(type)) return isPlainPart(ir, ir.operand(type, 0));
   return !ir.types.contains(type, (part) => !isPlainPart(ir, part));
 }
 
@@ -143,6 +157,10 @@ export function mayVary(ir: Ir, inst: Inst, index: number): boolean {
       return index <= 1;
     case Op.FunctionCall:
       return index > 0;
+    // The coordinate of an input attachment must be a constant.
+    case Op.ImageRead:
+    case Op.SampledImage:
+      return false;
     case Op.AccessChain:
     case Op.InBoundsAccessChain:
       return index === 0 || isFreeIndex(ir, inst, index);
@@ -154,7 +172,7 @@ export function mayVary(ir: Ir, inst: Inst, index: number): boolean {
     default: {
       const entry = instructions.get(op);
       // Of an image instruction only the coordinate: offsets and gather components must be constant.
-      if (entry?.group === "Image") return index === 1 && op !== Op.SampledImage;
+      if (entry?.group === "Image") return index === 1;
       return entry !== undefined && COMPUTING_CLASSES.includes(entry.group) && effectsOf(ir, inst) !== Effect.Unknown;
     }
   }

@@ -1,7 +1,7 @@
 import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { isLogicalPointerType } from "../../ir/pointers.js";
-import { type Decoration, Op } from "../../spirv/enums.js";
+import { Op } from "../../spirv/enums.js";
 import { hashStep } from "../../spirv/random.js";
 import { isPassable, mayVary } from "./crossing.js";
 import { contractOf } from "./parameters.js";
@@ -20,6 +20,12 @@ export class Fragment {
   /** The index of an instruction in `insts`, or -1 if it is outside. */
   placeOf(inst: Inst): number {
     return this.places.get(inst) ?? -1;
+  }
+
+  isUsedOutside(value: Inst): boolean {
+    const { ir } = this;
+    for (let use = ir.firstUse(value); use; use = ir.nextUse(use)) if (!this.places.has(ir.user(use))) return true;
+    return false;
   }
 
   /** Whether one function could do the work of both fragments, given the right arguments. */
@@ -74,7 +80,7 @@ function canShareParameter(ir: Ir, userA: Inst, userB: Inst, index: number): boo
   if (ir.typeOf(a) !== ir.typeOf(b) || !isPassable(ir, a) || !isPassable(ir, b)) return false;
   if ((ir.isGlobal(a) || ir.isGlobal(b)) && !mayVary(ir, userA, index)) return false;
   const [ofA, ofB] = [contractOf(ir, a), contractOf(ir, b)];
-  return ofA.length === ofB.length && ofA.every((kind: Decoration) => ofB.includes(kind));
+  return ofA.length === ofB.length && ofA.every((kind) => ofB.includes(kind));
 }
 
 /** A hash of all that matching instructions must share, whatever their operands refer to. */

@@ -39,7 +39,7 @@ export function savingOf(ir: Ir, plan: Plan): number {
   let saving = -wordsOf(body.insts) + Words.Label - frameWords(inputs.length, outputs.length) - typeWords(ir, plan);
   for (const input of inputs) saving -= Words.Decoration * parameterDecorations(ir, input.values).length;
   for (const site of sites) {
-    const isOnlyUsedHere = (inst: Inst): boolean => ir.users(inst).every((user) => site.body.placeOf(user) >= 0);
+    const isOnlyUsedHere = (inst: Inst): boolean => !site.body.isUsedOutside(inst);
     saving += code + wordsOf(site.body.insts.slice(0, rebuiltInputs).filter(isOnlyUsedHere));
     saving -= Words.Call + inputs.length + wordsOf(site.rebuiltOutputs);
     if (outputs.length > 1) saving -= Words.Extract * site.outputs.length;

@@ -3,6 +3,7 @@ import type { Fn, Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { wordCount, wordsWithin } from "../../ir/traversal.js";
 import { FunctionControl, Op } from "../../spirv/enums.js";
+import { governsItsCode } from "../outline/crossing.js";
 import { Words } from "../outline/price.js";
 import { countArgument, modulePass } from "../pass.js";
 import { Inliner } from "../rewrite/inline-call.js";
@@ -44,7 +45,13 @@ function chooseFunctions(ir: Ir, threshold: number): Set<Fn> {
   for (const fn of graph.bottomUp) {
     const calls = callSitesOf(ir, fn);
     const control: FunctionControl = ir.literal(fn, 0);
-    if (calls.length === 0 || !ir.isEditable(fn) || graph.isRecursive(fn) || control & FunctionControl.DontInline)
+    if (
+      calls.length === 0 ||
+      !ir.isEditable(fn) ||
+      graph.isRecursive(fn) ||
+      governsItsCode(ir, fn) ||
+      control & FunctionControl.DontInline
+    )
       continue;
     const whole = wordCount(ir, fn) + wordsWithin(ir, fn) + (received.get(fn) ?? 0);
     const copy = whole - frameWordsOf(ir, fn);

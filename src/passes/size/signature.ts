@@ -2,7 +2,7 @@ import { callGraphOf, callSitesOf, isExternallyVisible } from "../../analysis/ca
 import { Builder } from "../../ir/builder.js";
 import type { Fn, Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { Op } from "../../spirv/enums.js";
+import { Decoration, Op } from "../../spirv/enums.js";
 import { isReturn } from "../../spirv/opcodes.js";
 
 /** The called functions whose signature may change, since all their calls are known and editable. Callees come first. */
@@ -26,6 +26,15 @@ export function returnsOf(ir: Ir, fn: Fn): Inst[] {
     .filter((inst) => isReturn(ir.op(inst)));
 }
 
+/** The decorations of a function or call that describe its result. */
+const OF_RESULTS = [
+  Decoration.RelaxedPrecision,
+  Decoration.FuncParamAttr,
+  Decoration.FPFastMathMode,
+  Decoration.Alignment,
+  Decoration.MaxByteOffset,
+];
+
 /** Gives a function, and its calls, a result type and the function type that fits its present parameters. */
 export function retype(ir: Ir, fn: Fn, result: Inst = ir.typeOf(fn)): void {
   const parameters = ir.parameters(fn).map((parameter) => ir.typeOf(parameter));
@@ -33,7 +42,7 @@ export function retype(ir: Ir, fn: Fn, result: Inst = ir.typeOf(fn)): void {
   if (result === ir.typeOf(fn)) return;
   for (const inst of [fn, ...callSitesOf(ir, fn)]) {
     ir.setType(inst, result);
-    ir.decorations.remove(inst);
+    for (const kind of OF_RESULTS) ir.decorations.remove(inst, kind);
   }
 }
 
