@@ -1,4 +1,4 @@
-import { type Inst, Section } from "../../ir/handles.js";
+import { type Inst, Role, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { forEachInModule } from "../../ir/traversal.js";
 import { Capability, Decoration, Op, OperandKind, StorageClass } from "../../spirv/enums.js";
@@ -103,5 +103,14 @@ function convertInstruction(ir: Ir, inst: Inst, types: ReadonlySet<Inst>): void 
   } else if (op === Op.Variable && types.has(ir.typeOf(inst))) {
     const dataType = ir.types.pointee(ir.typeOf(inst));
     ir.rewrite(inst, Op.UntypedVariableKHR, [ir.literal(inst, 0), dataType, ...ir.operands(inst, 1)]);
+    forgetInDebugInfo(ir, inst);
   } else if (op === Op.CopyMemory && (isConverted(0) || isConverted(1))) splitCopyMemory(ir, inst);
+}
+
+/** DebugGlobalVariable may name only an OpVariable. */
+function forgetInDebugInfo(ir: Ir, variable: Inst): void {
+  for (let use = ir.firstWeakUse(variable), next = use; use; use = next) {
+    next = ir.nextUse(use);
+    if (ir.useRole(use) === Role.DebugUse) ir.setUse(use, ir.debugNone);
+  }
 }
