@@ -54,7 +54,10 @@ function placeRecords(ir: Ir, fn: Fn): void {
 function settle(ir: Ir, record: Inst, isAvailable: (def: Inst) => boolean): boolean {
   const op = debugOpOf(ir, record);
   const describesVariable = op === DebugOp.DebugValue || op === DebugOp.DebugDeclare;
-  if (describesVariable && !isAvailable(ir.operand(record, SUBJECT))) {
+  // Inlining can put an access chain in a parameter's place, and DebugDeclare may not name one.
+  const declared = op === DebugOp.DebugDeclare ? ir.op(ir.operand(record, SUBJECT)) : Op.Variable;
+  const isUndeclarable = declared !== Op.Variable && declared !== Op.FunctionParameter;
+  if (describesVariable && (isUndeclarable || !isAvailable(ir.operand(record, SUBJECT)))) {
     ir.setLiteral(record, 1, DebugOp.DebugValue);
     ir.setOperand(record, SUBJECT, ir.constants.undef(ir.types.anyInt32()));
   }
