@@ -1,4 +1,61 @@
 import type { RuleFamily } from "./context.js";
+import { annotationRules } from "./decorations/annotations.js";
+import { blockLayoutRules } from "./decorations/block-layout.js";
+import { linkageRules } from "./decorations/linkage.js";
+import { resourceRules } from "./decorations/resources.js";
+import { cooperativeMatrixRules } from "./extensions/cooperative-matrices.js";
+import { cooperativeVectorRules } from "./extensions/cooperative-vectors.js";
+import { meshShadingRules } from "./extensions/mesh-shading.js";
+import { rayTracingRules } from "./extensions/ray-tracing.js";
+import { tensorRules } from "./extensions/tensors.js";
+import { tileImageRules } from "./extensions/tile-images.js";
+import { imageHandleRules } from "./images/image-handles.js";
+import { imageTypeRules } from "./images/image-types.js";
+import { texelAccessRules } from "./images/texel-access.js";
+import { builtInRules } from "./interfaces/built-ins.js";
+import { interpolationRules } from "./interfaces/interpolation.js";
+import { locationRules } from "./interfaces/locations.js";
+import { accessChainRules } from "./memory/access-chains.js";
+import { accessRules } from "./memory/accesses.js";
+import { logicalPointerRules } from "./memory/logical-pointers.js";
+import { variableRules } from "./memory/variables.js";
+import { vulkanStorageRules } from "./memory/vulkan-storage.js";
+import { entryPointRules } from "./stages/entry-points.js";
+import { executionModeRules } from "./stages/execution-modes.js";
+import { floatControlRules } from "./stages/float-controls.js";
+import { stageLimitRules } from "./stages/stage-limits.js";
+import { atomicRules } from "./sync/atomics.js";
+import { barrierRules } from "./sync/barriers.js";
+import { groupRules } from "./sync/groups.js";
 
 /** The rules about how a module meets its execution environment: memory, resources, stages and interfaces. */
-export const environmentFamilies: readonly RuleFamily[] = [];
+export const environmentFamilies: readonly RuleFamily[] = [
+  vulkanStorageRules,
+  variableRules,
+  accessRules,
+  accessChainRules,
+  logicalPointerRules,
+  imageTypeRules,
+  texelAccessRules,
+  imageHandleRules,
+  atomicRules,
+  barrierRules,
+  groupRules,
+  entryPointRules,
+  executionModeRules,
+  floatControlRules,
+  stageLimitRules,
+  annotationRules,
+  linkageRules,
+  resourceRules,
+  blockLayoutRules,
+  builtInRules,
+  locationRules,
+  interpolationRules,
+  rayTracingRules,
+  meshShadingRules,
+  cooperativeMatrixRules,
+  cooperativeVectorRules,
+  tensorRules,
+  tileImageRules,
+];

@@ -1,0 +1,135 @@
+import { type Inst, NONE, Section } from "../../ir/handles.js";
+import { Capability, Decoration, Op, OperandKind, StorageClass } from "../../spirv/enums.js";
+import { enumerantName } from "../../spirv/grammar.js";
+import { Version } from "../../spirv/version.js";
+import type { RuleFamily, Validation } from "../context.js";
+import { dataTypeOf, globalVariables, perRun, standalone, storageName } from "../environment/run.js";
+import { distinctParts, isBlockType, membersOf, TypeTable, withoutArray } from "../environment/type-facts.js";
+import { type Entry, entriesOf, entriesReaching, entryName, usesInCode } from "../stages/stages.js";
+
+/** The decorations that buffers and other resources need, and where explicit layout is out of place. */
+export const resourceRules: RuleFamily = {
+  module(v) {
+    const { ir } = v;
+    for (const variable of v.isVulkan || v.env.api === "opengl" ? globalVariables(v) : []) {
+      if (v.isVulkan) checkBlock(v, variable);
+      checkBinding(v, variable);
+    }
+    if (ir.features.has(Capability.WorkgroupMemoryExplicitLayoutKHR)) {
+      for (const entry of entriesOf(v)) checkWorkgroupBlocks(v, entry);
+    }
+    if (!v.isVulkan) return;
+    checkPushConstantUses(v);
+    for (let type = ir.first(Section.Globals); type; type = ir.next(type)) {
+      if (ir.op(type) === Op.TypePointer && ir.isResultType(type)) checkLayoutIsAllowed(v, type);
+    }
+  },
+};
+
+function checkBlock(v: Validation, variable: Inst): void {
+  const { ir } = v;
+  const storage: StorageClass = ir.literal(variable, 0);
+  const struct = withoutArray(ir, dataTypeOf(ir, variable));
+  if (ir.op(struct) !== Op.TypeStruct) return;
+  if (storage === StorageClass.Uniform && !isBlockType(ir, struct)) {
+    const message = `${v.name(struct)}, the type of a Uniform variable, must be decorated Block or BufferBlock`;
+    v.fault(variable, "resource/block", message, standalone(v, "Uniform-06676"));
+  } else if (storage === StorageClass.StorageBuffer || storage === StorageClass.PushConstant) {
+    if (ir.decorations.has(struct, Decoration.Block)) return;
+    const message = `${v.name(struct)}, the type of a ${storageName(storage)} variable, must be decorated Block`;
+    v.fault(variable, "resource/block", message, standalone(v, "PushConstant-06675"));
+  }
+}
+
+function checkBinding(v: Validation, variable: Inst): void {
+  const { ir } = v;
+  const storage: StorageClass = ir.literal(variable, 0);
+  const isBuffer = storage === StorageClass.Uniform || storage === StorageClass.StorageBuffer;
+  if (!isBuffer && !(v.isVulkan && storage === StorageClass.UniformConstant)) return;
+  if (!v.isVulkan && !isBlockType(ir, dataTypeOf(ir, variable))) return;
+  for (const kind of v.isVulkan ? [Decoration.DescriptorSet, Decoration.Binding] : [Decoration.Binding]) {
+    if (ir.decorations.has(variable, kind) || ir.decorations.has(variable, Decoration.BuiltIn)) continue;
+    const isListed = ir.users(variable).some((user) => ir.op(user) === Op.EntryPoint);
+    if (!isListed && usersAmongEntries(v, variable).size === 0) continue;
+    const message = `the resource ${v.name(variable)} needs a ${enumerantName(OperandKind.Decoration, kind)} decoration`;
+    v.fault(variable, "resource/binding", message, standalone(v, "UniformConstant-06677"));
+  }
+}
+
+function usersAmongEntries(v: Validation, variable: Inst): Set<Entry> {
+  return new Set(usesInCode(v, variable).flatMap((use) => entriesReaching(v, use)));
+}
+
+function checkPushConstantUses(v: Validation): void {
+  const blocks = globalVariables(v).filter((variable) => v.ir.literal(variable, 0) === StorageClass.PushConstant);
+  if (blocks.length < 2 || v.ir.features.has(Capability.PushConstantBanksNV)) return;
+  const served = new Set<Entry>();
+  for (const variable of blocks) {
+    for (const entry of usersAmongEntries(v, variable)) {
+      if (served.has(entry)) {
+        const message = `${entryName(v, entry)} uses more than one PushConstant variable`;
+        v.fault(variable, "resource/push-constants", message, standalone(v, "OpEntryPoint-06674"));
+      }
+      served.add(entry);
+    }
+  }
+}
+
+/** SPV_KHR_workgroup_memory_explicit_layout. */
+function checkWorkgroupBlocks(v: Validation, entry: Entry): void {
+  const { ir } = v;
+  const shared = entry.interface.filter((each) => ir.types.storageClass(ir.typeOf(each)) === StorageClass.Workgroup);
+  const blocks = shared.filter((variable) => ir.decorations.has(dataTypeOf(ir, variable), Decoration.Block));
+  if (blocks.length > 0 && blocks.length < shared.length) {
+    const message = `either all or none of the Workgroup variables of ${entryName(v, entry)} must be blocks`;
+    v.fault(entry.inst, "resource/workgroup-blocks", message);
+  } else if (blocks.length > 1 && !blocks.every((variable) => ir.decorations.has(variable, Decoration.Aliased))) {
+    const message = `the Workgroup blocks of ${entryName(v, entry)} share their memory, so each must be Aliased`;
+    v.fault(entry.inst, "resource/workgroup-blocks", message);
+  }
+}
+
+function hasLayoutDecoration(v: Validation, type: Inst): boolean {
+  const { ir } = v;
+  if (!ir.firstWeakUse(type)) return false;
+  if (ir.op(type) !== Op.TypeStruct)
+    return !ir.types.isPointer(type) && ir.decorations.has(type, Decoration.ArrayStride);
+  const members = membersOf(v, type);
+  return isBlockType(ir, type) || members.any(Decoration.Offset) || members.any(Decoration.MatrixStride);
+}
+
+/** A part of each type that has a layout decoration, or NONE. */
+const laidOutParts = perRun(
+  (v) =>
+    new TypeTable<Inst>(v.ir, NONE, (type, table) => {
+      let found = hasLayoutDecoration(v, type) ? type : NONE;
+      for (let i = distinctParts(v.ir, type) - 1; i >= 0 && !found; i--) found = table.get(v.ir.operand(type, i));
+      return found;
+    }),
+);
+
+function allowsLayout({ ir }: Validation, storage: StorageClass): boolean {
+  switch (storage) {
+    case StorageClass.Function:
+    case StorageClass.Private:
+      return ir.header.version <= Version.V1_4;
+    case StorageClass.Workgroup:
+      return ir.features.has(Capability.WorkgroupMemoryExplicitLayoutKHR);
+    case StorageClass.UniformConstant:
+      return ir.features.has(Capability.DescriptorHeapEXT);
+    default:
+      return true;
+  }
+}
+
+function checkLayoutIsAllowed(v: Validation, pointer: Inst): void {
+  const { ir } = v;
+  const storage: StorageClass = ir.literal(pointer, 0);
+  if (allowsLayout(v, storage)) return;
+  const part = ir.decorations.has(pointer, Decoration.ArrayStride)
+    ? pointer
+    : laidOutParts(v).get(ir.operand(pointer, 1));
+  if (!part) return;
+  const message = `${storageName(storage)} memory has no explicit layout, but ${v.name(part)} is decorated with one`;
+  v.fault(pointer, "layout/not-allowed", message, standalone(v, "None-10684"));
+}

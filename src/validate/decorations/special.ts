@@ -1,0 +1,90 @@
+import type { Inst } from "../../ir/handles.js";
+import { storageOf } from "../../ir/pointers.js";
+import { Decoration, Op, StorageClass } from "../../spirv/enums.js";
+import { isVariable } from "../../spirv/opcodes.js";
+import { Version } from "../../spirv/version.js";
+import type { Validation } from "../context.js";
+import { NUMBER, scalarOrVector } from "../environment/expectations.js";
+import { dataTypeOf, standalone, storageList } from "../environment/run.js";
+import { isBlockType, withoutArray, withoutArrays } from "../environment/type-facts.js";
+import { checkExecutionScope } from "../sync/scopes.js";
+
+const NUMERIC = scalarOrVector(NUMBER);
+
+export function checkComponent(v: Validation, decoration: Inst, declared: Inst, subject: Inst): void {
+  const { ir } = v;
+  const storage = ir.op(subject) === Op.Variable ? storageOf(ir, subject) : StorageClass.Input;
+  if (storage !== StorageClass.Input && storage !== StorageClass.Output) {
+    v.fault(decoration, "decoration/storage", `Component is only for Input or Output, which ${v.name(subject)} is not`);
+  }
+  if (!v.isVulkan) return;
+  const fault = (message: string, rule: string): void =>
+    v.fault(decoration, "location/component", message, standalone(v, `Component-${rule}`));
+  const type = withoutArrays(v, declared);
+  const component = ir.decorations.valueOf(decoration) ?? 0;
+  const isWide = ir.types.width(type) === 64;
+  const end = component + ir.types.lanes(type) * (isWide ? 2 : 1);
+  if (!NUMERIC.fits(ir, type, subject)) fault("Component is only for scalars, vectors and arrays of them", "10583");
+  else if (component > 3) fault(`a location has components 0 to 3, so no component ${component}`, "04920");
+  else if (isWide && ir.types.lanes(type) > 2) fault("a 64-bit vector of 3 or 4 cannot have a Component", "07703");
+  else if (isWide && component % 2 !== 0) fault("a 64-bit value must start at component 0 or 2", "04923");
+  else if (end > 4) fault(`components ${component} to ${end - 1} do not fit a location`, isWide ? "04922" : "04921");
+}
+
+export function checkNonWritable(v: Validation, decoration: Inst, subject: Inst): void {
+  const { ir } = v;
+  if (ir.op(subject) === Op.RawAccessChainNV || ir.op(subject) === Op.BufferPointerEXT) return;
+  const storage = storageOf(ir, subject);
+  const type = withoutArray(ir, dataTypeOf(ir, subject));
+  const allowsLocals = ir.header.version >= Version.V1_4;
+  switch (storage) {
+    case StorageClass.Function:
+    case StorageClass.Private:
+      if (allowsLocals && isVariable(ir.op(subject))) return;
+      break;
+    case StorageClass.Uniform:
+      if (isBlockType(ir, type) || !type) return;
+      break;
+    case StorageClass.StorageBuffer:
+      if (ir.decorations.has(type, Decoration.Block) || !type) return;
+      break;
+  }
+  if (ir.op(type) === Op.TypeTensorARM || (ir.op(type) === Op.TypeImage && ir.literal(type, 5) === 2)) return;
+  const kinds = `a storage image, a uniform or storage buffer${allowsLocals ? ", or a Private or Function variable" : ""}`;
+  v.fault(decoration, "decoration/target", `NonWritable must decorate ${kinds}, which ${v.name(subject)} is not`);
+}
+
+const ROUNDED_STORAGE = [
+  StorageClass.StorageBuffer,
+  StorageClass.PhysicalStorageBuffer,
+  StorageClass.Uniform,
+  StorageClass.PushConstant,
+  StorageClass.Input,
+  StorageClass.Output,
+];
+
+/** §2.16.2: in a shader, a rounding mode belongs to a conversion whose result is only stored as 16 bits. */
+export function checkRoundingMode(v: Validation, decoration: Inst, subject: Inst): void {
+  const { ir } = v;
+  if (!ir.features.isStructured) return;
+  if (ir.op(subject) !== Op.FConvert) {
+    v.fault(decoration, "decoration/target", "in a shader, FPRoundingMode can only decorate OpFConvert");
+    return;
+  }
+  for (const user of ir.users(subject)) {
+    const op = ir.op(user);
+    if (op === Op.FConvert || (op === Op.ExtInst && ir.importOf(ir.operand(user, 0))?.isNonSemantic)) continue;
+    const pointer = op === Op.Store && ir.operand(user, 1) === subject ? ir.typeOf(ir.operand(user, 0)) : undefined;
+    const isHalf = pointer !== undefined && ir.types.width(ir.types.pointee(pointer)) === 16;
+    if (isHalf && ROUNDED_STORAGE.includes(ir.literal(pointer, 0))) continue;
+    const message = `${v.name(subject)} has FPRoundingMode, so it can only be stored as 16-bit floats in`;
+    v.fault(user, "decoration/rounding", `${message} ${storageList(ROUNDED_STORAGE)}`);
+  }
+}
+
+export function checkUniform(v: Validation, decoration: Inst, subject: Inst): void {
+  const { ir } = v;
+  if (!ir.typeOf(subject) || ir.types.isVoid(ir.typeOf(subject))) {
+    v.fault(decoration, "decoration/target", `only a value can be uniform, and ${v.name(subject)} is not one`);
+  } else if (ir.literal(decoration, 1) === Decoration.UniformId) checkExecutionScope(v, decoration, 2);
+}

@@ -1,0 +1,197 @@
+import type { Inst } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { BuiltIn, Decoration, FPRoundingMode, MemoryModel, Op, StorageClass } from "../../spirv/enums.js";
+import { isTypeOp, isVariable } from "../../spirv/opcodes.js";
+import type { Validation } from "../context.js";
+import { type Expectation, expectation } from "../environment/expectations.js";
+import { standalone, storageList, storageName } from "../environment/run.js";
+import { isArrayType } from "../environment/type-facts.js";
+import { decorationName } from "./names.js";
+import { checkComponent, checkNonWritable, checkRoundingMode, checkUniform } from "./special.js";
+
+function target(text: string, fits: (ir: Ir, inst: Inst) => boolean): Expectation {
+  return expectation(text, (ir, _, inst) => fits(ir, inst));
+}
+
+function opcodes(text: string, ...ops: Op[]): Expectation {
+  return target(text, (ir, inst) => ops.includes(ir.op(inst)));
+}
+
+const STRUCT = opcodes("a struct type", Op.TypeStruct);
+const VARIABLE = target("a variable", (ir, inst) => isVariable(ir.op(inst)));
+const MEMORY_OBJECT = target("a variable or a pointer parameter", (ir, inst) => {
+  const op = ir.op(inst);
+  const declares =
+    isVariable(op) || op === Op.FunctionParameter || op === Op.RawAccessChainNV || op === Op.BufferPointerEXT;
+  return declares && ir.types.isPointer(ir.typeOf(inst));
+});
+const WRAPPING = opcodes(
+  "an integer addition, subtraction, multiplication, left shift or negation",
+  Op.IAdd,
+  Op.ISub,
+  Op.IMul,
+  Op.ShiftLeftLogical,
+  Op.SNegate,
+  Op.ExtInst,
+  Op.ExtInstWithForwardRefsKHR,
+);
+
+/** What each decoration can apply to (§3.2.19). One that is not listed can apply to anything. */
+function targetOf(kind: Decoration): Expectation | undefined {
+  switch (kind) {
+    case Decoration.RelaxedPrecision:
+      return NOT_A_TYPE;
+    case Decoration.SpecId:
+      return SCALAR_SPEC_CONSTANT;
+    case Decoration.Block:
+    case Decoration.BufferBlock:
+    case Decoration.GLSLShared:
+    case Decoration.GLSLPacked:
+    case Decoration.CPacked:
+      return STRUCT;
+    case Decoration.ArrayStride:
+      return STRIDED;
+    case Decoration.NoPerspective:
+    case Decoration.Flat:
+    case Decoration.Patch:
+    case Decoration.Centroid:
+    case Decoration.Sample:
+    case Decoration.Restrict:
+    case Decoration.Aliased:
+    case Decoration.Volatile:
+    case Decoration.Coherent:
+    case Decoration.NonWritable:
+    case Decoration.NonReadable:
+    case Decoration.XfbBuffer:
+    case Decoration.XfbStride:
+    case Decoration.Component:
+    case Decoration.Stream:
+    case Decoration.RestrictPointer:
+    case Decoration.AliasedPointer:
+    case Decoration.PerPrimitiveEXT:
+      return MEMORY_OBJECT;
+    case Decoration.Invariant:
+    case Decoration.Constant:
+    case Decoration.Location:
+    case Decoration.Index:
+    case Decoration.Binding:
+    case Decoration.DescriptorSet:
+    case Decoration.InputAttachmentIndex:
+      return VARIABLE;
+    case Decoration.NoSignedWrap:
+    case Decoration.NoUnsignedWrap:
+      return WRAPPING;
+    default:
+      return undefined;
+  }
+}
+
+const NOT_A_TYPE = target("a value or a struct member", (ir, inst) => !isTypeOp(ir.op(inst)));
+const SCALAR_SPEC_CONSTANT = opcodes(
+  "a scalar specialization constant",
+  Op.SpecConstant,
+  Op.SpecConstantTrue,
+  Op.SpecConstantFalse,
+);
+const STRIDED = target("an array or pointer type", (ir, inst) => isArrayType(ir, inst) || ir.types.isPointer(inst));
+const CONSTANT = target("a constant, for WorkgroupSize", (ir, inst) => ir.constants.isAny(inst));
+
+const INTERFACE = [StorageClass.Input, StorageClass.Output];
+const LOCATED = [
+  ...INTERFACE,
+  StorageClass.RayPayloadKHR,
+  StorageClass.IncomingRayPayloadKHR,
+  StorageClass.HitAttributeKHR,
+  StorageClass.CallableDataKHR,
+  StorageClass.IncomingCallableDataKHR,
+  StorageClass.ShaderRecordBufferKHR,
+  StorageClass.HitObjectAttributeNV,
+  StorageClass.HitObjectAttributeEXT,
+  StorageClass.TileImageEXT,
+];
+const BOUND = [
+  StorageClass.StorageBuffer,
+  StorageClass.Uniform,
+  StorageClass.UniformConstant,
+  StorageClass.TileAttachmentQCOM,
+];
+
+/** The storage classes to which Vulkan limits a decoration, and the rule that says so. */
+const VULKAN_STORAGE = new Map<Decoration, readonly [readonly StorageClass[], string?]>([
+  [Decoration.Location, [LOCATED, "Location-06672"]],
+  [Decoration.Component, [LOCATED, "Location-06672"]],
+  [Decoration.Index, [[StorageClass.Output]]],
+  [Decoration.Binding, [BOUND, "DescriptorSet-06491"]],
+  [Decoration.DescriptorSet, [BOUND, "DescriptorSet-06491"]],
+  [Decoration.InputAttachmentIndex, [[StorageClass.UniformConstant], "InputAttachmentIndex-06678"]],
+  [Decoration.Flat, [INTERFACE, "Flat-04670"]],
+  [Decoration.NoPerspective, [INTERFACE, "Flat-04670"]],
+  [Decoration.Centroid, [INTERFACE, "Flat-04670"]],
+  [Decoration.Sample, [INTERFACE, "Flat-04670"]],
+  [Decoration.PerVertexKHR, [[StorageClass.Input], "PerVertexKHR-06777"]],
+]);
+
+/** Checks a decoration against one thing that it applies to as a whole. */
+export function checkDecorationTarget(v: Validation, decoration: Inst, subject: Inst): void {
+  const { ir } = v;
+  const kind: Decoration = ir.literal(decoration, 1);
+  const expected = kind === Decoration.BuiltIn ? builtInTarget(ir, decoration) : targetOf(kind);
+  if (expected && !expected.fits(ir, ir.typeOf(subject), subject)) {
+    const message = `${decorationName(kind)} must decorate ${expected.text()}, which ${v.name(subject)} is not`;
+    v.fault(decoration, "decoration/target", message);
+    return;
+  }
+  if (v.isVulkan) checkVulkanStorage(v, decoration, kind, subject);
+  switch (kind) {
+    case Decoration.Component:
+      checkComponent(v, decoration, ir.types.pointee(ir.typeOf(subject)), subject);
+      break;
+    case Decoration.NonWritable:
+      checkNonWritable(v, decoration, subject);
+      break;
+    case Decoration.FPRoundingMode:
+      checkRoundingMode(v, decoration, subject);
+      break;
+    case Decoration.Uniform:
+    case Decoration.UniformId:
+      checkUniform(v, decoration, subject);
+      break;
+    default:
+      checkEnvironment(v, decoration, kind);
+  }
+}
+
+/** Checks a decoration against one member that it applies to. */
+export function checkMemberTarget(v: Validation, decoration: Inst, struct: Inst, member: number): void {
+  const kind = v.ir.decorations.kindOf(decoration);
+  if (kind === Decoration.Component) checkComponent(v, decoration, v.ir.operand(struct, member), struct);
+  else checkEnvironment(v, decoration, kind);
+}
+
+function builtInTarget(ir: Ir, decoration: Inst): Expectation {
+  return ir.literal(decoration, 2) === BuiltIn.WorkgroupSize && ir.features.isStructured ? CONSTANT : VARIABLE;
+}
+
+function checkVulkanStorage(v: Validation, decoration: Inst, kind: Decoration, subject: Inst): void {
+  const { ir } = v;
+  if (kind === Decoration.FPRoundingMode && ir.literal(decoration, 2) > FPRoundingMode.RTZ) {
+    v.fault(decoration, "decoration/vulkan", "Vulkan rounds only as RTE or RTZ", standalone(v, "FPRoundingMode-04675"));
+  }
+  const limit = VULKAN_STORAGE.get(kind);
+  const storage = ir.types.storageClass(ir.typeOf(subject));
+  if (!limit || (storage !== undefined && limit[0].includes(storage))) return;
+  const found = `${v.name(subject)} is in ${storageName(storage)}`;
+  const message = `${decorationName(kind)} is only for ${storageList(limit[0])}; ${found}`;
+  v.fault(decoration, "decoration/storage", message, standalone(v, limit[1]));
+}
+
+function checkEnvironment(v: Validation, decoration: Inst, kind: Decoration): void {
+  if (kind === Decoration.Coherent || kind === Decoration.Volatile) {
+    if (v.ir.features.memoryModel !== MemoryModel.Vulkan) return;
+    const message = `the Vulkan memory model replaces the ${decorationName(kind)} decoration with memory operands`;
+    v.fault(decoration, "decoration/memory-model", message);
+  } else if (v.isVulkan && (kind === Decoration.GLSLShared || kind === Decoration.GLSLPacked)) {
+    const message = `Vulkan does not allow the ${decorationName(kind)} decoration`;
+    v.fault(decoration, "decoration/vulkan", message, standalone(v, "GLSLShared-04669"));
+  }
+}

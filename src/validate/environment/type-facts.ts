@@ -1,0 +1,187 @@
+import { type Inst, NONE } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { Decoration, FPEncoding, Op, StorageClass } from "../../spirv/enums.js";
+import type { Validation } from "../context.js";
+import { laneCount } from "../types/shapes.js";
+import { perRun } from "./run.js";
+
+/** A fact about each type that follows from the same fact about its parts. Pointees are not parts. */
+export class TypeTable<Fact> {
+  private readonly facts = new Map<Inst, Fact>();
+
+  /** `fallback` stands for a type that contains itself, which only a broken module has. */
+  constructor(
+    private readonly ir: Ir,
+    private readonly fallback: Fact,
+    private readonly compute: (type: Inst, table: TypeTable<Fact>) => Fact,
+  ) {}
+
+  get(type: Inst): Fact {
+    return this.facts.get(type) ?? this.fill(type);
+  }
+
+  private fill(root: Inst): Fact {
+    const { ir, facts } = this;
+    // A type is pushed as itself to be opened, and negated to be computed once its parts have been.
+    const stack: number[] = [root];
+    for (let top = stack.pop(); top !== undefined; top = stack.pop()) {
+      const type = Math.abs(top) as Inst;
+      if (top < 0) facts.set(type, this.compute(type, this));
+      else if (!facts.has(type)) {
+        facts.set(type, this.fallback);
+        stack.push(-type);
+        for (let i = distinctParts(ir, type) - 1; i >= 0; i--) stack.push(ir.operand(type, i));
+      }
+    }
+    return facts.get(root) ?? this.fallback;
+  }
+}
+
+/** How many leading operands of a type are the types of its parts. */
+export function distinctParts(ir: Ir, type: Inst): number {
+  if (ir.op(type) === Op.TypeStruct) return ir.operandCount(type);
+  return ir.types.partType(type, 0) ? 1 : 0;
+}
+
+/** What a type is, or has among its parts. */
+export enum Holds {
+  Bool = 1,
+  LogicalPointer = 2,
+  PhysicalPointer = 4,
+  RuntimeArray = 8,
+  /** An image, sampler, sampled image or acceleration structure. */
+  Handle = 16,
+  Cooperative = 32,
+  BFloat16 = 64,
+  Float8 = 128,
+  LongVector = 256,
+  /** An integer or a 64-bit float: what cannot be interpolated. */
+  Uninterpolable = 512,
+  Matrix = 1024,
+}
+
+function ownContents(ir: Ir, type: Inst): number {
+  switch (ir.op(type)) {
+    case Op.TypeBool:
+      return Holds.Bool;
+    case Op.TypeInt:
+      return Holds.Uninterpolable;
+    case Op.TypeFloat:
+      if (ir.operandCount(type) === 1) return ir.literal(type, 0) === 64 ? Holds.Uninterpolable : 0;
+      return ir.literal(type, 1) === FPEncoding.BFloat16KHR ? Holds.BFloat16 : Holds.Float8;
+    case Op.TypeVector:
+    case Op.TypeVectorIdEXT:
+      return (laneCount(ir, type) ?? 0) > 4 ? Holds.LongVector : 0;
+    case Op.TypeMatrix:
+      return Holds.Matrix;
+    case Op.TypePointer:
+    case Op.TypeUntypedPointerKHR:
+      return ir.literal(type, 0) === StorageClass.PhysicalStorageBuffer ? Holds.PhysicalPointer : Holds.LogicalPointer;
+    case Op.TypeRuntimeArray:
+      return Holds.RuntimeArray;
+    case Op.TypeImage:
+    case Op.TypeSampler:
+    case Op.TypeSampledImage:
+    case Op.TypeAccelerationStructureKHR:
+      return Holds.Handle;
+    case Op.TypeCooperativeMatrixKHR:
+    case Op.TypeCooperativeMatrixNV:
+      return Holds.Cooperative;
+    default:
+      return 0;
+  }
+}
+
+const contents = perRun(
+  ({ ir }) =>
+    new TypeTable<number>(ir, 0, (type, table) => {
+      let held = ownContents(ir, type);
+      for (let i = distinctParts(ir, type) - 1; i >= 0; i--) held |= table.get(ir.operand(type, i));
+      return held;
+    }),
+);
+
+/** Whether a type is, or contains, any of a mask of `Holds`. */
+export function holds(v: Validation, type: Inst, mask: number): boolean {
+  const { ir } = v;
+  const scalar = ir.types.scalarOf(type);
+  const held = ir.types.isScalar(scalar) ? ownContents(ir, type) | ownContents(ir, scalar) : contents(v).get(type);
+  return (held & mask) !== 0;
+}
+
+export function isArrayType(ir: Ir, type: Inst): boolean {
+  return ir.op(type) === Op.TypeArray || ir.op(type) === Op.TypeRuntimeArray;
+}
+
+/** The element type of an array; any other type itself. */
+export function withoutArray(ir: Ir, type: Inst): Inst {
+  return isArrayType(ir, type) ? ir.operand(type, 0) : type;
+}
+
+const innermostElements = perRun(
+  ({ ir }) =>
+    new TypeTable<Inst>(ir, NONE, (type, table) => (isArrayType(ir, type) ? table.get(ir.operand(type, 0)) : type)),
+);
+
+/** The type within any number of array levels. */
+export function withoutArrays(v: Validation, type: Inst): Inst {
+  const element = withoutArray(v.ir, type);
+  return isArrayType(v.ir, element) ? innermostElements(v).get(element) : element;
+}
+
+/** The component type of a vector of either kind; any other type itself. */
+export function componentType(ir: Ir, type: Inst): Inst {
+  return ir.op(type) === Op.TypeVectorIdEXT ? ir.operand(type, 0) : ir.types.scalarOf(type);
+}
+
+export function isBlockType(ir: Ir, type: Inst): boolean {
+  return (
+    ir.op(type) === Op.TypeStruct &&
+    (ir.decorations.has(type, Decoration.Block) || ir.decorations.has(type, Decoration.BufferBlock))
+  );
+}
+
+/** The decorations of a struct's members, indexed once. */
+export class MemberDecorations {
+  private readonly byKind = new Map<Decoration, Inst[]>();
+
+  constructor(
+    private readonly ir: Ir,
+    struct: Inst,
+  ) {
+    const count = ir.op(struct) === Op.TypeStruct ? ir.operandCount(struct) : 0;
+    for (const { member, decoration } of count > 0 ? ir.decorations.ofMembers(struct) : []) {
+      if (member >= count) continue;
+      const kind = ir.decorations.kindOf(decoration);
+      const members = this.byKind.get(kind) ?? [];
+      members[member] = decoration;
+      this.byKind.set(kind, members);
+    }
+  }
+
+  any(kind: Decoration): boolean {
+    return this.byKind.has(kind);
+  }
+
+  has(member: number, kind: Decoration): boolean {
+    return this.byKind.get(kind)?.[member] !== undefined;
+  }
+
+  value(member: number, kind: Decoration): number | undefined {
+    const decoration = this.byKind.get(kind)?.[member];
+    return decoration && this.ir.decorations.valueOf(decoration);
+  }
+}
+
+const memberIndexes = perRun(() => new Map<Inst, MemberDecorations>());
+
+/** Empty for anything but a struct. */
+export function membersOf(v: Validation, struct: Inst): MemberDecorations {
+  const indexes = memberIndexes(v);
+  let index = indexes.get(struct);
+  if (!index) {
+    index = new MemberDecorations(v.ir, struct);
+    indexes.set(struct, index);
+  }
+  return index;
+}

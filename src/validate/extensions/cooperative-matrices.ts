@@ -1,0 +1,273 @@
+import type { Inst } from "../../ir/handles.js";
+import {
+  CooperativeMatrixLayout,
+  CooperativeMatrixReduce,
+  ExecutionMode,
+  Op,
+  Scope,
+  StorageClass,
+  TensorAddressingOperands,
+  CooperativeMatrixUse as Use,
+} from "../../spirv/enums.js";
+import type { RegisterRule, RuleFamily, Validation } from "../context.js";
+import {
+  ANY,
+  BOOL,
+  constant,
+  type Expectation,
+  expectation,
+  expectOperand,
+  expectOperandType,
+  expectResult,
+  INT,
+  INT32,
+  NUMBER,
+  ofType,
+  pointerInto,
+  scalarOrVector,
+  signature,
+  UINT32,
+} from "../environment/expectations.js";
+import { operandType, optionalId, standalone } from "../environment/run.js";
+import { accessedPointer } from "../memory/accesses.js";
+import { afterMemoryOperands, checkMemoryOperands, Direction } from "../memory/memory-operands.js";
+import { entriesOf, entryName, findMode } from "../stages/stages.js";
+import { mayEqual } from "../types/shapes.js";
+
+/** The operands of both cooperative matrix types. Only the KHR type has a use. */
+enum Field {
+  Component,
+  Scope,
+  Rows,
+  Columns,
+  Use,
+}
+
+const MATRIX = ofType(Op.TypeCooperativeMatrixKHR);
+const MATRIX_NV = ofType(Op.TypeCooperativeMatrixNV);
+const ELEMENTS = scalarOrVector(NUMBER);
+const ELEMENT_POINTER = expectation("a pointer to a numeric scalar or vector", (ir, type, value) => {
+  return ir.op(type) === Op.TypeUntypedPointerKHR || ELEMENTS.fits(ir, ir.types.pointee(type), value);
+});
+export const SHARED_POINTER = pointerInto(
+  StorageClass.Workgroup,
+  StorageClass.StorageBuffer,
+  StorageClass.PhysicalStorageBuffer,
+);
+
+/** SPV_KHR_cooperative_matrix, SPV_NV_cooperative_matrix and SPV_NV_cooperative_matrix2. */
+export const cooperativeMatrixRules: RuleFamily = {
+  instructions(on) {
+    const size = constant(INT);
+    on([Op.TypeCooperativeMatrixKHR, Op.TypeCooperativeMatrixNV], signature(ANY, ANY, size, size, size, size));
+    on([Op.TypeCooperativeMatrixKHR, Op.TypeCooperativeMatrixNV], checkType);
+    on(Op.CooperativeMatrixLengthKHR, (v, inst) => checkLength(v, inst, MATRIX));
+    on(Op.CooperativeMatrixLengthNV, (v, inst) => checkLength(v, inst, MATRIX_NV));
+    on(Op.CooperativeMatrixMulAddKHR, (v, inst) => checkMultiplyAdd(v, inst, MATRIX));
+    on(Op.CooperativeMatrixMulAddNV, (v, inst) => checkMultiplyAdd(v, inst, MATRIX_NV));
+    on([Op.CooperativeMatrixConvertNV, Op.CooperativeMatrixTransposeNV], checkConversion);
+    on(Op.CooperativeMatrixReduceNV, checkReduction);
+    on(Op.CooperativeMatrixPerElementOpNV, checkPerElement);
+    memoryRules(on);
+  },
+};
+
+function memoryRules(on: RegisterRule): void {
+  const layout = ofType(Op.TypeTensorLayoutNV);
+  const access = (op: Op, maskIndex: number, result: Expectation, ...operands: Expectation[]): void => {
+    on(op, signature(result, ...operands));
+    on(op, (v, inst) => checkAccess(v, inst, maskIndex));
+  };
+  access(Op.CooperativeMatrixLoadKHR, 3, MATRIX, ELEMENT_POINTER, constant(INT), INT);
+  access(Op.CooperativeMatrixStoreKHR, 4, ANY, ELEMENT_POINTER, MATRIX, constant(INT), INT);
+  access(Op.CooperativeMatrixLoadNV, 3, MATRIX_NV, ELEMENT_POINTER, INT, constant(BOOL));
+  access(Op.CooperativeMatrixStoreNV, 4, ANY, ELEMENT_POINTER, MATRIX_NV, INT, constant(BOOL));
+  access(Op.CooperativeMatrixLoadTensorNV, 3, MATRIX, ANY, ANY, layout);
+  access(Op.CooperativeMatrixStoreTensorNV, 3, ANY, ANY, MATRIX, layout);
+  on(Op.CooperativeMatrixLoadKHR, (v, inst) => checkStrideIsGiven(v, inst, 1));
+  on(Op.CooperativeMatrixStoreKHR, (v, inst) => checkStrideIsGiven(v, inst, 2));
+  on([Op.CooperativeMatrixLoadTensorNV, Op.CooperativeMatrixStoreTensorNV], checkTensorAddressing);
+}
+
+/** Undefined if the type has no such field, or a specialization constant decides it. */
+function field({ ir }: Validation, type: Inst, index: Field): number | undefined {
+  return ir.constants.index(optionalId(ir, type, index));
+}
+
+function checkType(v: Validation, type: Inst): void {
+  const { ir } = v;
+  const component = ir.operand(type, Field.Component);
+  if (!NUMBER.fits(ir, component, component)) {
+    v.fault(type, "cooperative/type", `a cooperative matrix holds integers or floats, not ${v.name(component)}`);
+  }
+  const scope = field(v, type, Field.Scope);
+  if (scope !== undefined && scope !== Scope.Subgroup && scope !== Scope.Workgroup) {
+    v.fault(
+      type,
+      "cooperative/type",
+      "the scope of a cooperative matrix is Subgroup or Workgroup",
+      standalone(v, "Scope-12243"),
+    );
+  }
+  if (scope !== Scope.Workgroup || ir.op(type) !== Op.TypeCooperativeMatrixKHR) return;
+  const unsized = entriesOf(v).find(
+    (entry) => !findMode(v, entry, ExecutionMode.LocalSize) && !findMode(v, entry, ExecutionMode.LocalSizeId),
+  );
+  if (unsized) {
+    v.fault(
+      type,
+      "cooperative/type",
+      `a Workgroup matrix needs ${entryName(v, unsized)} to declare LocalSize or LocalSizeId`,
+    );
+  }
+}
+
+function checkLength(v: Validation, inst: Inst, matrix: Expectation): void {
+  const type = v.ir.operand(inst, 0);
+  expectResult(v, inst, UINT32);
+  if (!matrix.fits(v.ir, type, type))
+    v.fault(inst, "operand/type", `the type ${v.name(type)} must be ${matrix.text()}`);
+}
+
+function checkAccess(v: Validation, inst: Inst, maskIndex: number): void {
+  const { ir } = v;
+  const isLimited =
+    v.isVulkan || (ir.op(inst) !== Op.CooperativeMatrixLoadKHR && ir.op(inst) !== Op.CooperativeMatrixStoreKHR);
+  if (isLimited) expectOperand(v, inst, 0, SHARED_POINTER, standalone(v, "Pointer-08973"));
+  const pointer = ir.types.isPointer(operandType(ir, inst, 0)) && accessedPointer(v, inst, 0);
+  if (!pointer || maskIndex >= ir.operandCount(inst)) return;
+  checkMemoryOperands(v, inst, maskIndex, pointer, ir.typeOf(inst) ? Direction.Read : Direction.Write);
+}
+
+function checkStrideIsGiven(v: Validation, inst: Inst, layoutIndex: number): void {
+  const layout = v.ir.constants.index(v.ir.operand(inst, layoutIndex));
+  if (
+    layout === undefined ||
+    layout > CooperativeMatrixLayout.ColumnMajorKHR ||
+    optionalId(v.ir, inst, layoutIndex + 1)
+  )
+    return;
+  v.fault(inst, "cooperative/stride", "a row-major or column-major layout needs a stride");
+}
+
+function checkTensorAddressing(v: Validation, inst: Inst): void {
+  const { ir } = v;
+  const isLoad = ir.op(inst) === Op.CooperativeMatrixLoadTensorNV;
+  if (isLoad) expectOperandType(v, inst, 1, ir.typeOf(inst), "the result type");
+  const at = afterMemoryOperands(ir, inst, 3);
+  const mask = ir.literal(inst, at);
+  const hasView = (mask & TensorAddressingOperands.TensorView) !== 0;
+  if (hasView) expectOperand(v, inst, at + 1, ofType(Op.TypeTensorViewNV));
+  if (!(mask & TensorAddressingOperands.DecodeFunc)) return;
+  const decoder = functionType(v, ir.operand(inst, at + (hasView ? 2 : 1)));
+  const element = optionalId(ir, ir.typeOf(inst), Field.Component);
+  if (
+    !isLoad ||
+    decoder.length !== 4 ||
+    decoder[0] !== element ||
+    ir.types.storageClass(decoder[1]) !== StorageClass.PhysicalStorageBuffer
+  ) {
+    v.fault(
+      inst,
+      "cooperative/function",
+      "DecodeFunc is for loads: it makes one component from a physical pointer and two coordinates",
+    );
+  }
+}
+
+/** The return type of a function, then its parameter types; nothing for any other id. */
+function functionType({ ir }: Validation, fn: Inst): Inst[] {
+  return ir.op(fn) === Op.Function ? ir.operands(ir.operand(fn, 1)) : [];
+}
+
+function checkMultiplyAdd(v: Validation, inst: Inst, matrix: Expectation): void {
+  const { ir } = v;
+  if (!expectResult(v, inst, matrix) || ![0, 1, 2].every((index) => expectOperand(v, inst, index, matrix))) return;
+  const [a, b, c] = [0, 1, 2].map((index) => operandType(ir, inst, index));
+  const result = ir.typeOf(inst);
+  const agree = (what: string, ...places: (readonly [Inst, Field])[]): void => {
+    const values = new Set(places.flatMap(([type, index]) => field(v, type, index) ?? []));
+    if (values.size > 1)
+      v.fault(inst, "cooperative/size", `the matrices disagree on ${what}: ${[...values].join(" and ")}`);
+  };
+  agree("the scope", [a, Field.Scope], [b, Field.Scope], [c, Field.Scope], [result, Field.Scope]);
+  agree("M", [a, Field.Rows], [c, Field.Rows], [result, Field.Rows]);
+  agree("N", [b, Field.Columns], [c, Field.Columns], [result, Field.Columns]);
+  agree("K", [a, Field.Columns], [b, Field.Rows]);
+  const uses = [Use.MatrixAKHR, Use.MatrixBKHR, Use.MatrixAccumulatorKHR];
+  if ([a, b, c].some((type, index) => !mayEqual(field(v, type, Field.Use), uses[index]))) {
+    v.fault(inst, "cooperative/use", "the operands must have the uses A, B and Accumulator");
+  }
+}
+
+function checkConversion(v: Validation, inst: Inst): void {
+  const { ir } = v;
+  if (!expectResult(v, inst, MATRIX) || !expectOperand(v, inst, 0, MATRIX)) return;
+  const [to, from] = [ir.typeOf(inst), operandType(ir, inst, 0)];
+  const transposes = ir.op(inst) === Op.CooperativeMatrixTransposeNV;
+  const same = (ours: Field, theirs: Field): boolean => mayEqual(field(v, to, ours), field(v, from, theirs));
+  const [rows, columns] = transposes ? [Field.Columns, Field.Rows] : [Field.Rows, Field.Columns];
+  if (!same(Field.Scope, Field.Scope) || !same(Field.Rows, rows) || !same(Field.Columns, columns)) {
+    v.fault(
+      inst,
+      "cooperative/size",
+      `the result must have the scope and the${transposes ? " swapped" : ""} size of the operand`,
+    );
+  } else if (!transposes && ir.operand(to, Field.Component) !== ir.operand(from, Field.Component)) {
+    v.fault(inst, "cooperative/type", "the result must have the component type of the operand");
+  }
+  const use = field(v, to, Field.Use);
+  const isOperandUse = transposes ? mayEqual(use, Use.MatrixBKHR) : use !== Use.MatrixAccumulatorKHR;
+  if (!isOperandUse || !mayEqual(field(v, from, Field.Use), Use.MatrixAccumulatorKHR)) {
+    v.fault(
+      inst,
+      "cooperative/use",
+      `this turns an Accumulator matrix into ${transposes ? "a B" : "an A or B"} matrix`,
+    );
+  }
+}
+
+function checkReduction(v: Validation, inst: Inst): void {
+  const { ir } = v;
+  if (!expectResult(v, inst, MATRIX) || !expectOperand(v, inst, 0, MATRIX)) return;
+  const [to, from] = [ir.typeOf(inst), operandType(ir, inst, 0)];
+  const component = ir.operand(from, Field.Component);
+  const mask = ir.literal(inst, 1);
+  const isBlockwise = (mask & CooperativeMatrixReduce.CooperativeMatrixReduce2x2) !== 0;
+  const keeps = (index: Field, divisor: number): boolean => {
+    const before = field(v, from, index);
+    return mayEqual(field(v, to, index), before === undefined ? undefined : Math.floor(before / divisor));
+  };
+  const fits = isBlockwise
+    ? mask === CooperativeMatrixReduce.CooperativeMatrixReduce2x2 && keeps(Field.Rows, 2) && keeps(Field.Columns, 2)
+    : (mask !== CooperativeMatrixReduce.Row || keeps(Field.Rows, 1)) &&
+      (mask !== CooperativeMatrixReduce.Column || keeps(Field.Columns, 1));
+  if (!fits || !keeps(Field.Scope, 1) || ir.operand(to, Field.Component) !== component) {
+    v.fault(
+      inst,
+      "cooperative/size",
+      "the result does not have the component type, scope and size that the reduction gives",
+    );
+  }
+  if ([to, from].some((type) => !mayEqual(field(v, type, Field.Use), Use.MatrixAccumulatorKHR))) {
+    v.fault(inst, "cooperative/use", "only Accumulator matrices can be reduced");
+  }
+  const combine = functionType(v, ir.operand(inst, 2));
+  if (combine.length !== 3 || combine.some((type) => type !== component)) {
+    v.fault(inst, "cooperative/function", "the combining function must take two components and return one");
+  }
+}
+
+function checkPerElement(v: Validation, inst: Inst): void {
+  const { ir } = v;
+  if (!expectResult(v, inst, MATRIX) || !expectOperandType(v, inst, 0, ir.typeOf(inst), "the result type")) return;
+  const component = ir.operand(ir.typeOf(inst), Field.Component);
+  const [result, row, column, element] = functionType(v, ir.operand(inst, 1));
+  if (result !== component || element !== component || !INT32.fits(ir, row, row) || !INT32.fits(ir, column, column)) {
+    v.fault(
+      inst,
+      "cooperative/function",
+      "the function must take a 32-bit row and column and a component, and return a component",
+    );
+  }
+}

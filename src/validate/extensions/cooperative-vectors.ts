@@ -1,0 +1,93 @@
+import type { Inst } from "../../ir/handles.js";
+import { Capability, ComponentType, Op } from "../../spirv/enums.js";
+import type { RuleFamily, Validation } from "../context.js";
+import {
+  ANY,
+  BOOL,
+  constant,
+  expectation,
+  expectOperand,
+  INT,
+  INT32,
+  NUMBER,
+  ofType,
+  scalarOrVector,
+  signature,
+  sized,
+} from "../environment/expectations.js";
+import { operandType } from "../environment/run.js";
+import { isArrayType } from "../environment/type-facts.js";
+import { checkMemoryOperands, Direction } from "../memory/memory-operands.js";
+import { componentOf, laneCount, mayEqual } from "../types/shapes.js";
+import { SHARED_POINTER } from "./cooperative-matrices.js";
+
+const VECTOR = ofType(Op.TypeVectorIdEXT);
+const OFFSET = sized(INT, 32, 64);
+const FIXED = constant(INT32);
+const ELEMENTS = scalarOrVector(NUMBER);
+const ARRAY_POINTER = expectation(
+  () => `${SHARED_POINTER.text()}, to an array of numeric scalars or vectors`,
+  (ir, type, value) => {
+    const array = ir.types.pointee(type);
+    return (
+      SHARED_POINTER.fits(ir, type, value) &&
+      (!array || (isArrayType(ir, array) && ELEMENTS.fits(ir, ir.operand(array, 0), value)))
+    );
+  },
+);
+
+/** SPV_NV_cooperative_vector. */
+export const cooperativeVectorRules: RuleFamily = {
+  instructions(on) {
+    const matrix = [ARRAY_POINTER, OFFSET, FIXED];
+    const dimensions = [FIXED, FIXED, FIXED, constant(BOOL)];
+    on(Op.TypeVectorIdEXT, checkType);
+    on(Op.CooperativeVectorLoadNV, signature(VECTOR, ARRAY_POINTER, OFFSET));
+    on(Op.CooperativeVectorStoreNV, signature(ANY, ARRAY_POINTER, OFFSET, VECTOR));
+    on(Op.CooperativeVectorLoadNV, (v, inst) => checkOperands(v, inst, 2, Direction.Read));
+    on(Op.CooperativeVectorStoreNV, (v, inst) => checkOperands(v, inst, 3, Direction.Write));
+    on(Op.CooperativeVectorReduceSumAccumulateNV, signature(ANY, ARRAY_POINTER, OFFSET, VECTOR));
+    on(
+      Op.CooperativeVectorOuterProductAccumulateNV,
+      signature(ANY, ARRAY_POINTER, OFFSET, VECTOR, VECTOR, INT32, INT32, INT32),
+    );
+    on(Op.CooperativeVectorOuterProductAccumulateNV, (v, inst) => {
+      const [a, b] = [2, 3].map((index) => componentOf(v.ir, operandType(v.ir, inst, index)));
+      if (a !== b) v.fault(inst, "cooperative/type", "the vectors of an outer product must have one component type");
+    });
+    on(Op.CooperativeVectorMatrixMulNV, signature(VECTOR, ANY, FIXED, ...matrix, ...dimensions));
+    on(Op.CooperativeVectorMatrixMulAddNV, signature(VECTOR, ANY, FIXED, ...matrix, ...matrix, ...dimensions));
+    on(Op.CooperativeVectorMatrixMulNV, (v, inst) => checkDimensions(v, inst, 5));
+    on(Op.CooperativeVectorMatrixMulAddNV, (v, inst) => checkDimensions(v, inst, 8));
+  },
+};
+
+function checkType(v: Validation, type: Inst): void {
+  const { ir } = v;
+  const component = ir.operand(type, 0);
+  if (!ir.types.isScalar(component) || (ir.types.isBool(component) && !ir.features.has(Capability.LongVectorEXT))) {
+    v.fault(type, "type/component", `${v.name(component)} cannot be the component type of this vector`);
+  }
+  if (expectOperand(v, type, 1, FIXED) && laneCount(ir, type) === 0) {
+    v.fault(type, "type/component-count", "a vector must have at least one component");
+  }
+}
+
+function checkOperands(v: Validation, inst: Inst, maskIndex: number, direction: Direction): void {
+  const pointer = operandType(v.ir, inst, 0);
+  if (maskIndex < v.ir.operandCount(inst) && v.ir.types.isPointer(pointer))
+    checkMemoryOperands(v, inst, maskIndex, pointer, direction);
+}
+
+function checkDimensions(v: Validation, inst: Inst, mIndex: number): void {
+  const { ir } = v;
+  const [m, k, interpretation] = [mIndex, mIndex + 1, 1].map((index) => ir.constants.index(ir.operand(inst, index)));
+  if (!mayEqual(laneCount(ir, ir.typeOf(inst)), m))
+    v.fault(inst, "cooperative/size", `the result must have M = ${m} components`);
+  const isPacked =
+    interpretation === ComponentType.SignedInt8PackedNV || interpretation === ComponentType.UnsignedInt8PackedNV;
+  const input = operandType(ir, inst, 0);
+  const isUnpacked = interpretation !== undefined && !isPacked;
+  if (!isUnpacked || ir.op(input) !== Op.TypeVectorIdEXT || mayEqual(laneCount(ir, input), k)) return;
+  v.fault(inst, "cooperative/size", `the input must have K = ${k} components`);
+}

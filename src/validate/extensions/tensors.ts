@@ -1,0 +1,117 @@
+import { type Inst, NONE } from "../../ir/handles.js";
+import { Op, TensorClampMode } from "../../spirv/enums.js";
+import type { RegisterRule, RuleFamily, Validation } from "../context.js";
+import {
+  ANY,
+  arrayOf,
+  BOOL,
+  constant,
+  type Expectation,
+  expectation,
+  expectOperand,
+  expectOperandType,
+  expectResult,
+  INT,
+  INT32,
+  ofType,
+  signature,
+} from "../environment/expectations.js";
+import { operandType, optionalId } from "../environment/run.js";
+
+const MAX_DIMENSIONS = 5;
+const LAYOUT = ofType(Op.TypeTensorLayoutNV);
+const VIEW = ofType(Op.TypeTensorViewNV);
+const RANKED_TENSOR = expectation(
+  "a tensor with a rank",
+  (ir, type) => ir.op(type) === Op.TypeTensorARM && ir.operandCount(type) > 1,
+);
+
+/** SPV_NV_tensor_addressing and SPV_ARM_tensors. */
+export const tensorRules: RuleFamily = {
+  instructions(on) {
+    addressingRules(on);
+    on(Op.TypeTensorARM, checkTensorType);
+    on(Op.TensorReadARM, (v, inst) => checkTensorAccess(v, inst, v.ir.typeOf(inst)));
+    on(Op.TensorWriteARM, (v, inst) => checkTensorAccess(v, inst, operandType(v.ir, inst, 2)));
+    on(Op.TensorQuerySizeARM, signature(INT, RANKED_TENSOR, constant(INT)));
+    on(Op.TensorQuerySizeARM, (v, inst) => {
+      const [rank, dimension] = [valueAt(v, operandType(v.ir, inst, 0), 1), valueAt(v, inst, 1)];
+      if (rank === undefined || dimension === undefined || dimension < rank) return;
+      v.fault(inst, "tensor/dimension", `a tensor of rank ${rank} has no dimension ${dimension}`);
+    });
+  },
+};
+
+function valueAt({ ir }: Validation, inst: Inst, index: number): number | undefined {
+  return ir.constants.index(optionalId(ir, inst, index));
+}
+
+function addressingRules(on: RegisterRule): void {
+  on(Op.TypeTensorLayoutNV, signature(ANY, INT32, INT32));
+  on(Op.TypeTensorViewNV, signature(ANY, INT32, BOOL));
+  on([Op.TypeTensorLayoutNV, Op.TypeTensorViewNV], checkAddressingType);
+  on(Op.CreateTensorLayoutNV, signature(LAYOUT));
+  on(Op.CreateTensorViewNV, signature(VIEW));
+  /** `perDimension` is 0 where the grammar fixes the number of operands. */
+  const update = (type: Expectation, perDimension: number, ...ops: Op[]): void =>
+    on(ops, (v, inst) => {
+      const { ir } = v;
+      if (!expectResult(v, inst, type)) return;
+      expectOperandType(v, inst, 0, ir.typeOf(inst), "the result type");
+      for (let i = 1; i < ir.operandCount(inst); i++) expectOperand(v, inst, i, INT32);
+      const needed = perDimension * (valueAt(v, ir.typeOf(inst), 0) ?? 0);
+      if (needed === 0 || needed === ir.operandCount(inst) - 1) return;
+      v.fault(inst, "tensor/dimension", `${needed} values are needed, but ${ir.operandCount(inst) - 1} are given`);
+    });
+  update(LAYOUT, 1, Op.TensorLayoutSetDimensionNV, Op.TensorLayoutSetStrideNV, Op.TensorLayoutSetBlockSizeNV);
+  update(LAYOUT, 2, Op.TensorLayoutSliceNV);
+  update(LAYOUT, 0, Op.TensorLayoutSetClampValueNV);
+  update(VIEW, 1, Op.TensorViewSetDimensionNV, Op.TensorViewSetStrideNV);
+  update(VIEW, 0, Op.TensorViewSetClipNV);
+}
+
+function checkAddressingType(v: Validation, type: Inst): void {
+  const { ir } = v;
+  const fault = (message: string): void => v.fault(type, "tensor/type", message);
+  const dimensions = valueAt(v, type, 0);
+  if (dimensions === 0 || (dimensions ?? 1) > MAX_DIMENSIONS)
+    fault(`a tensor has 1 to ${MAX_DIMENSIONS} dimensions, not ${dimensions}`);
+  if (ir.op(type) === Op.TypeTensorLayoutNV) {
+    if ((valueAt(v, type, 1) ?? 0) > TensorClampMode.RepeatMirrored)
+      fault(`${valueAt(v, type, 1)} is not a clamp mode`);
+    return;
+  }
+  const order = ir
+    .operands(type, 2)
+    .map((_, index) => (expectOperand(v, type, index + 2, INT32) ? valueAt(v, type, index + 2) : undefined));
+  const known = order.filter((each) => each !== undefined);
+  if (
+    (dimensions ?? order.length) !== order.length ||
+    new Set(known).size < known.length ||
+    known.some((each) => each >= order.length)
+  ) {
+    fault("a tensor view must list each of its dimensions once");
+  }
+}
+
+function checkTensorType(v: Validation, type: Inst): void {
+  const { ir } = v;
+  const fault = (message: string): void => v.fault(type, "tensor/type", message);
+  const rank = valueAt(v, type, 1);
+  if (!ir.types.isScalar(ir.operand(type, 0))) fault("the elements of a tensor must be scalars");
+  if (expectOperand(v, type, 1, constant(INT)) && rank === 0) fault("the rank of a tensor must be at least 1");
+  const extents = optionalId(ir, type, 2);
+  if (!expectOperand(v, type, 2, constant(arrayOf(INT, rank))) || ir.op(extents) !== Op.ConstantComposite) return;
+  if (ir.operands(extents).some((extent) => ir.constants.index(extent) === 0))
+    fault("no dimension of a tensor can be 0");
+}
+
+function checkTensorAccess(v: Validation, inst: Inst, data: Inst): void {
+  const { ir } = v;
+  if (!expectOperand(v, inst, 0, RANKED_TENSOR)) return;
+  const tensor = operandType(ir, inst, 0);
+  expectOperand(v, inst, 1, arrayOf(INT, valueAt(v, tensor, 1)));
+  const element = ir.operand(tensor, 0);
+  if (data === element || (ir.op(data) === Op.TypeArray ? ir.operand(data, 0) : NONE) === element) return;
+  v.fault(inst, "tensor/element", `the data must be ${v.name(element)} or an array of it, not ${v.name(data)}`);
+}

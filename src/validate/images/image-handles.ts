@@ -1,0 +1,155 @@
+import type { Inst } from "../../ir/handles.js";
+import { Capability, Dim, ImageFormat, Op, StorageClass } from "../../spirv/enums.js";
+import { opName } from "../../spirv/grammar.js";
+import type { RuleFamily, Validation } from "../context.js";
+import {
+  BOOL,
+  expectOperand,
+  expectResult,
+  FLOAT,
+  INT,
+  INT32,
+  ofType,
+  pointerInto,
+  pointerTo,
+  scalarOrVector,
+  signature,
+  vectorOf,
+} from "../environment/expectations.js";
+import { operandType, standalone } from "../environment/run.js";
+import { laneCount } from "../types/shapes.js";
+import { dimName, hasMipmaps, type Image, planeCoordinates, readImage, Usage } from "./image-types.js";
+import { ANY_COORDINATE, checkCoordinate, FLOAT_COORDINATE, INTEGER_COORDINATE, imageOperand } from "./texel-access.js";
+
+const IMAGE = ofType(Op.TypeImage);
+const SAMPLED_IMAGE = ofType(Op.TypeSampledImage);
+const SAMPLER = ofType(Op.TypeSampler);
+const INTS = scalarOrVector(INT);
+
+/** Instructions that combine, split, query or point into images without touching a texel (§3.3.10). */
+export const imageHandleRules: RuleFamily = {
+  instructions(on) {
+    on(Op.SampledImage, checkSampledImage);
+    on(Op.Image, (v, inst) => {
+      if (!expectOperand(v, inst, 0, SAMPLED_IMAGE)) return;
+      const image = v.ir.operand(operandType(v.ir, inst, 0), 0);
+      if (v.ir.typeOf(inst) !== image) v.fault(inst, "result/type", `the result of OpImage must be ${v.name(image)}`);
+    });
+    on([Op.ImageQueryFormat, Op.ImageQueryOrder, Op.ImageQueryLevels, Op.ImageQuerySamples], signature(INT));
+    on([Op.ImageQuerySize, Op.ImageQuerySizeLod], signature(INTS));
+    on(Op.ImageQuerySizeLod, (v, inst) => expectOperand(v, inst, 1, INT32));
+    on(Op.ImageQueryLod, signature(vectorOf(FLOAT, 2)));
+    for (let op = Op.ImageQueryFormat; op <= Op.ImageQuerySamples; op++) on(op, checkQuery);
+    on(Op.ImageSparseTexelsResident, signature(BOOL, INT));
+    on(Op.ImageTexelPointer, signature(pointerInto(StorageClass.Image), pointerTo(IMAGE), INTEGER_COORDINATE, INT));
+    on(Op.ImageTexelPointer, checkTexelPointer);
+  },
+};
+
+function checkSampledImage(v: Validation, inst: Inst): void {
+  const { ir } = v;
+  expectOperand(v, inst, 1, SAMPLER);
+  if (!expectResult(v, inst, SAMPLED_IMAGE) || !expectOperand(v, inst, 0, IMAGE)) return;
+  const [given, wanted] = [operandType(ir, inst, 0), ir.operand(ir.typeOf(inst), 0)];
+  const differs = (word: Inst, index: number): boolean => index !== 2 && word !== ir.operand(wanted, index);
+  if (given !== wanted && (ir.operandCount(given) !== ir.operandCount(wanted) || ir.operands(given).some(differs))) {
+    v.fault(inst, "image/kind", `apart from Depth, the image must be like ${v.name(wanted)}, but is ${v.name(given)}`);
+  }
+  for (let use = ir.firstUse(inst); use; use = ir.nextUse(use)) {
+    const user = ir.user(use);
+    const op = ir.op(user);
+    if (ir.blockOf(user) !== ir.blockOf(inst) && ir.blockOf(user)) {
+      v.fault(
+        user,
+        "image/sampled-image-use",
+        `the sampled image ${v.name(inst)} must be used in the block that makes it`,
+      );
+    } else if (
+      op === Op.Phi ||
+      op === Op.Select ||
+      op === Op.FunctionCall ||
+      op === Op.ReturnValue ||
+      (op === Op.Store && !ir.features.has(Capability.BindlessTextureNV))
+    ) {
+      v.fault(user, "image/sampled-image-use", `the result of OpSampledImage cannot be an operand of ${opName(op)}`);
+    }
+  }
+}
+
+function checkQuery(v: Validation, inst: Inst): void {
+  const { ir } = v;
+  const op = ir.op(inst);
+  const image = imageOperand(v, inst, op === Op.ImageQueryLod);
+  if (!image) return;
+  const needs = queryNeeds(op, image);
+  if (needs) v.fault(inst, "image/kind", `${opName(op)} needs ${needs}, not this ${dimName(image.dim)} image`);
+  else if (
+    v.isVulkan &&
+    image.usage !== Usage.Sampled &&
+    [Op.ImageQuerySizeLod, Op.ImageQueryLod, Op.ImageQueryLevels].includes(op)
+  ) {
+    v.fault(
+      inst,
+      "image/kind",
+      `${opName(op)} needs an image with Sampled 1`,
+      standalone(v, "OpImageQuerySizeLod-04659"),
+    );
+  } else if (op === Op.ImageQueryLod) {
+    checkCoordinate(
+      v,
+      inst,
+      ir.features.has(Capability.Kernel) ? ANY_COORDINATE : FLOAT_COORDINATE,
+      planeCoordinates(image),
+    );
+  } else if (op === Op.ImageQuerySize || op === Op.ImageQuerySizeLod) {
+    const needed = (image.dim === Dim.Cube ? 2 : planeCoordinates(image)) + image.arrayed;
+    const given = laneCount(ir, ir.typeOf(inst)) ?? needed;
+    if (given !== needed) v.fault(inst, "result/type", `the size of this image has ${needed} components, not ${given}`);
+  }
+}
+
+/** The kind of image that a query needs, if this one is not of it. */
+function queryNeeds(op: Op, image: Image): string | undefined {
+  switch (op) {
+    case Op.ImageQuerySizeLod:
+      return hasMipmaps(image) && !image.multisampled ? undefined : "a 1D, 2D, 3D or Cube image with one sample";
+    case Op.ImageQueryLod:
+    case Op.ImageQueryLevels:
+      return hasMipmaps(image) ? undefined : "a 1D, 2D, 3D or Cube image";
+    case Op.ImageQuerySamples:
+      return image.dim === Dim.Dim2D && image.multisampled ? undefined : "a multisampled 2D image";
+    case Op.ImageQuerySize: {
+      const hasOneLevel = hasMipmaps(image)
+        ? image.multisampled || image.usage !== Usage.Sampled
+        : image.dim <= Dim.Buffer;
+      return hasOneLevel ? undefined : "a storage, multisampled, Rect or Buffer image";
+    }
+    default:
+      return image.dim === Dim.TileImageDataEXT ? "an image in memory" : undefined;
+  }
+}
+
+const ATOMIC_FORMATS = [ImageFormat.R64i, ImageFormat.R64ui, ImageFormat.R32f, ImageFormat.R32i, ImageFormat.R32ui];
+
+function checkTexelPointer(v: Validation, inst: Inst): void {
+  const { ir } = v;
+  const type = ir.types.pointee(operandType(ir, inst, 0));
+  if (ir.op(type) !== Op.TypeImage) return;
+  const image = readImage(ir, type);
+  const fault = (message: string, rule?: string): void =>
+    v.fault(inst, "image/texel-pointer", message, standalone(v, rule));
+  const texel = ir.types.pointee(ir.typeOf(inst));
+  const isHalfVector = ir.types.isVector(texel) && ir.features.has(Capability.AtomicFloat16VectorNV);
+  const needed = image.dim === Dim.Cube ? 3 : planeCoordinates(image) + image.arrayed;
+  if (texel && texel !== image.sampledType && !isHalfVector) {
+    fault(`the result must point to the sampled type, ${v.name(image.sampledType)}`);
+  } else if (image.dim >= Dim.SubpassData || (image.arrayed && image.dim !== Dim.Cube && image.dim > Dim.Dim2D)) {
+    fault(`there are no pointers into this ${dimName(image.dim)} image`);
+  } else if (ir.types.lanes(operandType(ir, inst, 1)) !== needed)
+    fault(`the coordinate must have ${needed} components`);
+  else if (!image.multisampled && ir.constants.index(ir.operand(inst, 2)) !== 0) {
+    fault("the sample must be the constant 0, since the image is not multisampled");
+  } else if (v.isVulkan && !ATOMIC_FORMATS.includes(image.format) && !isHalfVector) {
+    fault("in Vulkan, atomics need the format R32f, R32i, R32ui, R64i or R64ui", "OpImageTexelPointer-04658");
+  }
+}

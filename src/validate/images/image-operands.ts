@@ -1,0 +1,132 @@
+import type { Inst } from "../../ir/handles.js";
+import { Capability, Dim, ImageOperands as Mask, OperandKind } from "../../spirv/enums.js";
+import { enumerantName, opName } from "../../spirv/grammar.js";
+import type { Validation } from "../context.js";
+import {
+  arrayOf,
+  constant,
+  type Expectation,
+  expectValue,
+  FLOAT32,
+  INT32,
+  vectorOf,
+} from "../environment/expectations.js";
+import { hasSeveralBits } from "../environment/run.js";
+import { checkMemoryScope } from "../sync/scopes.js";
+import { dimName, hasMipmaps, type Image, planeCoordinates } from "./image-types.js";
+
+/** How an instruction gets at texels. */
+export enum Access {
+  ImplicitLod = 1,
+  ExplicitLod = 2,
+  Fetch = 4,
+  Gather = 8,
+  Read = 16,
+  Write = 32,
+}
+
+const OFFSETS = Mask.ConstOffset | Mask.Offset | Mask.ConstOffsets | Mask.Offsets;
+const WITH_PARAMETERS = 2 * Mask.MakeTexelVisible - 1 + Mask.Offsets;
+const FOUR_OFFSETS = arrayOf(vectorOf(INT32, 2), 4);
+const GRADIENTS = [1, 2, 3].map((count) => (count === 1 ? FLOAT32 : vectorOf(FLOAT32, count)));
+const TEXEL_OFFSETS = [1, 2, 3].map((count) => (count === 1 ? INT32 : vectorOf(INT32, count)));
+const CONSTANT_OFFSETS = TEXEL_OFFSETS.map(constant);
+
+/** The accesses that can have an image operand. */
+function accessesFor({ ir }: Validation, bit: Mask): number {
+  const gather = ir.features.has(Capability.ImageGatherBiasLodAMD) ? Access.Gather : 0;
+  switch (bit) {
+    case Mask.Bias:
+      return Access.ImplicitLod | gather;
+    case Mask.Lod: {
+      const storage = ir.features.has(Capability.ImageReadWriteLodAMD) ? Access.Read | Access.Write : 0;
+      return Access.ExplicitLod | Access.Fetch | gather | storage;
+    }
+    case Mask.Grad:
+      return Access.ExplicitLod;
+    case Mask.ConstOffsets:
+    case Mask.Offsets:
+      return Access.Gather;
+    case Mask.Sample:
+      return Access.Fetch | Access.Read | Access.Write;
+    case Mask.MakeTexelAvailable:
+      return Access.Write;
+    case Mask.MakeTexelVisible:
+      return Access.Read;
+    default:
+      return -1;
+  }
+}
+
+function parameterExpectation(bit: Mask, image: Image, access: Access): Expectation {
+  switch (bit) {
+    case Mask.Lod:
+      return access & (Access.ExplicitLod | Access.Gather) ? FLOAT32 : INT32;
+    case Mask.Grad:
+      return GRADIENTS[planeCoordinates(image) - 1];
+    case Mask.ConstOffset:
+      return CONSTANT_OFFSETS[planeCoordinates(image) - 1];
+    case Mask.Offset:
+      return TEXEL_OFFSETS[planeCoordinates(image) - 1];
+    case Mask.ConstOffsets:
+      return constant(FOUR_OFFSETS);
+    case Mask.Offsets:
+      return FOUR_OFFSETS;
+    case Mask.Sample:
+      return INT32;
+    default:
+      return FLOAT32;
+  }
+}
+
+/** Checks the image operands (§3.2.13) from `index`, present or not. */
+export function checkImageOperands(v: Validation, inst: Inst, index: number, image: Image, access: Access): void {
+  const { ir } = v;
+  const mask = index < ir.operandCount(inst) ? ir.literal(inst, index) : Mask.None;
+  const problem = combinationProblem(v, mask, image, access);
+  if (problem) v.fault(inst, "image/operands", problem);
+  let next = index + 1;
+  for (let rest = mask & WITH_PARAMETERS; rest !== 0; rest &= rest - 1) {
+    const bit: Mask = rest & -rest;
+    const name = enumerantName(OperandKind.ImageOperands, bit);
+    if (!(accessesFor(v, bit) & access)) v.fault(inst, "image/operands", `${opName(ir.op(inst))} cannot have ${name}`);
+    if (bit === Mask.MakeTexelAvailable || bit === Mask.MakeTexelVisible) checkMemoryScope(v, inst, next++);
+    else {
+      for (let count = bit === Mask.Grad ? 2 : 1; count > 0; count--) {
+        expectValue(v, inst, ir.operand(inst, next++), name, parameterExpectation(bit, image, access));
+      }
+    }
+  }
+  const allowsOffset = v.options.allowOffsetTextureOperand || v.options.beforeHlslLegalization;
+  if (v.isVulkan && mask & Mask.Offset && access !== Access.Gather && !allowsOffset) {
+    const message =
+      "in Vulkan, only a gather can have Offset, unless maintenance8 is on (--allow-offset-texture-operand)";
+    v.fault(inst, "image/operands", message, { vuid: "VUID-RuntimeSpirv-Offset-10213" });
+  }
+}
+
+function combinationProblem(v: Validation, mask: number, image: Image, access: Access): string | undefined {
+  if (Boolean(image.multisampled) !== Boolean(mask & Mask.Sample)) {
+    return "the Sample operand is needed for a multisampled image, and allowed for no other";
+  }
+  if (access === Access.ExplicitLod && !(mask & (Mask.Lod | Mask.Grad))) return "an explicit level needs Lod or Grad";
+  if (mask === Mask.None) return undefined;
+  if (mask & Mask.Lod && mask & Mask.Grad) return "Lod and Grad exclude each other";
+  if (hasSeveralBits(mask & OFFSETS)) return "Offset, ConstOffset, Offsets and ConstOffsets exclude each other";
+  if (mask & OFFSETS && image.dim === Dim.Cube) return "a Cube image cannot have an offset";
+  if (mask & (Mask.Bias | Mask.Lod | Mask.MinLod) && (!hasMipmaps(image) || image.multisampled)) {
+    return `a ${image.multisampled ? "multisampled" : dimName(image.dim)} image has no levels of detail`;
+  }
+  if (mask & Mask.MinLod && access !== Access.ImplicitLod && !(mask & Mask.Grad))
+    return "MinLod needs an implicit level, or Grad";
+  if (mask & (Mask.MakeTexelAvailable | Mask.MakeTexelVisible) && !(mask & Mask.NonPrivateTexel)) {
+    return "MakeTexelAvailable and MakeTexelVisible need NonPrivateTexel";
+  }
+  if (
+    v.env.api === "opencl" &&
+    (access === Access.Write || (mask & Mask.ConstOffset && access & (Access.Read | Access.ExplicitLod)))
+  ) {
+    return "OpenCL has no ConstOffset, and no image operands on a write";
+  }
+  return undefined;
+}

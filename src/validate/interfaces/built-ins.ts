@@ -1,0 +1,224 @@
+import { type Inst, NONE } from "../../ir/handles.js";
+import { BuiltIn, Capability, Decoration, ExecutionMode, Op, OperandKind, StorageClass } from "../../spirv/enums.js";
+import { enumerantName } from "../../spirv/grammar.js";
+import { isVariable } from "../../spirv/opcodes.js";
+import type { FaultDetails, RuleFamily, Validation } from "../context.js";
+import { builtInName } from "../decorations/names.js";
+import { dataTypeOf, globalVariables, standalone, storageName } from "../environment/run.js";
+import { isArrayType, membersOf, withoutArray, withoutArrays } from "../environment/type-facts.js";
+import {
+  type Entry,
+  entriesOf,
+  entriesReaching,
+  entryName,
+  findMode,
+  Stage,
+  stageList,
+  usesInCode,
+} from "../stages/stages.js";
+import { type BuiltInRule, builtInRule } from "./built-in-table.js";
+
+/** A built-in that a variable holds, as a whole or in one member of its block. */
+interface HeldBuiltIn {
+  readonly builtIn: BuiltIn;
+  readonly variable: Inst;
+  /** NONE if the variable itself is decorated. */
+  readonly block: Inst;
+  readonly member: number;
+}
+
+/** Built-in variables and blocks: §2.16.1, and Vulkan's "Built-In Variables". */
+export const builtInRules: RuleFamily = {
+  instructions(on) {
+    on(Op.TypeStruct, checkStruct);
+    on([Op.ConstantComposite, Op.SpecConstantComposite], checkWorkgroupSize);
+  },
+  module(v) {
+    if (!v.ir.mayHaveDecoration(Decoration.BuiltIn)) return;
+    const held = new Map(globalVariables(v).map((variable) => [variable, builtInsOf(v, variable)]));
+    for (const entry of entriesOf(v)) checkInterface(v, entry, held);
+    if (!v.isVulkan) return;
+    for (const [variable, builtIns] of held) {
+      if (builtIns.length === 0) continue;
+      const { ir } = v;
+      if (ir.decorations.has(variable, Decoration.Location) || ir.decorations.has(variable, Decoration.Component)) {
+        const message = `the built-in ${v.name(variable)} cannot have a Location or Component`;
+        v.fault(variable, "built-in/location", message, standalone(v, "Location-04915"));
+      }
+      const users = new Set(usesInCode(v, variable).flatMap((use) => entriesReaching(v, use)));
+      for (const each of builtIns) checkBuiltIn(v, each, users);
+    }
+  },
+};
+
+function cite(builtIn: BuiltIn, rule: number): FaultDetails {
+  const name = builtInName(builtIn);
+  return { vuid: `VUID-${name}-${name}-${String(rule).padStart(5, "0")}` };
+}
+
+function builtInsOf(v: Validation, variable: Inst): HeldBuiltIn[] {
+  const { ir } = v;
+  const own = ir.decorations.value(variable, Decoration.BuiltIn);
+  if (own !== undefined) return [{ builtIn: own, variable, block: NONE, member: 0 }];
+  const block = withoutArrays(v, dataTypeOf(ir, variable));
+  if (ir.op(block) !== Op.TypeStruct || !membersOf(v, block).any(Decoration.BuiltIn)) return [];
+  return ir.operands(block).flatMap((_, member) => {
+    const builtIn = membersOf(v, block).value(member, Decoration.BuiltIn);
+    return builtIn === undefined ? [] : [{ builtIn, variable, block, member }];
+  });
+}
+
+function checkStruct(v: Validation, struct: Inst): void {
+  const { ir } = v;
+  const members = membersOf(v, struct);
+  if (!members.any(Decoration.BuiltIn)) return;
+  if (ir.operands(struct).some((_, member) => !members.has(member, Decoration.BuiltIn))) {
+    v.fault(
+      struct,
+      "built-in/mixed-struct",
+      `either all or none of the members of ${v.name(struct)} must be built-ins`,
+    );
+  }
+  const outer = ir.users(struct).find((user) => ir.op(user) === Op.TypeStruct);
+  if (outer) v.fault(outer, "built-in/nested", `${v.name(struct)} holds built-ins, so no struct can contain it`);
+  if (!v.isVulkan) return;
+  if (members.any(Decoration.Location) || members.any(Decoration.Component)) {
+    const message = `the built-ins of ${v.name(struct)} cannot have a Location or Component`;
+    v.fault(struct, "built-in/location", message, standalone(v, "Location-04915"));
+  }
+  for (let member = 0; member < ir.operandCount(struct); member++) {
+    const builtIn = members.value(member, Decoration.BuiltIn);
+    if (builtIn !== undefined) checkType(v, struct, builtIn, ir.operand(struct, member));
+  }
+}
+
+function checkType(v: Validation, at: Inst, builtIn: BuiltIn, type: Inst): void {
+  const rule = builtInRule(builtIn);
+  if (builtIn === BuiltIn.VertexId) {
+    v.fault(at, "built-in/vulkan", "Vulkan has VertexIndex instead of VertexId", standalone(v, "BuiltIn-04668"));
+  } else if (rule && !rule.type.fits(v.ir, type, NONE)) {
+    const message = `the built-in ${builtInName(builtIn)} must be ${rule.type.text()}, not ${v.name(type)}`;
+    v.fault(at, "built-in/type", message, cite(builtIn, rule.typeRule));
+  }
+}
+
+function checkWorkgroupSize(v: Validation, constant: Inst): void {
+  const { ir } = v;
+  if (ir.decorations.value(constant, Decoration.BuiltIn) !== BuiltIn.WorkgroupSize) return;
+  if (
+    ir.op(constant) === Op.ConstantComposite &&
+    ir.operands(constant).some((size) => ir.constants.index(size) === 0)
+  ) {
+    v.fault(constant, "mode/workgroup-size", "no dimension of a workgroup can be 0");
+  }
+  if (!v.isVulkan) return;
+  checkType(v, constant, BuiltIn.WorkgroupSize, ir.typeOf(constant));
+  for (const use of usesInCode(v, constant)) {
+    for (const entry of entriesReaching(v, use)) checkStage(v, use, BuiltIn.WorkgroupSize, entry);
+  }
+}
+
+function checkInterface(v: Validation, entry: Entry, held: ReadonlyMap<Inst, readonly HeldBuiltIn[]>): void {
+  const { ir } = v;
+  for (const storage of [StorageClass.Input, StorageClass.Output]) {
+    const seen = new Set<BuiltIn>();
+    for (const variable of entry.interface) {
+      if (!isVariable(ir.op(variable)) || ir.literal(variable, 0) !== storage) continue;
+      for (const { builtIn, block, member } of held.get(variable) ?? []) {
+        if (block && member === 0 && !ir.decorations.has(block, Decoration.Block)) {
+          v.fault(block, "built-in/block", `${v.name(block)} holds built-ins, so it must be decorated Block`);
+        }
+        if (v.isVulkan && seen.has(builtIn)) {
+          const message = `${entryName(v, entry)} has ${builtInName(builtIn)} as an ${storageName(storage)} twice`;
+          const rule = storage === StorageClass.Input ? "OpEntryPoint-09658" : "OpEntryPoint-09659";
+          v.fault(entry.inst, "built-in/duplicate", message, standalone(v, rule));
+        }
+        seen.add(builtIn);
+      }
+    }
+  }
+}
+
+function checkStage(v: Validation, at: Inst, builtIn: BuiltIn, entry: Entry): boolean {
+  const rule = builtInRule(builtIn);
+  if (!rule || entry.stage & (rule.inputs | rule.outputs)) return true;
+  const allowed = `the built-in ${builtInName(builtIn)} is only for ${stageList(rule.inputs | rule.outputs)}`;
+  v.fault(at, "built-in/stage", `${allowed}, but ${entryName(v, entry)} uses it`, cite(builtIn, rule.stageRule));
+  return false;
+}
+
+function checkBuiltIn(v: Validation, held: HeldBuiltIn, users: ReadonlySet<Entry>): void {
+  const { ir } = v;
+  const { builtIn, variable } = held;
+  const rule = builtInRule(builtIn);
+  const type = dataTypeOf(ir, variable);
+  if (!held.block) {
+    const isWrapped = rule?.arrayed && !rule.type.fits(ir, type, NONE);
+    checkType(v, variable, builtIn, isWrapped ? withoutArray(ir, type) : type);
+  }
+  if (!rule) return;
+  const storage: StorageClass = ir.literal(variable, 0);
+  const stages = storage === StorageClass.Input ? rule.inputs : storage === StorageClass.Output ? rule.outputs : 0;
+  const misplaced = (where: string): void => {
+    const message = `the built-in ${builtInName(builtIn)} cannot be in ${storageName(storage)}${where}`;
+    v.fault(
+      variable,
+      "built-in/storage",
+      message,
+      cite(builtIn, storage === StorageClass.Output ? rule.outputRule : rule.inputRule),
+    );
+  };
+  if (stages === 0) misplaced("");
+  for (const entry of stages === 0 ? [] : users) {
+    if (!checkStage(v, variable, builtIn, entry)) continue;
+    if (entry.stage & stages) checkUse(v, held, rule, entry);
+    else misplaced(` for ${entryName(v, entry)}`);
+  }
+}
+
+/** Modes that an entry point needs in order to use a built-in, and the number of the VUID. */
+const NEEDED_MODES = new Map<BuiltIn, readonly [ExecutionMode, number]>([
+  [BuiltIn.FragDepth, [ExecutionMode.DepthReplacing, 4216]],
+  [BuiltIn.PrimitivePointIndicesEXT, [ExecutionMode.OutputPoints, 7042]],
+  [BuiltIn.PrimitiveLineIndicesEXT, [ExecutionMode.OutputLinesEXT, 7048]],
+  [BuiltIn.PrimitiveTriangleIndicesEXT, [ExecutionMode.OutputTrianglesEXT, 7054]],
+]);
+
+function checkUse(v: Validation, held: HeldBuiltIn, rule: BuiltInRule, entry: Entry): void {
+  const { ir } = v;
+  const { builtIn, variable } = held;
+  const needs = (what: string, number: number): void => {
+    const message = `the built-in ${builtInName(builtIn)} in ${entryName(v, entry)} needs ${what}`;
+    v.fault(variable, "built-in/needs", message, cite(builtIn, number));
+  };
+  const has = (kind: Decoration): boolean =>
+    ir.decorations.has(variable, kind) || membersOf(v, held.block).has(held.member, kind);
+  const mode = NEEDED_MODES.get(builtIn);
+  if (mode && !findMode(v, entry, mode[0]))
+    needs(`the mode ${enumerantName(OperandKind.ExecutionMode, mode[0])}`, mode[1]);
+  if (
+    (builtIn === BuiltIn.Layer || builtIn === BuiltIn.ViewportIndex) &&
+    entry.stage & (Stage.Vertex | Stage.Evaluation)
+  ) {
+    const own = builtIn === BuiltIn.Layer ? Capability.ShaderLayer : Capability.ShaderViewportIndex;
+    if (!ir.features.has(own) && !ir.features.has(Capability.ShaderViewportIndexLayerEXT)) {
+      needs(
+        `the capability ${enumerantName(OperandKind.Capability, own)} or ShaderViewportIndexLayerEXT`,
+        rule.stageRule + 1,
+      );
+    }
+  }
+  if ((builtIn === BuiltIn.TessLevelInner || builtIn === BuiltIn.TessLevelOuter) && !has(Decoration.Patch)) {
+    const message = `the built-in ${builtInName(builtIn)} must be decorated Patch`;
+    v.fault(variable, "built-in/needs", message, standalone(v, "TessLevelInner-10880"));
+  }
+  if (entry.stage !== Stage.MeshEXT) return;
+  if (rule.perPrimitiveRule && !has(Decoration.PerPrimitiveEXT))
+    needs("the decoration PerPrimitiveEXT", rule.perPrimitiveRule);
+  const primitives = findMode(v, entry, ExecutionMode.OutputPrimitivesEXT);
+  const type = dataTypeOf(ir, variable);
+  const length = isArrayType(ir, type) ? ir.types.partCount(type) : undefined;
+  if (rule.lengthRule && primitives && length !== 0 && length !== ir.literal(primitives, 2)) {
+    needs(`an array of ${ir.literal(primitives, 2)}, as OutputPrimitivesEXT says`, rule.lengthRule);
+  }
+}

@@ -1,0 +1,130 @@
+import type { Inst } from "../../ir/handles.js";
+import { Decoration, Op, StorageClass } from "../../spirv/enums.js";
+import { isVariable } from "../../spirv/opcodes.js";
+import type { RuleFamily, Validation } from "../context.js";
+import { dataTypeOf, perRun, standalone, storageName } from "../environment/run.js";
+import { membersOf, TypeTable, withoutArray, withoutArrays } from "../environment/type-facts.js";
+import { type Entry, entriesOf, Stage } from "../stages/stages.js";
+
+const COMPONENTS = 4;
+/** No device has this many locations; the cap keeps a huge array from costing time. */
+const TRACKED_LOCATIONS = 4096;
+const STAGES_WITH_LOCATIONS = Stage.Vertex | Stage.Tessellation | Stage.Geometry | Stage.Fragment;
+
+/** Vulkan's "Location and Component Assignment". */
+export const locationRules: RuleFamily = {
+  module(v) {
+    if (!v.isVulkan) return;
+    for (const entry of entriesOf(v)) {
+      if (!(entry.stage & STAGES_WITH_LOCATIONS)) continue;
+      const spaces: Spaces = new Map();
+      for (const variable of new Set(entry.interface))
+        if (isUserInterface(v, variable)) assign(v, entry, variable, spaces);
+    }
+  },
+};
+
+/** The components in use at each location, for each set of locations that an entry point has. */
+type Spaces = Map<number, number[]>;
+
+export function isInputOrOutput({ ir }: Validation, variable: Inst): boolean {
+  if (!isVariable(ir.op(variable))) return false;
+  return ir.literal(variable, 0) === StorageClass.Input || ir.literal(variable, 0) === StorageClass.Output;
+}
+
+function isUserInterface(v: Validation, variable: Inst): boolean {
+  return (
+    isInputOrOutput(v, variable) &&
+    !v.ir.decorations.has(variable, Decoration.BuiltIn) &&
+    !membersOf(v, withoutArray(v.ir, dataTypeOf(v.ir, variable))).any(Decoration.BuiltIn)
+  );
+}
+
+/** Whether a variable has an outer array, indexed by vertex, that takes no locations. */
+function isPerVertex({ ir }: Validation, entry: Entry, variable: Inst): boolean {
+  const isInput = ir.literal(variable, 0) === StorageClass.Input;
+  if (entry.stage === Stage.Fragment) return isInput && ir.decorations.has(variable, Decoration.PerVertexKHR);
+  if (entry.stage === Stage.Geometry) return isInput;
+  const isArrayed = entry.stage === Stage.Control || (entry.stage === Stage.Evaluation && isInput);
+  return isArrayed && !ir.decorations.has(variable, Decoration.Patch);
+}
+
+/** NaN for a type that cannot be given locations. */
+const locationCounts = perRun(
+  ({ ir }) =>
+    new TypeTable<number>(ir, Number.NaN, (type, table) => {
+      switch (ir.op(type)) {
+        case Op.TypeInt:
+        case Op.TypeFloat:
+          return 1;
+        case Op.TypeVector:
+        case Op.TypeVectorIdEXT:
+          return ir.types.width(type) === 64 && ir.types.lanes(type) > 2 ? 2 : 1;
+        case Op.TypeMatrix:
+        case Op.TypeArray:
+          return table.get(ir.operand(type, 0)) * (ir.types.partCount(type) || 1);
+        case Op.TypeStruct:
+          return ir.operands(type).reduce((sum: number, member) => sum + table.get(member), 0);
+        default:
+          return ir.types.storageClass(type) === StorageClass.PhysicalStorageBuffer ? 1 : Number.NaN;
+      }
+    }),
+);
+
+function assign(v: Validation, entry: Entry, variable: Inst, spaces: Spaces): void {
+  const { ir } = v;
+  const { decorations } = ir;
+  const declared = dataTypeOf(ir, variable);
+  const type = isPerVertex(v, entry, variable) ? withoutArray(ir, declared) : declared;
+  const isSecondSource = entry.stage === Stage.Fragment && decorations.value(variable, Decoration.Index) === 1;
+  const key =
+    4 * ir.literal(variable, 0) + (isSecondSource ? 2 : 0) + (decorations.has(variable, Decoration.Patch) ? 1 : 0);
+  const space = spaces.get(key) ?? [];
+  spaces.set(key, space);
+  const location = decorations.value(variable, Decoration.Location);
+  const members = membersOf(v, withoutArrays(v, type));
+  if (location !== undefined) {
+    if (members.any(Decoration.Location)) {
+      const message = `${v.name(variable)} has a Location, so its members cannot have their own`;
+      v.fault(variable, "location/on-members", message, standalone(v, "Location-04918"));
+    } else occupy(v, variable, space, type, location, decorations.value(variable, Decoration.Component) ?? 0);
+  } else if (ir.op(type) !== Op.TypeStruct || !decorations.has(type, Decoration.Block)) {
+    const rule = ir.op(type) === Op.TypeStruct ? "Location-04917" : "Location-04916";
+    v.fault(variable, "location/missing", `${v.name(variable)} needs a Location`, standalone(v, rule));
+  } else {
+    for (let i = 0; i < ir.operandCount(type); i++) {
+      const own = members.value(i, Decoration.Location);
+      if (own === undefined) {
+        const message = `${v.name(variable)} has no Location, so member ${i} of its block needs one`;
+        v.fault(variable, "location/missing", message, standalone(v, "Location-04919"));
+      } else occupy(v, variable, space, ir.operand(type, i), own, members.value(i, Decoration.Component) ?? 0);
+    }
+  }
+}
+
+function occupy(v: Validation, variable: Inst, space: number[], type: Inst, first: number, component: number): void {
+  const { ir } = v;
+  const count = locationCounts(v).get(type);
+  if (Number.isNaN(count)) {
+    v.fault(variable, "location/type", `the type of ${v.name(variable)} cannot be given a location`);
+    return;
+  }
+  const element = withoutArrays(v, type);
+  const width = ir.types.isPointer(element) ? 64 : ir.types.width(element);
+  const words = width === 0 ? COMPONENTS : ir.types.lanes(element) * (width === 64 ? 2 : 1);
+  // The components of one element, which spill into a second location if it is a long 64-bit vector.
+  const masks = ((1 << Math.min(words, 2 * COMPONENTS)) - 1) << (width === 0 ? 0 : component % COMPONENTS);
+  for (let location = first; location < Math.min(first + count, TRACKED_LOCATIONS); location++) {
+    const isSecondHalf = words > COMPONENTS && (location - first) % 2 === 1;
+    const mask = (isSecondHalf ? masks >> COMPONENTS : masks) & 0xf;
+    const clash = (space[location] ?? 0) & mask;
+    space[location] = (space[location] ?? 0) | mask;
+    if (clash === 0) continue;
+    const storage: StorageClass = ir.literal(variable, 0);
+    const place = `location ${location}, component ${31 - Math.clz32(clash & -clash)}`;
+    const rule = storage === StorageClass.Input ? "OpEntryPoint-08721" : "OpEntryPoint-08722";
+    const message = `${v.name(variable)} overlaps another ${storageName(storage)} at ${place}`;
+    v.fault(variable, "location/overlap", message, standalone(v, rule));
+    return;
+  }
+}

@@ -1,0 +1,179 @@
+import type { Inst } from "../../ir/handles.js";
+import { basePointer, isLogicalPointerType } from "../../ir/pointers.js";
+import { AddressingModel, Capability, Op, StorageClass } from "../../spirv/enums.js";
+import { opName } from "../../spirv/grammar.js";
+import { isAccessChain, isVariable } from "../../spirv/opcodes.js";
+import type { RuleFamily, Validation } from "../context.js";
+import { BOOL, expectOperand, expectResult, INT, POINTER } from "../environment/expectations.js";
+import { operandType, storageName } from "../environment/run.js";
+import { Holds, holds, isArrayType, isBlockType } from "../environment/type-facts.js";
+
+/** Instructions whose result, if it is a logical pointer, is a variable pointer (§2.2.2). */
+const VARIABLE_POINTER_OPS = [
+  Op.Select,
+  Op.Phi,
+  Op.FunctionCall,
+  Op.PtrAccessChain,
+  Op.UntypedPtrAccessChainKHR,
+  Op.Load,
+  Op.ConstantNull,
+];
+
+/** Subgroup instructions whose types no other rule checks. */
+const SUBGROUP_OPS = [
+  Op.SubgroupBallotKHR,
+  Op.SubgroupFirstInvocationKHR,
+  Op.SubgroupReadInvocationKHR,
+  Op.SubgroupAllKHR,
+  Op.SubgroupAnyKHR,
+  Op.SubgroupAllEqualKHR,
+  Op.GroupNonUniformQuadAllKHR,
+  Op.GroupNonUniformQuadAnyKHR,
+  Op.GroupNonUniformPartitionEXT,
+];
+
+/** Instructions that can make a value of any type, but never a logical pointer. */
+const NEVER_POINTER_OPS = [
+  Op.CompositeExtract,
+  Op.Bitcast,
+  Op.ConvertUToPtr,
+  Op.InBoundsPtrAccessChain,
+  Op.UntypedInBoundsPtrAccessChainKHR,
+  Op.CopyLogical,
+  ...SUBGROUP_OPS,
+];
+
+/** Instructions that can take a value of any type, but never a logical pointer. */
+const NEVER_TAKE_POINTER_OPS = [
+  Op.CompositeConstruct,
+  Op.CompositeInsert,
+  Op.Bitcast,
+  Op.ConvertPtrToU,
+  ...SUBGROUP_OPS,
+];
+
+/** The limits on logical pointers, and what variable pointers lift of them (§2.16.1). */
+export const logicalPointerRules: RuleFamily = {
+  instructions(on) {
+    on(VARIABLE_POINTER_OPS, (v, inst) => {
+      if (isRestricted(v, v.ir.typeOf(inst))) checkVariablePointer(v, inst);
+    });
+    on(NEVER_POINTER_OPS, (v, inst) => {
+      if (!isRestricted(v, v.ir.typeOf(inst))) return;
+      v.fault(inst, "pointer/result", `${opName(v.ir.op(inst))} cannot make a logical pointer`);
+    });
+    on(NEVER_TAKE_POINTER_OPS, checkOperandsAreNotPointers);
+    on(Op.ReturnValue, (v, inst) => {
+      const type = operandType(v.ir, inst, 0);
+      if (isRestricted(v, type)) requireVariablePointers(v, inst, type);
+    });
+    on([Op.PtrEqual, Op.PtrNotEqual, Op.PtrDiff], checkComparison);
+  },
+};
+
+/** Whether the rules for logical pointers are in force. */
+export function hasLogicalPointers({ ir, options }: Validation): boolean {
+  const model = ir.features.addressingModel;
+  const isLogical = model === AddressingModel.Logical || model === AddressingModel.PhysicalStorageBuffer64;
+  return isLogical && !options.relaxLogicalPointer && !options.beforeHlslLegalization;
+}
+
+function isRestricted(v: Validation, type: Inst): boolean {
+  return isLogicalPointerType(v.ir, type) && hasLogicalPointers(v);
+}
+
+function checkOperandsAreNotPointers(v: Validation, inst: Inst): void {
+  const { ir } = v;
+  for (let i = 0; i < ir.operandCount(inst); i++) {
+    if (!isRestricted(v, operandType(ir, inst, i))) continue;
+    v.fault(
+      inst,
+      "pointer/operand",
+      `${opName(ir.op(inst))} cannot take the logical pointer ${v.name(ir.operand(inst, i))}`,
+    );
+  }
+}
+
+function requireVariablePointers(v: Validation, inst: Inst, pointer: Inst): boolean {
+  const { ir } = v;
+  const storage: StorageClass = ir.literal(pointer, 0);
+  let remedy = "is never allowed: variable pointers point into StorageBuffer or Workgroup";
+  if (storage === StorageClass.StorageBuffer) {
+    if (ir.features.has(Capability.VariablePointersStorageBuffer)) return true;
+    remedy = "needs the VariablePointersStorageBuffer capability";
+  } else if (storage === StorageClass.Workgroup) {
+    if (ir.features.has(Capability.VariablePointers)) return true;
+    remedy = "needs the VariablePointers capability";
+  }
+  v.fault(
+    inst,
+    "pointer/variable",
+    `${opName(ir.op(inst))} on a logical pointer into ${storageName(storage)} ${remedy}`,
+  );
+  return false;
+}
+
+function checkVariablePointer(v: Validation, inst: Inst): void {
+  const { ir } = v;
+  if (!requireVariablePointers(v, inst, ir.typeOf(inst))) return;
+  const pointee = ir.types.pointee(ir.typeOf(inst));
+  const fault = (problem: string): void => v.fault(inst, "pointer/variable", `a variable pointer cannot ${problem}`);
+  if (isArrayType(ir, pointee) && isBlockType(ir, ir.operand(pointee, 0))) fault("point to an array of blocks");
+  else if (holds(v, pointee, Holds.Matrix)) fault("point to something that holds a matrix");
+  const choices = choicesOf(v, inst);
+  if (choices.some((choice) => pointsIntoMatrix(v, choice))) fault("point into a matrix");
+  if (ir.features.has(Capability.VariablePointers)) return;
+  const roots = new Set(
+    choices.map((choice) => derivation(v, choice).at(-1) ?? choice).filter((root) => isVariable(ir.op(root))),
+  );
+  if (roots.size > 1) fault("choose between buffers without the VariablePointers capability");
+}
+
+function choicesOf({ ir }: Validation, inst: Inst): Inst[] {
+  if (ir.op(inst) === Op.Phi) return ir.operands(inst).filter((_, index) => index % 2 === 0);
+  if (ir.op(inst) === Op.Select) return ir.operands(inst, 1);
+  return ir.op(inst) === Op.PtrAccessChain ? [ir.operand(inst, 0)] : [];
+}
+
+/** A pointer and those that it is derived from. The set stops the cycles that unreachable code can have. */
+export function derivation({ ir }: Validation, pointer: Inst): Inst[] {
+  const steps = new Set([pointer]);
+  for (const step of steps) steps.add(basePointer(ir, step) || step);
+  return [...steps];
+}
+
+function pointsIntoMatrix(v: Validation, pointer: Inst): boolean {
+  const { ir } = v;
+  return derivation(v, pointer).some((step) => {
+    if (!isAccessChain(ir.op(step))) return false;
+    let type = ir.types.pointee(operandType(ir, step, 0));
+    for (const index of ir.operands(step, 1)) {
+      if (ir.op(type) === Op.TypeMatrix) return true;
+      type = ir.types.partType(type, ir.constants.index(index) ?? 0);
+    }
+    return false;
+  });
+}
+
+function checkComparison(v: Validation, inst: Inst): void {
+  const { ir } = v;
+  const isDifference = ir.op(inst) === Op.PtrDiff;
+  expectResult(v, inst, isDifference ? INT : BOOL);
+  if (!expectOperand(v, inst, 0, POINTER) || !expectOperand(v, inst, 1, POINTER)) return;
+  const [first, second] = [operandType(ir, inst, 0), operandType(ir, inst, 1)];
+  const storage: StorageClass = ir.literal(first, 0);
+  const mayDiffer = !isDifference && !(ir.types.pointee(first) && ir.types.pointee(second));
+  if (mayDiffer ? storage !== ir.literal(second, 0) : first !== second) {
+    v.fault(
+      inst,
+      "pointer/comparison",
+      `pointers of the types ${v.name(first)} and ${v.name(second)} cannot be compared`,
+    );
+  } else if (storage === StorageClass.PhysicalStorageBuffer) {
+    v.fault(
+      inst,
+      "pointer/comparison",
+      "PhysicalStorageBuffer pointers are compared as integers, after OpConvertPtrToU",
+    );
+  } else if (isLogicalPointerType(ir, first)) requireVariablePointers(v, inst, first);
+}

@@ -1,0 +1,135 @@
+import type { Inst } from "../../ir/handles.js";
+import { Capability, Decoration, Op, StorageClass } from "../../spirv/enums.js";
+import { isVariable } from "../../spirv/opcodes.js";
+import type { RuleFamily, Validation } from "../context.js";
+import { expectResult, ofType } from "../environment/expectations.js";
+import { dataTypeOf, optionalId, standalone, storageList, storageName } from "../environment/run.js";
+import { Holds, holds, membersOf, withoutArrays } from "../environment/type-facts.js";
+import { hasLogicalPointers } from "./logical-pointers.js";
+import { checkVulkanVariable } from "./vulkan-storage.js";
+
+const TYPED_POINTER = ofType(Op.TypePointer);
+const UNTYPED_POINTER = ofType(Op.TypeUntypedPointerKHR);
+
+/** Storage that nothing outside the shader sees, so that a Boolean needs no bit pattern there. */
+const ABSTRACT_STORAGE: ReadonlySet<StorageClass> = new Set([
+  StorageClass.Workgroup,
+  StorageClass.CrossWorkgroup,
+  StorageClass.Private,
+  StorageClass.Function,
+  StorageClass.UniformConstant,
+  StorageClass.RayPayloadKHR,
+  StorageClass.IncomingRayPayloadKHR,
+  StorageClass.HitAttributeKHR,
+  StorageClass.CallableDataKHR,
+  StorageClass.IncomingCallableDataKHR,
+  StorageClass.TaskPayloadWorkgroupEXT,
+  StorageClass.HitObjectAttributeNV,
+  StorageClass.HitObjectAttributeEXT,
+  StorageClass.NodePayloadAMDX,
+]);
+
+/** Storage that something other than the shader's own code fills. */
+const NEVER_INITIALIZED: ReadonlySet<StorageClass> = new Set([
+  StorageClass.Input,
+  StorageClass.PushConstant,
+  StorageClass.TaskPayloadWorkgroupEXT,
+  StorageClass.HitObjectAttributeNV,
+  StorageClass.HitObjectAttributeEXT,
+]);
+
+const VULKAN_INITIALIZED = [StorageClass.Output, StorageClass.Private, StorageClass.Function, StorageClass.Workgroup];
+
+/** OpVariable and OpUntypedVariableKHR. */
+export const variableRules: RuleFamily = {
+  instructions(on) {
+    on(Op.Variable, (v, inst) => {
+      if (expectResult(v, inst, TYPED_POINTER)) checkVariable(v, inst, 1);
+    });
+    on(Op.UntypedVariableKHR, (v, inst) => {
+      if (expectResult(v, inst, UNTYPED_POINTER)) checkVariable(v, inst, 2);
+    });
+  },
+};
+
+function checkVariable(v: Validation, inst: Inst, initializerIndex: number): void {
+  const { ir } = v;
+  const storage: StorageClass = ir.literal(inst, 0);
+  const pointed = ir.types.storageClass(ir.typeOf(inst));
+  if (storage !== pointed) {
+    const message = `the variable is in ${storageName(storage)}, but its type points into ${storageName(pointed)}`;
+    v.fault(inst, "variable/storage", message);
+  } else if (storage === StorageClass.Generic || storage === StorageClass.PhysicalStorageBuffer) {
+    v.fault(inst, "variable/storage", `no variable can be in the ${storageName(storage)} storage class`);
+  } else if ((storage === StorageClass.Function) === ir.isGlobal(inst)) {
+    v.fault(inst, "variable/storage", "a variable has the Function storage class exactly when it is inside a function");
+  }
+  const type = dataTypeOf(ir, inst);
+  const initializer = optionalId(ir, inst, initializerIndex);
+  if (initializer) checkInitializer(v, inst, type, initializer);
+  if (type) checkContents(v, inst, storage, type);
+  else checkWithoutType(v, inst, storage);
+  if (v.isVulkan && type) checkVulkanVariable(v, inst, storage, type);
+}
+
+function checkWithoutType(v: Validation, inst: Inst, storage: StorageClass): void {
+  const isHeap = storage === StorageClass.UniformConstant && v.ir.decorations.has(inst, Decoration.BuiltIn);
+  const allocates =
+    storage === StorageClass.Function || storage === StorageClass.Private || storage === StorageClass.Workgroup;
+  if (!allocates && (!v.isVulkan || isHeap)) return;
+  const rule = storage === StorageClass.UniformConstant ? "OpUntypedVariableKHR-11347" : "OpUntypedVariableKHR-11167";
+  v.fault(
+    inst,
+    "variable/data-type",
+    `an untyped variable in ${storageName(storage)} needs a data type`,
+    standalone(v, rule),
+  );
+}
+
+function checkInitializer(v: Validation, inst: Inst, type: Inst, initializer: Inst): void {
+  const { ir } = v;
+  const storage: StorageClass = ir.literal(inst, 0);
+  const fault = (message: string, rule?: string): void =>
+    v.fault(inst, "variable/initializer", message, standalone(v, rule));
+  if (!ir.constants.isAny(initializer) && !(isVariable(ir.op(initializer)) && ir.isGlobal(initializer))) {
+    fault(`an initializer must be a constant or a global variable; ${v.name(initializer)} is neither`);
+  } else if (ir.typeOf(initializer) !== type) {
+    fault(`the variable holds ${v.name(type)}, but its initializer has the type ${v.name(ir.typeOf(initializer))}`);
+  } else if (v.isVulkan && !VULKAN_INITIALIZED.includes(storage)) {
+    fault(`Vulkan initializes only ${storageList(VULKAN_INITIALIZED)} variables`, "OpVariable-04651");
+  } else if (v.isVulkan && storage === StorageClass.Workgroup && ir.op(initializer) !== Op.ConstantNull) {
+    fault("Vulkan initializes a Workgroup variable only with OpConstantNull", "OpVariable-04734");
+  } else if (NEVER_INITIALIZED.has(storage)) fault(`a variable in ${storageName(storage)} cannot have an initializer`);
+}
+
+function checkContents(v: Validation, inst: Inst, storage: StorageClass, type: Inst): void {
+  const { ir } = v;
+  if (!holds(v, type, Holds.Bool | Holds.LogicalPointer | Holds.Cooperative)) return;
+  const isLocal = storage === StorageClass.Function || storage === StorageClass.Private;
+  if (!ABSTRACT_STORAGE.has(storage) && holds(v, type, Holds.Bool)) {
+    const isInterface = storage === StorageClass.Input || storage === StorageClass.Output;
+    const isBuiltIn =
+      ir.decorations.has(inst, Decoration.BuiltIn) || membersOf(v, withoutArrays(v, type)).any(Decoration.BuiltIn);
+    if (!isInterface || !isBuiltIn) {
+      const message = `a Boolean has no bit pattern, so it cannot be in ${storageName(storage)}`;
+      v.fault(
+        inst,
+        "variable/boolean",
+        isInterface ? `${message} unless it is a built-in` : message,
+        standalone(v, isInterface ? "Input-07290" : undefined),
+      );
+    }
+  }
+  if (!isLocal && holds(v, type, Holds.Cooperative)) {
+    v.fault(inst, "variable/cooperative", "only a Function or Private variable can hold a cooperative matrix");
+  }
+  if (!holds(v, type, Holds.LogicalPointer) || !hasLogicalPointers(v)) return;
+  if (!ir.features.has(Capability.VariablePointersStorageBuffer)) {
+    v.fault(
+      inst,
+      "pointer/in-variable",
+      "a variable can hold a logical pointer only with a VariablePointers capability",
+    );
+  } else if (!isLocal)
+    v.fault(inst, "pointer/in-variable", "only a Function or Private variable can hold a logical pointer");
+}

@@ -1,0 +1,73 @@
+import { type Inst, Section } from "../../ir/handles.js";
+import { Decoration, ExecutionMode, FPFastMathMode, Op, OperandKind } from "../../spirv/enums.js";
+import { enumerantName } from "../../spirv/grammar.js";
+import type { RuleFamily, Validation } from "../context.js";
+import { entriesOf, entriesReaching, entryName, findMode } from "./stages.js";
+
+const TRANSFORM_NEEDS = FPFastMathMode.AllowContract | FPFastMathMode.AllowReassoc;
+const DEFAULT_BITS =
+  FPFastMathMode.NotNaN |
+  FPFastMathMode.NotInf |
+  FPFastMathMode.NSZ |
+  FPFastMathMode.AllowRecip |
+  FPFastMathMode.AllowTransform |
+  TRANSFORM_NEEDS;
+
+/** SPV_KHR_float_controls2. */
+export const floatControlRules: RuleFamily = {
+  module(v) {
+    const { ir } = v;
+    let hasDefaults = false;
+    for (const entry of entriesOf(v)) {
+      const defaults = entry.modes.filter((inst) => ir.literal(inst, 1) === ExecutionMode.FPFastMathDefault);
+      for (const inst of defaults) checkDefault(v, inst);
+      if (defaults.length === 0) continue;
+      hasDefaults = true;
+      for (const mode of [ExecutionMode.ContractionOff, ExecutionMode.SignedZeroInfNanPreserve]) {
+        const inst = findMode(v, entry, mode);
+        const name = enumerantName(OperandKind.ExecutionMode, mode);
+        if (inst) v.fault(inst, "float-controls/conflict", `${name} cannot be combined with FPFastMathDefault`);
+      }
+    }
+    if (!hasDefaults && !ir.mayHaveDecoration(Decoration.FPFastMathMode)) return;
+    for (let inst = ir.first(Section.Annotations); inst; inst = ir.next(inst)) {
+      if (ir.op(inst) === Op.Decorate) checkDecoration(v, inst, hasDefaults);
+    }
+  },
+};
+
+function checkTransform(v: Validation, inst: Inst, flags: number): void {
+  if (flags & FPFastMathMode.AllowTransform && (flags & TRANSFORM_NEEDS) !== TRANSFORM_NEEDS) {
+    v.fault(inst, "float-controls/flags", "AllowTransform needs both AllowContract and AllowReassoc");
+  }
+}
+
+function checkDefault(v: Validation, inst: Inst): void {
+  const { ir } = v;
+  const [type, constant] = ir.operands(inst, 2);
+  if (!ir.types.isFloat(type)) {
+    v.fault(inst, "float-controls/type", `FPFastMathDefault applies to a float scalar type, not ${v.name(type)}`);
+  }
+  const flags = ir.types.width(ir.typeOf(constant)) === 32 ? ir.constants.index(constant) : undefined;
+  if (flags === undefined) {
+    v.fault(inst, "float-controls/flags", "the flags of FPFastMathDefault must be a fixed 32-bit integer constant");
+  } else if (flags & ~DEFAULT_BITS) {
+    v.fault(inst, "float-controls/flags", `FPFastMathDefault cannot have the flags ${flags & ~DEFAULT_BITS}`);
+  } else checkTransform(v, inst, flags);
+}
+
+function checkDecoration(v: Validation, inst: Inst, hasDefaults: boolean): void {
+  const { ir } = v;
+  const target = ir.operand(inst, 0);
+  const kind: Decoration = ir.literal(inst, 1);
+  const flags = kind === Decoration.FPFastMathMode ? ir.literal(inst, 2) : 0;
+  if (kind === Decoration.FPFastMathMode && ir.decorations.has(target, Decoration.NoContraction)) {
+    v.fault(inst, "float-controls/conflict", `${v.name(target)} cannot have both FPFastMathMode and NoContraction`);
+  }
+  checkTransform(v, inst, flags);
+  if (!hasDefaults || (kind !== Decoration.NoContraction && !(flags & FPFastMathMode.Fast))) return;
+  const entry = entriesReaching(v, target).find((each) => findMode(v, each, ExecutionMode.FPFastMathDefault));
+  if (!entry) return;
+  const what = kind === Decoration.NoContraction ? "NoContraction" : "the Fast flag";
+  v.fault(target, "float-controls/conflict", `${entryName(v, entry)} has FPFastMathDefault, which excludes ${what}`);
+}
