@@ -50,13 +50,20 @@ export function recognize(input: ModuleInput): Uint8Array | string {
     return input.length > MAX_MODULE_BYTES ? tooLarge(input.length, MAX_MODULE_BYTES) : input;
   }
   if (input.length === 0) fail("input/empty", "the input is empty");
-  const text = typeof input === "string" ? input : decodeText(input);
+  const text = withoutTerminalHabits(typeof input === "string" ? input : decodeText(input));
   if (isHexText(text)) return parseHexText(text);
   const start = text.search(/^[^\S\n\r\u2028\u2029]*[^\s;]/m);
   if (start < 0) fail("input/empty", "the input is empty but for blanks and comments");
   const opening = text.slice(start, start + 4096).trimStart();
   if (/^(?:%|!\d|Op[A-Z])/.test(opening)) return text;
   fail("input/not-spirv", describeForeign(opening));
+}
+
+/** Text captured from a terminal may have colour codes, or CR alone for line ends. Those inside strings do not count. */
+function withoutTerminalHabits(text: string): string {
+  const opening = text.slice(0, 4096).split('"', 1)[0];
+  const plain = opening.includes("\x1b[") ? text.replace(/\p{Cc}\[[\d;]*m/gu, "") : text;
+  return opening.includes("\r") && !plain.includes("\n") ? plain.replaceAll("\r", "\n") : plain;
 }
 
 function tooLarge(size: number, limit: number): never {

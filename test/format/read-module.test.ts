@@ -11,6 +11,8 @@ test.each<[string, Uint8Array | string]>([
   ["a string", TEXT],
   ["a byte order mark", Buffer.from(`\ufeff${TEXT}`)],
   ["CRLF", Buffer.from(TEXT.replaceAll("\n", "\r\n"))],
+  ["CR alone", `; a comment\n${TEXT}`.replaceAll("\n", "\r")],
+  ["colour codes", TEXT.replace(/%\w+/g, "\x1b[33m$&\x1b[0m")],
   ["tabs and no final newline", Buffer.from(TEXT.replaceAll(" %", "\t%").trimEnd())],
   ["UTF-16 from PowerShell", Buffer.from(`\ufeff${TEXT.replaceAll("\n", "\r\n")}`, "utf16le")],
   ["UTF-16 without a mark", Buffer.from(TEXT, "utf16le")],
