@@ -1,7 +1,8 @@
 import { DEFAULT_PASS_OPTIONS, type PassOptions } from "../passes/pass.js";
+import { fail } from "../spirv/diagnostic.js";
 import type { Limits } from "../spirv/limits.js";
 import { DEFAULT_TARGET_ENV, targetEnv } from "../spirv/target-env.js";
-import type { ValidateOptions } from "../validate/options.js";
+import type { DescriptorKind, ValidateOptions } from "../validate/options.js";
 import { countRow, type Mutable, type OptionRow, parseCount, switchRow } from "./option-table.js";
 
 /** Everything that flags can say besides which passes run. Each is named after its flag. */
@@ -49,6 +50,20 @@ function limitRow(flag: string, key: keyof Limits, what: string): OptionRow<Muta
   };
 }
 
+function descriptorLayoutRow(kind: DescriptorKind): OptionRow<Mutable<OptimizeSettings>> {
+  return {
+    flags: [`--${kind}-descriptor-layout`],
+    value: "SIZE:ALIGNMENT",
+    summary: `Check descriptor heaps against this layout of ${kind} descriptors.`,
+    apply(settings, value, flag) {
+      const parts = value.split(":");
+      if (parts.length !== 2) fail("usage/argument", `${flag} takes SIZE:ALIGNMENT`);
+      const [size, alignment] = parts.map((part) => parseCount(flag, part, 1));
+      settings.descriptorLayouts = { ...settings.descriptorLayouts, [kind]: { size, alignment } };
+    },
+  };
+}
+
 /** The options of spirv-val. */
 export const VALIDATOR_ROWS: readonly OptionRow<Mutable<OptimizeSettings>>[] = [
   TARGET_ENV_ROW,
@@ -67,6 +82,7 @@ export const VALIDATOR_ROWS: readonly OptionRow<Mutable<OptimizeSettings>>[] = [
   switchRow("--allow-offset-texture-operand", "allowOffsetTextureOperand", "Allow Offset on any image instruction."),
   switchRow("--allow-vulkan-32-bit-bitwise", "allowVulkan32BitBitwise", "Allow bit operations at any width in Vulkan."),
   switchRow("--before-hlsl-legalization", "beforeHlslLegalization", "Allow the patterns that --legalize-hlsl repairs."),
+  ...(["buffer", "image", "sampler", "tensor"] as const).map(descriptorLayoutRow),
   limitRow("--max-struct-members", "structMembers", "the members of a struct"),
   limitRow("--max-struct-depth", "structDepth", "the nesting of structs"),
   limitRow("--max-local-variables", "localVariables", "the variables of a function"),

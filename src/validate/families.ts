@@ -1,4 +1,5 @@
 import type { RuleFamily } from "./context.js";
+import { descriptorLayoutRules } from "./decorations/descriptor-layout.js";
 import { environmentFamilies } from "./environment-families.js";
 import { extendedRules } from "./extended/extended.js";
 import { clientCapabilityRules } from "./features/client-capabilities.js";
@@ -22,4 +23,5 @@ export const FAMILIES: readonly RuleFamily[] = [
   operationRules,
   extendedRules,
   ...environmentFamilies,
+  descriptorLayoutRules,
 ];

@@ -1,10 +1,19 @@
 import type { Limits } from "../spirv/limits.js";
 
+export type DescriptorKind = "buffer" | "image" | "sampler" | "tensor";
+
+/** What a device's descriptors of one kind take in a descriptor heap, in bytes. */
+export interface DescriptorLayout {
+  readonly size: number;
+  readonly alignment: number;
+}
+
 /** spirv-val's options. All are off by default, and the limits are the universal ones. */
 export interface ValidateOptions {
   /** A name as `--target-env` takes it. The default is spv1.6. */
   readonly targetEnv?: string;
   readonly limits?: Partial<Limits>;
+  readonly descriptorLayouts?: { readonly [Kind in DescriptorKind]?: DescriptorLayout };
   readonly relaxLogicalPointer?: boolean;
   readonly relaxBlockLayout?: boolean;
   readonly uniformBufferStandardLayout?: boolean;
