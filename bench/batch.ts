@@ -1,19 +1,14 @@
 // How a batch scales: peak memory as it gets longer, and throughput with a second job.
 // usage: node scripts/run.mjs bench/batch.ts FILE_OR_FOLDER...   (after npm run build; COUNT=n for other than 10,000)
-import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { readModules, scratchFolder } from "./support/modules.js";
 import { printMachine, printTable } from "./support/print.js";
-import { mustRun, ourCommand } from "./support/processes.js";
+import { runOurs } from "./support/processes.js";
 
 const longest = Number(process.env.COUNT ?? 10_000);
 const modules = readModules(process.argv.slice(2));
 const folder = scratchFolder();
-const reporter = join(folder, "report-memory.cjs");
-writeFileSync(
-  reporter,
-  'if (require("node:worker_threads").isMainThread) process.on("exit", () => console.log(process.resourceUsage().maxRSS));',
-);
 
 /** A folder of `count` inputs, which go round the given modules. */
 function batchOf(count: number): string {
@@ -25,7 +20,6 @@ function batchOf(count: number): string {
   return inputs;
 }
 
-const [node, script] = ourCommand("spirv-ts-opt");
 const runs = [
   [Math.ceil(longest / 4), 1],
   [longest, 1],
@@ -37,7 +31,7 @@ printTable({
   columns: ["modules", "jobs", "wall s", "CPU s", "modules/s", "peak MB"],
   rows: runs.map(([count, jobs]) => {
     const flags = ["-O", `--jobs=${jobs}`, "--out-dir", join(folder, "out"), batchOf(count)];
-    const { wallSeconds, cpuSeconds, stdout } = mustRun([node, "--require", reporter, script, ...flags]);
-    return [count, jobs, wallSeconds, cpuSeconds, count / wallSeconds, Number(stdout) / 1024];
+    const { wallSeconds, cpuSeconds, megabytes } = runOurs("spirv-ts-opt", flags);
+    return [count, jobs, wallSeconds, cpuSeconds, count / wallSeconds, megabytes];
   }),
 });

@@ -5,6 +5,8 @@ import { bytesToWords } from "../../src/format/binary.js";
 import { HEADER_WORDS } from "../../src/ir/traversal.js";
 import { Op } from "../../src/spirv/enums.js";
 
+export const BUNDLED_SHADERS = "bench/shaders";
+
 export interface BenchModule {
   /** Its path within the folder that was named, with dashes for slashes. */
   readonly name: string;

@@ -48,6 +48,13 @@ export function mustRun(command: readonly string[]): TimedRun {
   return run;
 }
 
+/** Runs one of this package's commands, which must succeed, and also gives its peak resident memory. */
+export function runOurs(name: string, args: readonly string[]): TimedRun & { readonly megabytes: number } {
+  const [node, script] = ourCommand(name);
+  const run = mustRun([node, "--require", resolve("bench/support/print-peak-memory.cjs"), script, ...args]);
+  return { ...run, megabytes: Number(run.stdout.trim().split("\n").at(-1)) / 1024 };
+}
+
 /** The CPU seconds that a program takes to start and print its version: the least of several runs. */
 export function startUpSeconds(program: string): number {
   return Math.min(...Array.from({ length: 9 }, () => mustRun([program, "--version"]).cpuSeconds));

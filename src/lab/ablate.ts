@@ -44,12 +44,12 @@ export interface Ablation {
 
 /** Measures what each step of a pipeline contributes, and which of its passes make work for which others. */
 export function ablate(subjects: readonly Subject[], written: Pipeline, settings: ExperimentSettings = {}): Ablation {
-  const { name, score } = settings.objective ?? BYTES;
-  if (!score) fail("usage/objective", "an ablation gives each step's time anyway: choose another objective");
+  const { name, scorerFor } = settings.objective ?? BYTES;
+  if (!scorerFor) fail("usage/objective", "an ablation gives each step's time anyway: choose another objective");
   const study = new Study(written);
   for (const subject of subjects) {
     const memory = new SharedMemory(settings.memoryBytes);
-    study.add(new StateGraph(decode(subject.bytes), score, memory, settings));
+    study.add(new StateGraph(decode(subject.bytes), scorerFor, memory, settings));
     memory.release();
   }
   const { inputScore, finalScore } = study;

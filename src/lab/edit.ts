@@ -32,10 +32,3 @@ export function editPipeline(original: Pipeline, edit: (draft: PipelineDraft) =>
 export function applyPipelinePatches(pipeline: Pipeline, patches: readonly Patch[]): Pipeline {
   return immer().applyPatches(pipeline, patches);
 }
-
-/** The pipeline itself and the body of each of its loops, to any depth. */
-export function stepLists(draft: PipelineDraft): PipelineDraft[] {
-  const lists = [draft];
-  for (const list of lists) for (const step of list) if (step.kind !== "pass") lists.push(step.steps);
-  return lists;
-}

@@ -3,7 +3,7 @@ import type { Ir } from "../ir/ir.js";
 import { outputWords } from "../pipeline/output.js";
 import type { Pipeline } from "../pipeline/pipeline.js";
 import { type RunSettings, runPipeline } from "../pipeline/runner.js";
-import { BYTES, type Objective } from "./objectives.js";
+import { BYTES, type Objective, type Scorer } from "./objectives.js";
 import { SharedMemory } from "./sharing/memory.js";
 import { StateGraph } from "./sharing/state-graph.js";
 import { sum } from "./statistics.js";
@@ -51,7 +51,7 @@ export function failure(subject: Subject, error: unknown): Measurement {
 
 /** Runs a pipeline on a module in place, with no sharing, and measures the result. */
 export function runAndMeasure(ir: Ir, pipeline: Pipeline, settings: ExperimentSettings): Measurement {
-  const { score } = settings.objective ?? BYTES;
+  const score = (settings.objective ?? BYTES).scorerFor?.(ir);
   let milliseconds = Number.POSITIVE_INFINITY;
   for (let runsLeft = score ? 1 : TIMING_RUNS; runsLeft > 0; runsLeft--) {
     const target = runsLeft === 1 ? ir : ir.clone();
@@ -74,17 +74,18 @@ export class Evaluator {
 
   measure(subject: Subject, pipeline: Pipeline): Measurement {
     try {
-      const { score } = this.settings.objective ?? BYTES;
-      return score && this.settings.memoryBytes !== 0
-        ? this.measureShared(subject, pipeline, score)
+      const { scorerFor } = this.settings.objective ?? BYTES;
+      return scorerFor && this.settings.memoryBytes !== 0
+        ? this.measureShared(subject, pipeline, scorerFor)
         : this.measureAlone(subject, pipeline);
     } catch (error) {
       return failure(subject, error);
     }
   }
 
-  private measureShared(subject: Subject, pipeline: Pipeline, score: (ir: Ir) => number): Measurement {
-    const graph = this.graphs.get(subject) ?? new StateGraph(decode(subject.bytes), score, this.memory, this.settings);
+  private measureShared(subject: Subject, pipeline: Pipeline, scorerFor: (input: Ir) => Scorer): Measurement {
+    const graph =
+      this.graphs.get(subject) ?? new StateGraph(decode(subject.bytes), scorerFor, this.memory, this.settings);
     this.graphs.set(subject, graph);
     const { to, milliseconds } = graph.follow(graph.root(), pipeline);
     return { score: graph.scoreOf(to), bytes: graph.bytesOf(to), milliseconds };

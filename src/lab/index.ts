@@ -5,7 +5,16 @@ export { type Cost, type CostOptions, measureCosts } from "./cost/cost.js";
 export { applyPipelinePatches, editPipeline, type Patch, type PipelineDraft, type PipelineEdit } from "./edit.js";
 export { Evaluator, type ExperimentSettings, type Measurement, type Subject } from "./evaluator.js";
 export { type Metrics, metricsOf } from "./metrics.js";
-export { BYTES, COMPILE_TIME, compressedBytes, INSTRUCTIONS, type Objective, objective } from "./objectives.js";
+export {
+  BYTES,
+  COMPILE_TIME,
+  compressedBytes,
+  EXECUTED,
+  INSTRUCTIONS,
+  type Objective,
+  objective,
+  type Scorer,
+} from "./objectives.js";
 export type { Report, ReportStep } from "./report/data.js";
 export { type ReportSettings, recordReport } from "./report/record.js";
 export { reportPage } from "./report/report-page.js";

@@ -24,7 +24,7 @@ async function ablateCommand(flags: AblateFlags, command: Command): Promise<void
   const experiment = await readExperiment(command, flags.loadPass);
   const pipeline = experiment.pipeline.length > 0 ? experiment.pipeline : optimizingRecipes()[0].pipeline;
   const objective = await loadObjective(flags.objective);
-  const subjects = await readSubjects(experiment);
+  const subjects = await readSubjects(experiment, objective);
   if (subjects.length === 0) return;
   const result = ablate(subjects, pipeline, { registry: experiment.registry, options: experiment.options, objective });
   const [steps, pairs] = [stepTable(result), pairTable(result)];

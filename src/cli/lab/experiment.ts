@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import { decodeSource, locate, type ModuleSource, readModule } from "../../format/read-module.js";
 import type { Subject } from "../../lab/evaluator.js";
+import type { Objective } from "../../lab/objectives.js";
 import { pipelineWithSettings } from "../../lab/settings.js";
 import { formatCsv, formatTable, type Table } from "../../lab/table.js";
 import type { PassOptions } from "../../passes/pass.js";
@@ -87,13 +88,14 @@ export async function mapInputs<Result>(
   return results;
 }
 
-/** The inputs that are valid. The others are reported. */
-export function readSubjects(experiment: Experiment): Promise<Subject[]> {
+/** The inputs that are valid, and that the objective can score. The others are reported. */
+export function readSubjects(experiment: Experiment, objective?: Objective): Promise<Subject[]> {
   return mapInputs(experiment, (source, { name }) => {
     const ir = decodeSource(source);
     const faults = experiment.settings.skipValidation ? [] : validateIr(ir, experiment.settings);
-    ir.dispose();
     if (faults.some(({ severity }) => severity === "error")) throw new SpirvError(locate(faults, source));
+    objective?.scorerFor?.(ir);
+    ir.dispose();
     return { name, bytes: source.bytes };
   });
 }

@@ -2,12 +2,26 @@ import { basename, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
 import * as library from "../../index.js";
-import { BYTES, COMPILE_TIME, compressedBytes, INSTRUCTIONS, type Objective, objective } from "../../lab/objectives.js";
+import {
+  BYTES,
+  COMPILE_TIME,
+  compressedBytes,
+  EXECUTED,
+  INSTRUCTIONS,
+  type Objective,
+  objective,
+} from "../../lab/objectives.js";
 import { fail } from "../../spirv/diagnostic.js";
 import { quoted } from "../../spirv/strings.js";
 import { readInput } from "../files.js";
 
-const BUILT_IN = [BYTES, compressedBytes((bytes) => gzipSync(bytes, { level: 9 })), INSTRUCTIONS, COMPILE_TIME];
+const BUILT_IN = [
+  BYTES,
+  compressedBytes((bytes) => gzipSync(bytes, { level: 9 })),
+  INSTRUCTIONS,
+  EXECUTED,
+  COMPILE_TIME,
+];
 const NAMES = BUILT_IN.map(({ name }) => name).join(", ");
 
 export const OBJECTIVE_HELP = `what to minimize: ${NAMES}, or a JavaScript file whose default export scores a module`;

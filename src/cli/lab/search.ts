@@ -95,7 +95,7 @@ async function searchCommand(flags: SearchFlags, command: Command): Promise<void
     fail("usage/search", "--from-scratch leaves no use for passes to start from");
   checkSearchOutputs(flags);
   const objective = await loadObjective(flags.objective);
-  const subjects = await readSubjects(experiment);
+  const subjects = await readSubjects(experiment, objective);
   if (subjects.length === 0) return;
   const names = flags.passes?.split(/[\s,]+/).filter((name) => name !== "");
   const plan = planSearch(subjects, {

@@ -89,17 +89,24 @@ function enlargedCopies(modules: readonly Sample[]): Sample[] {
 }
 
 /** The milliseconds that an item takes on a copy of a module. If the module is refused, it is added to `refused`. */
-export function timeOnce(item: CostItem, original: Ir, refused?: Set<Ir>): number {
+function timeOnce(item: CostItem, original: Ir, refused?: Set<Ir>): number {
   const ir = original.clone();
   const work = item.prepare(ir);
   const start = performance.now();
-  try {
-    work();
-  } catch (error) {
-    if (!(error instanceof SpirvError) || error.diagnostics[0].code.startsWith("internal/")) throw error;
-    refused?.add(original);
-  }
+  const isDone = attemptWork(work);
   const milliseconds = performance.now() - start;
+  if (!isDone) refused?.add(original);
   ir.dispose();
   return milliseconds;
+}
+
+/** False if a pass refuses the module, as one that adapts it to a target may. A defect still throws. */
+export function attemptWork(work: () => unknown): boolean {
+  try {
+    work();
+    return true;
+  } catch (error) {
+    if (error instanceof SpirvError && !error.diagnostics[0].code.startsWith("internal/")) return false;
+    throw error;
+  }
 }

@@ -26,8 +26,8 @@ const REGION_STYLES: Readonly<Record<Region["kind"], string>> = {
   continue: 'fillcolor="#bc4c000f" color="#f0b48a" fontcolor="#bc4c00"',
 };
 
-const MERGE_EDGE = 'class="merge" style=dashed color="#0969da" arrowhead=empty';
-const CONTINUE_EDGE = 'class="continue" style=dotted penwidth=1.5 color="#bc4c00" arrowhead=empty';
+const MERGE_EDGE = 'class="merge" weight=0 style=dashed color="#0969da" arrowhead=empty';
+const CONTINUE_EDGE = 'class="continue" weight=0 style=dotted penwidth=1.5 color="#bc4c00" arrowhead=empty';
 /** Beyond this many blocks, Graphviz is told to prefer speed to looks. */
 const LARGE_GRAPH = 150;
 const LABEL_COLUMNS = 80;
@@ -65,7 +65,9 @@ function flowEdges({ blocks }: FunctionGraph): Edge[] {
       const attributes = label ? `label=" ${label}"` : "";
       // Drawn from its target, a back edge keeps the loop's header on top.
       const isBack = isReachable && (positions.get(to) ?? 0) < position;
-      return isBack ? { from: to, to: id, attributes: `${attributes} dir=back` } : { from: id, to, attributes };
+      return isBack
+        ? { from: to, to: id, attributes: `${attributes} dir=back weight=0` }
+        : { from: id, to, attributes };
     });
     if (merge) edges.push({ from: id, to: merge, attributes: MERGE_EDGE });
     if (continueTarget) edges.push({ from: id, to: continueTarget, attributes: CONTINUE_EDGE });
@@ -127,7 +129,7 @@ function nestedNodes(
     const { kind } = regions[item];
     statements.push(
       `subgraph cluster${item} {`,
-      `graph [label="${kind}" style="rounded,filled" ${REGION_STYLES[kind]}]`,
+      `graph [label="${kind}" margin=6 style="rounded,filled" ${REGION_STYLES[kind]}]`,
     );
     pending.push("}");
     for (const inner of contents.get(item)?.toReversed() ?? []) pending.push(inner);

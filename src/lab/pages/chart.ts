@@ -42,7 +42,7 @@ export class Chart {
 
   render(marks: readonly Markup[]): Markup {
     const { across, up, height } = this;
-    const grid = ticks(up, height / 45).map(
+    const grid = ticks(up, height / 30).map(
       (value) => html`<path class="grid" d="M${MARGIN.left} ${this.y(value)}H${WIDTH - MARGIN.right}"/>
 <text x="${MARGIN.left - 6}" y="${this.y(value) + 3}" text-anchor="end">${formatNumber(value)}</text>`,
     );

@@ -14,7 +14,8 @@ h3 { margin: 0; font-size: 12px; color: var(--faint); }
 .card { min-width: 0; padding: 10px 14px; background: #fff; border: 1px solid var(--rule); border-radius: 8px; }
 .row { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(380px, 100%), 1fr)); gap: 12px; margin: 12px; }
 .workspace { display: grid; grid-template-columns: 330px minmax(0, 1fr); gap: 12px; margin: 12px; align-items: start; }
-@media (max-width: 800px) { .workspace { grid-template-columns: minmax(0, 1fr); } }
+@media (max-width: 1100px) { .workspace { grid-template-columns: 240px minmax(0, 1fr); } }
+@media (max-width: 700px) { .workspace { grid-template-columns: minmax(0, 1fr); } }
 .note { color: var(--faint); }
 .gain { color: var(--green); }
 .loss { color: var(--red); }
@@ -52,8 +53,8 @@ button.selected, button.selected:enabled:hover { background: #ddf4ff; }
 .toolbar h2, .toolbar h3 { margin: 0 auto 0 0; }
 .faults { margin: 6px 0; padding: 8px 12px 8px 28px; background: #ffebe9; border-radius: 6px; color: #82071e; }
 .sides { display: grid; grid-auto-flow: column; grid-auto-columns: minmax(0, 1fr); gap: 12px; }
-.graph { max-height: 440px; overflow: auto; border: 1px solid var(--rule); border-radius: 6px; text-align: center; }
-.graph .node { cursor: pointer; }
+.drawing { max-height: 440px; overflow: auto; border: 1px solid var(--rule); border-radius: 6px; text-align: center; }
+.drawing .node { cursor: pointer; }
 .legend { gap: 14px; color: var(--faint); }
 .legend i { display: inline-block; width: 16px; margin-right: 4px; vertical-align: middle; }
 .legend .swatch { height: 10px; border: 1px solid #8c959f; border-radius: 3px; }

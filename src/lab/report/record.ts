@@ -1,10 +1,12 @@
-import type { Inst } from "../../ir/handles.js";
+import { instructionPrinter } from "../../format/instruction-printer.js";
+import { type Inst, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { forEachInModule } from "../../ir/traversal.js";
 import { liftDebugInfo } from "../../passes/debug/lift.js";
 import { lowerDebugInfo } from "../../passes/debug/lower.js";
 import { flagOf, type Pipeline, passStepsOf } from "../../pipeline/pipeline.js";
 import { type Hook, type PassRun, type RunSettings, resolveStep, runPipeline } from "../../pipeline/runner.js";
+import { Op } from "../../spirv/enums.js";
 import { hasResult } from "../../spirv/opcodes.js";
 import type { ValidateOptions } from "../../validate/options.js";
 import { validateIr } from "../../validate/validate.js";
@@ -43,6 +45,7 @@ class Recorder implements Hook {
   /** The latest version of each function, by its handle; the declarations count as handle 0. */
   private latest = new Map<number, number>();
   private readonly givenIds = new Map<Inst, number>();
+  private readonly givenNames = new Map<Inst, string>();
   private nextId = 0;
   private running: { readonly label: string; readonly start: number } | undefined;
 
@@ -69,6 +72,8 @@ class Recorder implements Hook {
   }
 
   restored(): void {
+    // Handles that the undone round made will be used again, for other instructions.
+    for (const inst of this.givenNames.keys()) if (inst >= this.ir.handleBound) this.givenNames.delete(inst);
     this.record("undo", 0);
   }
 
@@ -85,6 +90,7 @@ class Recorder implements Hook {
 
   private record(label: string, milliseconds: number): void {
     const copy = this.withLastingIds();
+    this.keepNames(copy);
     const changes = this.compare(copy);
     lowerDebugInfo(copy);
     const faults = validateIr(copy, this.settings.validation);
@@ -105,6 +111,23 @@ class Recorder implements Hook {
     });
     copy.header.bound = Math.max(copy.header.bound, this.givenIds.size > 0 ? this.nextId : 0);
     return copy;
+  }
+
+  /** Of two results with the same OpName, the second is printed with a suffix. It keeps that when the first goes. */
+  private keepNames(copy: Ir): void {
+    const named = copy
+      .children(Section.Names)
+      .filter((inst) => copy.op(inst) === Op.Name)
+      .map((inst) => copy.operand(inst, 0))
+      .filter((inst) => copy.op(inst) !== Op.Function && copy.op(inst) !== Op.Label);
+    const known = named.filter((inst) => this.givenNames.has(inst));
+    copy.textNames = new Map([
+      ...copy.textNames,
+      ...known.map((inst) => [inst, this.givenNames.get(inst) ?? ""] as const),
+    ]);
+    if (known.length === named.length) return;
+    const print = instructionPrinter(copy);
+    for (const inst of named) this.givenNames.set(inst, print(inst).split(" ", 1)[0].slice(1));
   }
 
   private compare(copy: Ir): Change[] {

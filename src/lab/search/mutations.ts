@@ -1,7 +1,7 @@
 import { current } from "immer";
 import type { PassStep, Pipeline } from "../../pipeline/pipeline.js";
 import type { Random } from "../../spirv/random.js";
-import { editPipeline, type PipelineDraft, stepLists } from "../edit.js";
+import { editPipeline, type PipelineDraft } from "../edit.js";
 import { type Candidate, passCount, type Trial } from "./trial.js";
 
 /** What a search may build its orders from. */
@@ -10,6 +10,8 @@ export interface Space {
   /** Edits add no passes to an order of this length. */
   readonly maxLength: number;
 }
+
+type Derived = Required<Candidate>;
 
 /** Edits a list of steps that is not empty. */
 type Mutation = (list: PipelineDraft, random: Random, space: Space) => void;
@@ -42,32 +44,43 @@ const move: Mutation = (list, random) => {
 const KEEPING_LENGTH = [remove, remove, replace, move, move];
 const ALL = [insert, insert, insert, repeatRun, ...KEEPING_LENGTH];
 
-/** Applies random edits to a draft. Each picks the pipeline itself or the body of a loop, longer ones more often. */
-function mutateDraft(draft: PipelineDraft, edits: number, random: Random, space: Space): void {
-  for (let edit = 0; edit < edits; edit++) {
-    const steps = current(draft);
-    const lists = steps.every((step) => step.kind === "pass") ? [draft] : stepLists(draft);
-    const list = random.pick(lists.flatMap((each) => new Array<PipelineDraft>(each.length + 1).fill(each)));
-    const choices = passCount(steps) < space.maxLength ? ALL : KEEPING_LENGTH;
-    (list.length === 0 ? insert : random.pick(choices))(list, random, space);
+/** The place of each list of steps, as the indexes of the loops around it: once for each place to insert a step. */
+function listPaths(list: Pipeline, path: readonly number[] = []): (readonly number[])[] {
+  const inner = list.flatMap((step, index) => (step.kind === "pass" ? [] : listPaths(step.steps, [...path, index])));
+  return inner.concat(new Array(list.length + 1).fill(path));
+}
+
+/** Each edit gets a draft of its own, since a loop that one edit inserts is no draft for the next to edit. */
+function withRandomEdits(start: Derived, edits: number, random: Random, space: Space): Derived {
+  let { pipeline, origin } = start;
+  for (let count = 0; count < edits; count++) {
+    const path = random.pick(listPaths(pipeline));
+    const choices = passCount(pipeline) < space.maxLength ? ALL : KEEPING_LENGTH;
+    const edited = editPipeline(pipeline, (draft) => {
+      const list = path.reduce((outer, index) => (outer[index] as { steps: PipelineDraft }).steps, draft);
+      (list.length === 0 ? insert : random.pick(choices))(list, random, space);
+    });
+    pipeline = edited.pipeline;
+    origin = { parent: origin.parent, patches: [...origin.patches, ...edited.patches] };
   }
+  return { pipeline, origin };
 }
 
 export function mutate(parent: Trial, edits: number, random: Random, space: Space): Candidate {
-  return derive(parent, (draft) => mutateDraft(draft, edits, random, space));
+  const start = { pipeline: parent.pipeline, origin: { parent: parent.index, patches: [] } };
+  return withRandomEdits(start, edits, random, space);
 }
 
 /** The head of one order and the tail of another, cut at the same fraction of each, and then edited. */
 export function crossOver(head: Trial, tail: Trial, edits: number, random: Random, space: Space): Candidate {
   const fraction = random.below(101) / 100;
   const cut = (pipeline: Pipeline): number => Math.round(fraction * pipeline.length);
-  return derive(head, (draft) => {
-    draft.splice(cut(head.pipeline), draft.length, ...(tail.pipeline.slice(cut(tail.pipeline)) as PipelineDraft));
-    mutateDraft(draft, edits, random, space);
-  });
+  const ending = tail.pipeline.slice(cut(tail.pipeline)) as PipelineDraft;
+  const child = derive(head, (draft) => draft.splice(cut(head.pipeline), draft.length, ...ending));
+  return withRandomEdits(child, edits, random, space);
 }
 
-export function derive(parent: Trial, edit: (draft: PipelineDraft) => unknown): Candidate {
+export function derive(parent: Trial, edit: (draft: PipelineDraft) => unknown): Derived {
   const { pipeline, patches } = editPipeline(parent.pipeline, edit);
   return { pipeline, origin: { parent: parent.index, patches } };
 }

@@ -3,6 +3,7 @@ import { liftDebugInfo } from "../../passes/debug/lift.js";
 import { outputWords } from "../../pipeline/output.js";
 import { flagOf, type PassStep, type Pipeline, type Step } from "../../pipeline/pipeline.js";
 import { type RunSettings, runPipeline } from "../../pipeline/runner.js";
+import type { Scorer } from "../objectives.js";
 import { fingerprint } from "./fingerprint.js";
 import type { SharedMemory } from "./memory.js";
 
@@ -35,6 +36,7 @@ export type PassVisitor = (from: State, step: PassStep, transition: Transition) 
 export class StateGraph {
   /** Passes asked for, and those of them that had to run. */
   readonly counts = { requested: 0, run: 0 };
+  private readonly score: Scorer;
   private readonly input: Ir;
   private readonly work: Ir;
   /** The state that `work` holds. */
@@ -43,13 +45,15 @@ export class StateGraph {
   private rootState: State = { transitions: new Map() };
   private epoch = -1;
 
+  /** Takes `input` over. */
   constructor(
     input: Ir,
-    private readonly score: (ir: Ir) => number,
+    scorerFor: (input: Ir) => Scorer,
     private readonly memory: SharedMemory,
     private readonly settings: RunSettings,
   ) {
-    this.input = input.clone();
+    this.score = scorerFor(input);
+    this.input = input;
     liftDebugInfo(this.input);
     this.work = this.input.clone();
   }

@@ -8,6 +8,7 @@ import { fill, find, onClick } from "./dom.js";
 const WINDOW = 48;
 /** How many blocks are shown before the one of interest. */
 const LEAD = 4;
+const PIXELS_PER_POINT = 0.85;
 
 export interface GraphSide {
   readonly title: string;
@@ -44,9 +45,9 @@ export class GraphView {
   private show(wantedStart: number): void {
     const { element, side, blocks } = this;
     this.start = Math.max(0, Math.min(wantedStart, blocks.length - WINDOW));
-    fill(element, html`<div class="toolbar">${this.toolbar()}</div><div class="graph" aria-busy="true"></div>`);
+    fill(element, html`<div class="toolbar">${this.toolbar()}</div><div class="drawing" aria-busy="true"></div>`);
     const shown = blocks.slice(this.start, this.start + WINDOW);
-    void draw(find(element, ".graph"), toDot(side.graph, { ...this.options, blocks: shown, marks: side.marks }));
+    void draw(find(element, ".drawing"), toDot(side.graph, { ...this.options, blocks: shown, marks: side.marks }));
   }
 
   private toolbar(): Markup {
@@ -76,11 +77,11 @@ async function draw(target: HTMLElement, dot: string): Promise<void> {
   target.removeAttribute("aria-busy");
 }
 
-/** Shrinks the drawing toward the width of its frame while it stays legible, and scrolls to the first mark. */
+/** Draws both sides at the same scale, and scrolls to the first mark. */
 function fitToFrame(frame: HTMLElement): void {
   const svg = find<SVGSVGElement>(frame, "svg");
   const { width } = svg.viewBox.baseVal;
-  svg.style.width = `${width * Math.max(0.7, Math.min(1.1, (frame.clientWidth - 20) / width))}px`;
+  svg.style.width = `${width * PIXELS_PER_POINT}px`;
   svg.style.height = "auto";
   const mark = svg.querySelector(".fault") ?? svg.querySelector(".added, .removed, .changed");
   if (!mark) return;
