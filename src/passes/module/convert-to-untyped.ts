@@ -1,11 +1,12 @@
 import { type Inst, Role, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
+import { pointsToReadOnly, storageOf } from "../../ir/pointers.js";
 import { forEachInModule } from "../../ir/traversal.js";
 import { Capability, Decoration, Op, OperandKind, StorageClass } from "../../spirv/enums.js";
 import { enumerantName, instructions, opName } from "../../spirv/grammar.js";
 import { isDebugInst } from "../debug/debug-insts.js";
 import type { PassContext } from "../pass.js";
-import { elementOf } from "../resources/variables.js";
+import { elementOf, isArrayType } from "../resources/variables.js";
 import { splitCopyMemory } from "../rewrite/split-copy.js";
 import { wholeModulePass } from "../rewrite/whole-module.js";
 import { mergeRepeats } from "./remove-duplicates.js";
@@ -88,10 +89,19 @@ function convertibleClasses(ir: Ir, context: PassContext): Set<StorageClass | un
 
 function canTakeUntyped(ir: Ir, user: Inst, pointer: Inst): boolean {
   const op = ir.op(user);
+  if (isAggregateInBufferBlock(ir, pointer)) return false;
   // A matrix takes its layout from the struct member that it was reached through, which its type does not tell.
   if (UNTYPED_FORMS.has(op)) return ir.op(elementOf(ir, ir.typeOf(pointer))) !== Op.TypeMatrix;
   const isAnnotation = ir.parent(user) === Section.Names || ir.parent(user) === Section.Annotations;
   return INDIFFERENT.includes(op) || instructions.get(op)?.group === "Atomic" || isAnnotation || isDebugInst(ir, user);
+}
+
+/** Without its type, such a pointer would be held to the stricter layout rules of uniform blocks. */
+function isAggregateInBufferBlock(ir: Ir, pointer: Inst): boolean {
+  if (storageOf(ir, pointer) !== StorageClass.Uniform || pointsToReadOnly(ir, pointer)) return false;
+  const pointee = ir.types.pointee(ir.typeOf(pointer));
+  const isAggregate = ir.op(pointee) === Op.TypeStruct || isArrayType(ir, pointee);
+  return isAggregate && !ir.decorations.has(elementOf(ir, pointee), Decoration.BufferBlock);
 }
 
 function convertInstruction(ir: Ir, inst: Inst, types: ReadonlySet<Inst>): void {
