@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { disassemble, optimize, Specializer, validate } from "../src/index.js";
+import { assemble, disassemble, optimize, Specializer, validate } from "../src/index.js";
 import { withPrelude } from "./support/fixture.js";
 
-const SHADER = withPrelude(
+const TEXT = withPrelude(
   "compute",
   `OpName %count "count"
    OpDecorate %count SpecId 3
@@ -13,6 +13,7 @@ const SHADER = withPrelude(
    %result = OpSelect %uint %doubles %twice %count
    OpStore %out %result`,
 );
+const SHADER = assemble(TEXT, { targetEnv: "vulkan1.1" });
 
 function storedBy(variant: Uint8Array): string | undefined {
   return /(%\d+) = OpConstant %\d+ (\d+)\n[^]*OpStore %\d+ \1\n/.exec(disassemble(variant, { rawIds: true }))?.[2];

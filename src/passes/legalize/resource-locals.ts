@@ -19,27 +19,27 @@ export const promoteResourceLocals = functionPass(
       "gives the same resource. Unlike --ssa-rewrite, it sees through joins and loops.",
   },
   (ir, fn, context) => {
-    const isResource = (type: Inst): boolean => isHandleType(ir, type) || isLogicalPointerType(ir, type);
-    const variables = plainLocals(ir, fn).flatMap((variable) => {
-      const accesses = isResource(contentType(ir, variable)) ? accessesOf(ir, variable) : undefined;
+    const locals = plainLocals(ir, fn).filter((variable) => isResource(ir, contentType(ir, variable)));
+    if (locals.length === 0) return;
+    // An atomic takes the pointer to its image. For the moment it takes the value, so that this can be traced too.
+    const texelPointers = locals
+      .flatMap((local) => ir.users(local))
+      .filter((user) => ir.op(user) === Op.ImageTexelPointer);
+    for (const inst of texelPointers) ir.setOperand(inst, 0, Builder.before(ir, inst).load(ir.operand(inst, 0)));
+    const variables = locals.flatMap((variable) => {
+      const accesses = accessesOf(ir, variable);
       return accesses?.chains.length === 0 ? [{ variable, accesses, forcesPhis: true }] : [];
     });
-    if (variables.length === 0) return;
     // With variable pointers, the input may have such phis of its own.
-    const given = new Set(resourcePhis(ir, fn, isResource));
+    const given = new Set(resourcePhis(ir, fn));
     promoteVariables(ir, fn, variables);
-    const phis = resourcePhis(ir, fn, isResource).filter((phi) => !given.has(phi));
-    const sources = findSources(ir, phis);
-    const dominators = dominatorsOf(ir, fn);
-    const choices = phis.filter((phi) => {
-      const [source, block] = [sources.get(phi) ?? ir.constants.undef(ir.typeOf(phi)), ir.blockOf(phi)];
-      const steps = source === MANY ? undefined : fixedSteps(ir, source);
-      if (steps) replaceValue(ir, phi, recompute(ir, steps, ir.blockStart(block)));
-      else if (source !== MANY && ir.blockOf(source) !== block && dominators.isAvailableIn(source, block))
-        replaceValue(ir, phi, source);
-      return !ir.isErased(phi);
-    });
+    const choices = resolvePhis(
+      ir,
+      fn,
+      resourcePhis(ir, fn).filter((phi) => !given.has(phi)),
+    );
     for (const phi of choices) demote(ir, fn, phi);
+    for (const inst of texelPointers) ir.setOperand(inst, 0, pointerTo(ir, fn, ir.operand(inst, 0), inst));
     for (const block of ir.blocks(fn)) localizeHandles(ir, block);
     if (choices.length > 0) {
       context.warn(
@@ -50,12 +50,39 @@ export const promoteResourceLocals = functionPass(
   },
 );
 
+function isResource(ir: Ir, type: Inst): boolean {
+  return isHandleType(ir, type) || isLogicalPointerType(ir, type);
+}
+
+function resourcePhis(ir: Ir, fn: Fn): Inst[] {
+  return ir.blocks(fn).flatMap((block) => ir.phis(block).filter((phi) => isResource(ir, ir.typeOf(phi))));
+}
+
+/** Replaces each phi that only one resource reaches, and returns the others. */
+function resolvePhis(ir: Ir, fn: Fn, phis: readonly Inst[]): Inst[] {
+  const sources = findSources(ir, phis);
+  const dominators = dominatorsOf(ir, fn);
+  for (const phi of phis) {
+    const source = sources.get(phi) ?? ir.constants.undef(ir.typeOf(phi));
+    if (source === MANY) continue;
+    const block = ir.blockOf(phi);
+    const steps = fixedSteps(ir, source);
+    if (steps) replaceValue(ir, phi, recompute(ir, steps, ir.blockStart(block)));
+    else if (ir.blockOf(source) !== block && dominators.isAvailableIn(source, block)) replaceValue(ir, phi, source);
+  }
+  return phis.filter((phi) => !ir.isErased(phi));
+}
+
+/** The descriptor that an image was loaded from or, failing that, a variable that holds it at `user`. */
+function pointerTo(ir: Ir, fn: Fn, image: Inst, user: Inst): Inst {
+  if (ir.op(image) === Op.Load && pointsToReadOnly(ir, ir.operand(image, 0))) return ir.operand(image, 0);
+  const variable = addLocalVariable(ir, fn, ir.typeOf(image));
+  Builder.before(ir, user).store(variable, image);
+  return variable;
+}
+
 /** The source of a phi that can take different resources. */
 const MANY = NONE;
-
-function resourcePhis(ir: Ir, fn: Fn, isResource: (type: Inst) => boolean): Inst[] {
-  return ir.blocks(fn).flatMap((block) => ir.phis(block).filter((phi) => isResource(ir.typeOf(phi))));
-}
 
 /** For each phi, the one resource that reaches it, or MANY. One that only undefined values reach has no entry. */
 function findSources(ir: Ir, phis: readonly Inst[]): Map<Inst, Inst> {

@@ -7,11 +7,17 @@ const BOUND_WORD = 3;
 const STORE = "%sum = OpIAdd %uint %x %y\nOpStore %out %sum";
 
 function linesOf(body: string, flags: readonly string[]): string[] {
-  return disassemble(optimize(withPrelude("compute", body), { flags }), { rawIds: true, header: false }).split("\n");
+  return disassemble(optimize(withPrelude("compute", body), { flags, targetEnv: "vulkan1.1" }), {
+    rawIds: true,
+    header: false,
+  }).split("\n");
 }
 
 test("compact ids leave no gap, also where a later pass removes more", () => {
-  const output = optimize(withPrelude("compute", STORE), { flags: ["--canonicalize-ids", "--compact-ids", "-O"] });
+  const output = optimize(withPrelude("compute", STORE), {
+    flags: ["--canonicalize-ids", "--compact-ids", "-O"],
+    targetEnv: "vulkan1.1",
+  });
   const ids = [...disassemble(output, { rawIds: true }).matchAll(/%(\d+) =/g)].map((match) => Number(match[1]));
   expect(ids).toEqual(ids.map((_, index) => index + 1));
   expect(wordsOf(output)[BOUND_WORD]).toBe(ids.length + 1);

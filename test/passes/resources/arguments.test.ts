@@ -33,6 +33,6 @@ test.each([
   ["hlslCbuffer", [0, 4, 16, 32, 36]],
   ["scalar", [0, 4, 12, 24, 28]],
 ])("--struct-packing under %s", (rule, offsets) => {
-  const text = disassemble(optimize(PARAMS, { flags: [`--struct-packing=Params:${rule}`] }));
+  const text = disassemble(optimize(PARAMS, { flags: [`--struct-packing=Params:${rule}`], targetEnv: "vulkan1.1" }));
   expect([...text.matchAll(/%Params \d Offset (\d+)/g)].map((match) => Number(match[1]))).toEqual(offsets);
 });
