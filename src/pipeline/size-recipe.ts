@@ -21,35 +21,45 @@ const PREPARE: Pipeline = [
   ...SIMPLIFY,
 ];
 
-const SHRINK: Pipeline = [
-  ...ACROSS_CALLS,
-  ...passes("inline=50", "promote-parameters"),
-  ...TO_SSA,
-  ...passes(
-    "ccp",
-    "combine-access-chains",
-    "reduce-load-size",
-    "hoist-common-code",
-    "sink-common-code",
-    "if-conversion",
-  ),
-  ...SIMPLIFY,
-  ...passes("bypass-empty-blocks", "merge-blocks"),
-];
+/** `threshold` is the inliner's, in words. */
+function shrink(threshold: number): Pipeline {
+  return [
+    ...ACROSS_CALLS,
+    ...passes(`inline=${threshold}`, "promote-parameters"),
+    ...TO_SSA,
+    ...passes("ccp", "combine-access-chains", "hoist-common-code", "sink-common-code", "if-conversion"),
+    ...SIMPLIFY,
+    ...passes("bypass-empty-blocks", "merge-blocks"),
+  ];
+}
 
-const SHARE: Pipeline = passes(
+/** A wide load keeps its whole struct alive, so members go first. Its extracts open more arms to if-conversion. */
+const WIDEN = passes(
   "eliminate-dead-members",
   "widen-loads",
+  "if-conversion",
+  "simplify-instructions",
+  "redundancy-elimination",
+  "eliminate-dead-code-aggressive",
+  "merge-blocks",
+);
+
+/** These come last, since they hide code behind calls and variables. */
+const SHARE = passes(
   "merge-functions",
   "demote-phis",
   "outline-repeats",
   "inline",
   "eliminate-dead-code-aggressive",
   "merge-blocks",
-  "remove-duplicates",
   "share-constants",
   "eliminate-dead-const",
 );
 
-/** The outer step runs once: it is there to put back a module that has grown. */
-export const SMALLEST: Pipeline = [converge([...PREPARE, converge(SHRINK, 4), converge(SHARE, 1)], 1)];
+/**
+ * Inlined code folds further than the inliner can tell, and the outliner takes back much of what does not, so both
+ * thresholds are past the break-even point. The outer step runs once: it is there to put back a module that has grown.
+ */
+export const SMALLEST: Pipeline = [
+  converge([...PREPARE, ...shrink(150), converge(shrink(50), 4), ...WIDEN, converge(SHARE, 2)], 1),
+];
