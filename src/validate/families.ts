@@ -10,12 +10,16 @@ import { functionRules } from "./structure/functions.js";
 import { phiRules } from "./structure/phis.js";
 import { constantRules } from "./types/constants.js";
 import { typeDeclarationRules } from "./types/declarations.js";
+import { storageOnlyRules } from "./types/storage-only.js";
+import { structRules } from "./types/structs.js";
 
 /** Every family of rules, in the order in which they run. */
 export const FAMILIES: readonly RuleFamily[] = [
   moduleHeaderRules,
   clientCapabilityRules,
   typeDeclarationRules,
+  structRules,
+  storageOnlyRules,
   constantRules,
   functionRules,
   branchRules,

@@ -1,28 +1,17 @@
 import { type Inst, Role } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { DebugOp, Op } from "../../spirv/enums.js";
-import { type ExtImport, ExtSet, opName } from "../../spirv/grammar.js";
-import { isConstantOp, isVariable } from "../../spirv/opcodes.js";
-import { type Operation, span } from "../operations/signatures.js";
+import { type ExtImport, type GrammarEntry, opName } from "../../spirv/grammar.js";
+import { perRun } from "../environment/run.js";
+import type { Operation } from "../operations/signatures.js";
 import { RESULT } from "../operations/type-rules.js";
-
-/** What an operand of a debug instruction may refer to. */
-interface Wanted {
-  readonly text: string;
-  readonly accepts: (ir: Ir, def: Inst) => boolean;
-}
-
-/** By the grammar's name for an operand, or by `Instruction.Operand` where instructions differ. */
-type WantedByName = Readonly<Record<string, Wanted | undefined>>;
+import { debugOpOf, wantedAt } from "./debug-operands.js";
 
 const CODE = "debug/operand";
 const LOCAL_INSTRUCTIONS = [
   ...[DebugOp.DebugScope, DebugOp.DebugNoScope, DebugOp.DebugDeclare, DebugOp.DebugValue],
   ...[DebugOp.DebugLine, DebugOp.DebugNoLine, DebugOp.DebugFunctionDefinition],
 ];
-
-let wantedByName: WantedByName | undefined;
-const wantedByEntry = new Map<object, readonly (Wanted | undefined)[]>();
 
 /** NonSemantic.Shader.DebugInfo.100 and OpenCL.DebugInfo.100, which differ mainly in which operands are literals. */
 export function checkDebugInfo(operation: Operation, imported: ExtImport): void {
@@ -35,27 +24,18 @@ export function checkDebugInfo(operation: Operation, imported: ExtImport): void 
   // The forerunner of both sets has no rules that tools agree on.
   if (imported.name === "DebugInfo") return;
   if (!ir.types.isVoid(operation.result)) operation.reject("debug/type", RESULT, "void");
-  const required = entry.operands.filter(({ quantifier }) => quantifier === "").length;
-  if (operation.operandCount < required) {
-    operation.fault(CODE, `it needs ${required} operands, but has ${operation.operandCount}`);
-  } else if (checkOperands(operation)) checkValues(operation, entry.value, imported.set === ExtSet.ShaderDebugInfo);
+  if (entry.value >= DebugOp.DebugTypeVectorIdEXT && imported.name.endsWith(".100")) {
+    operation.fault("debug/version", "it needs version 101 or later of its instruction set");
+  }
+  if (entry.operands[operation.operandCount]?.quantifier === "") {
+    operation.fault(CODE, `its operand ${entry.operands[operation.operandCount].name} is missing`);
+  } else if (checkOperands(operation, entry)) checkNumbers(operation, entry);
 }
 
-function checkOperands(operation: Operation): boolean {
-  const { ir, inst, entry } = operation;
-  if (!entry) return true;
-  wantedByName ??= describeOperands();
-  const names = wantedByName;
-  const list =
-    wantedByEntry.get(entry) ??
-    entry.operands.map(({ name }) => {
-      const qualified = `${entry.name.slice("Debug".length)}.${name}`;
-      return qualified in names ? names[qualified] : names[name];
-    });
-  wantedByEntry.set(entry, list);
-  const repeated = entry.operands.at(-1)?.quantifier === "*" ? list.at(-1) : undefined;
+function checkOperands(operation: Operation, entry: GrammarEntry): boolean {
+  const { ir, inst } = operation;
   for (let i = 0; i < operation.operandCount; i++) {
-    const wanted = i < list.length ? list[i] : repeated;
+    const wanted = wantedAt(entry, i);
     // While passes run, a mention of erased code stands for DebugInfoNone.
     if (!wanted || ir.operandRole(inst, 2 + i) !== Role.Use) continue;
     const def = operation.operand(i);
@@ -67,130 +47,45 @@ function checkOperands(operation: Operation): boolean {
   return true;
 }
 
-function debugOpOf(ir: Ir, inst: Inst): DebugOp | undefined {
-  const set = ir.extSetOf(inst);
-  return set === ExtSet.ShaderDebugInfo || set === ExtSet.OpenClDebugInfo ? ir.literal(inst, 1) : undefined;
-}
-
-function debug(...kinds: DebugOp[]): Wanted {
-  return {
-    text: kinds.map((kind) => DebugOp[kind]).join(" or "),
-    accepts: (ir, def) => kinds.includes(debugOpOf(ir, def) as DebugOp),
-  };
-}
-
-function core(...ops: Op[]): Wanted {
-  return { text: ops.map(opName).join(" or "), accepts: (ir, def) => ops.includes(ir.op(def)) };
-}
-
-function anyOf(...choices: Wanted[]): Wanted {
-  return {
-    text: choices.map(({ text }) => text).join(" or "),
-    accepts: (ir, def) => choices.some(({ accepts }) => accepts(ir, def)),
-  };
-}
-
-function describeOperands(): WantedByName {
-  const string = core(Op.String);
-  const none = debug(DebugOp.DebugInfoNone);
-  const number: Wanted = {
-    text: "a 32-bit unsigned OpConstant",
-    accepts: (ir, def) => ir.op(def) === Op.Constant && isUint32(ir, ir.typeOf(def)),
-  };
-  const integer: Wanted = {
-    text: "an integer constant",
-    accepts: (ir, def) => isConstantOp(ir.op(def)) && ir.types.isInt(ir.typeOf(def)),
-  };
-  const typeKinds = [
-    ...span(DebugOp.DebugTypeBasic, DebugOp.DebugTypeTemplate),
-    ...span(DebugOp.DebugTypeMatrix, DebugOp.DebugTypeCooperativeMatrixKHR),
-  ];
-  const type: Wanted = { ...debug(...typeKinds), text: "a debug type" };
-  const templateParameter = debug(DebugOp.DebugTypeTemplateParameter, DebugOp.DebugTypeTemplateTemplateParameter);
-  const typeOrParameter: Wanted = { ...anyOf(type, templateParameter), text: type.text };
-  const scope: Wanted = {
-    ...debug(
-      DebugOp.DebugCompilationUnit,
-      DebugOp.DebugFunction,
-      DebugOp.DebugLexicalBlock,
-      DebugOp.DebugTypeComposite,
-    ),
-    text: "a lexical scope",
-  };
-  const composite = debug(DebugOp.DebugTypeComposite);
-  const variable: Wanted = { text: "a variable", accepts: (ir, def) => isVariable(ir.op(def)) };
-  const numbered =
-    "Version,DWARF Version,Language,Encoding,Flags,Storage Class,Type Qualifier,Line,Column,Tag,Scope Line,Arg Number,Line Start,Line End,Column Start,Column End,Discriminator,OpCode,Component Count,Vector Count";
-  const named = "Name,Linkage Name,File,Text,Identifier,Path,Compiler Signature,Command-line Arguments";
-  return {
-    ...Object.fromEntries(numbered.split(",").map((name) => [name, number])),
-    ...Object.fromEntries(named.split(",").map((name) => [name, string])),
-    Source: debug(DebugOp.DebugSource),
-    Parent: scope,
-    Scope: scope,
-    Size: anyOf(core(Op.Constant), none),
-    Offset: core(Op.Constant),
-    Type: typeOrParameter,
-    "Base Type": type,
-    "Inlined At": debug(DebugOp.DebugInlinedAt),
-    Inlined: debug(DebugOp.DebugInlinedAt),
-    "Local Variable": debug(DebugOp.DebugLocalVariable),
-    Expression: debug(DebugOp.DebugExpression),
-    Declaration: debug(DebugOp.DebugFunctionDeclaration),
-    Members: debug(DebugOp.DebugTypeMember, DebugOp.DebugFunction, DebugOp.DebugTypeInheritance),
-    "Return Type": anyOf(typeOrParameter, core(Op.TypeVoid)),
-    "Parameter Types": typeOrParameter,
-    "Underlying Type": anyOf(type, none),
-    "Actual Type": anyOf(type, none),
-    "Component Counts": anyOf(integer, debug(DebugOp.DebugGlobalVariable, DebugOp.DebugLocalVariable)),
-    "Vector Type": debug(DebugOp.DebugTypeVector),
-    "Static Member Declaration": debug(DebugOp.DebugTypeMember),
-    "Compilation Unit": debug(DebugOp.DebugCompilationUnit),
-    "Entry Point": debug(DebugOp.DebugFunction),
-    "TypeVector.Base Type": debug(DebugOp.DebugTypeBasic),
-    "TypePointer.Base Type": anyOf(type, none),
-    "TypeMember.Parent": composite,
-    "TypeMember.Value": core(Op.Constant),
-    "TypeInheritance.Child": composite,
-    "TypeInheritance.Parent": composite,
-    "TypeTemplate.Target": debug(DebugOp.DebugTypeComposite, DebugOp.DebugFunction),
-    "TypeTemplate.Parameters": templateParameter,
-    "TypeTemplateParameter.Value": anyOf(core(Op.Constant), none),
-    "TypeVectorIdEXT.Component Count": integer,
-    "TypeCooperativeMatrixKHR.Scope": integer,
-    "GlobalVariable.Variable": anyOf(
-      variable,
-      { text: "a constant", accepts: (ir, def) => isConstantOp(ir.op(def)) },
-      none,
-      debug(DebugOp.DebugExpression),
-    ),
-    "Function.Type": type,
-    "Function.Function": anyOf(core(Op.Function), none),
-    "FunctionDefinition.Function": debug(DebugOp.DebugFunction),
-    "FunctionDefinition.Definition": core(Op.Function),
-    "Declare.Variable": anyOf(variable, core(Op.FunctionParameter)),
-    "Expression.Operands ...": debug(DebugOp.DebugOperation),
-    "Operation.Operands ...": number,
-  };
-}
-
-function isUint32(ir: Ir, type: Inst): boolean {
-  return ir.types.isInt(type) && ir.types.width(type) === 32 && !ir.types.isSigned(type);
-}
-
-function checkValues(operation: Operation, kind: DebugOp, areNumbersIds: boolean): void {
+function checkNumbers(operation: Operation, entry: GrammarEntry): void {
+  const { ir, inst } = operation;
   const numberAt = (index: number): number =>
-    areNumbersIds ? (operation.ir.constants.index(operation.operand(index)) ?? 0) : operation.literal(index);
-  if (kind === DebugOp.DebugTypeVector || kind === DebugOp.DebugTypeMatrix) {
+    ir.isIdOperand(inst, 2 + index) ? (ir.constants.index(operation.operand(index)) ?? 0) : operation.literal(index);
+  if (entry.value === DebugOp.DebugTypeVector || entry.value === DebugOp.DebugTypeMatrix) {
     const count = numberAt(1);
     if (count < 1 || count > 4) operation.fault("debug/count", `the count must be 1 to 4, not ${count}`);
-  } else if (kind === DebugOp.DebugLine) {
+  } else if (entry.value === DebugOp.DebugLine) {
     const [firstLine, lastLine, firstColumn, lastColumn] = [1, 2, 3, 4].map(numberAt);
-    if (lastLine < firstLine || (lastLine === firstLine && lastColumn < firstColumn)) {
-      operation.fault(
-        "debug/range",
-        `the range ${firstLine}:${firstColumn} to ${lastLine}:${lastColumn} ends before it starts`,
-      );
-    }
+    if (firstLine === 0) operation.fault("debug/range", "lines are counted from 1");
+    else if (lastLine < firstLine || (lastLine === firstLine && lastColumn < firstColumn)) {
+      operation.fault("debug/range", `the range ${firstLine}:${firstColumn} to ${lastLine}:${lastColumn} ends before it starts`);
+    } else if (isInSource(operation, 0, lastLine, lastColumn)) isInSource(operation, 0, firstLine, firstColumn);
+  } else {
+    const at = entry.operands.findIndex(({ name }) => name === "Source");
+    if (at >= 0 && entry.operands[at + 2]?.name === "Column") isInSource(operation, at, numberAt(at + 1), numberAt(at + 2));
   }
+}
+
+const lineLengths = perRun(() => new Map<Inst, readonly number[]>());
+
+/** A position must lie in the text of its DebugSource, if that has any. Line 0 stands for no position. */
+function isInSource(operation: Operation, sourceIndex: number, line: number, column: number): boolean {
+  const source = operation.operand(sourceIndex);
+  const known = lineLengths(operation.v);
+  const lengths = known.get(source) ?? measureLines(operation.ir, source);
+  known.set(source, lengths);
+  if (line === 0 || lengths.length === 0 || column <= lengths[line - 1] + 1) return true;
+  const extent = line > lengths.length ? `the text has ${lengths.length} lines` : `that line has ${lengths[line - 1]} bytes`;
+  return operation.fault("debug/range", `position ${line}:${column} is outside its DebugSource: ${extent}`);
+}
+
+function measureLines(ir: Ir, source: Inst): number[] {
+  const textAt = (inst: Inst, index: number): string =>
+    index < ir.operandCount(inst) && ir.op(ir.operand(inst, index)) === Op.String ? ir.string(ir.operand(inst, index), 0) : "";
+  let text = debugOpOf(ir, source) === DebugOp.DebugSource ? textAt(source, 3) : "";
+  for (let more = ir.next(source); debugOpOf(ir, more) === DebugOp.DebugSourceContinued; more = ir.next(more)) {
+    text += textAt(more, 2);
+  }
+  const encoder = new TextEncoder();
+  return text === "" ? [] : text.replace(/\n$/, "").split("\n").map((line) => encoder.encode(line).length);
 }

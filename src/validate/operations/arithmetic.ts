@@ -11,10 +11,10 @@ const CODE = "arithmetic/type";
 
 /** §3.3.13 and §3.3.16. */
 export function addArithmetic(table: OperationTable<Op>): void {
-  const floats = is.shaped(Shape.AnyFloat | Shape.ScalarOrVector);
+  const floats = is.shaped(Shape.Float | Shape.ScalarOrVector);
   const ints = is.shaped(Shape.Int | Shape.ScalarOrVector);
-  const floatVector = is.shaped(Shape.AnyFloat | Shape.Vector);
-  const floatMatrix = is.shaped(Shape.AnyFloat | Shape.Matrix);
+  const floatVector = is.shaped(Shape.Float | Shape.Vector);
+  const floatMatrix = is.shaped(Shape.Float | Shape.Matrix);
   const elementwise = Shape.ScalarOrVector | Shape.Cooperative;
   const same = is.sameType(RESULT);
   const sameInts = is.sameInts(RESULT, Shape.Int | elementwise);
@@ -24,7 +24,7 @@ export function addArithmetic(table: OperationTable<Op>): void {
     (type, { ir, result }) => type === ir.operand(result, 0),
   );
   table.signatures(CODE, [
-    [[Op.FNegate, Op.FAdd, Op.FSub, Op.FMul, Op.FDiv], is.shaped(Shape.AnyFloat | elementwise), same, same],
+    [[Op.FNegate, Op.FAdd, Op.FSub, Op.FMul, Op.FDiv], is.shaped(Shape.Float | elementwise), same, same],
     [[Op.FRem, Op.FMod, Op.FmaKHR], floats, same, same, same],
     [[Op.SNegate, Op.IAdd, Op.ISub, Op.IMul, Op.SDiv], is.shaped(Shape.Int | elementwise), sameInts, sameInts],
     [[Op.SRem, Op.SMod], ints, sameInts, sameInts],
@@ -34,9 +34,9 @@ export function addArithmetic(table: OperationTable<Op>): void {
     [[Op.SMulExtended], pairOf(Shape.Int, "integer"), member, member],
     [
       [Op.Dot],
-      is.shaped(Shape.AnyFloat | Shape.Scalar),
-      is.all(floatVector, sameComponent),
-      is.all(floatVector, sameComponent, is.sameDimensions(0)),
+      is.shaped(Shape.Float | Shape.BFloat16 | Shape.Scalar),
+      is.all(is.shaped(Shape.AnyFloat | Shape.Vector), sameComponent),
+      is.all(is.shaped(Shape.AnyFloat | Shape.Vector), sameComponent, is.sameDimensions(0)),
     ],
     [[Op.VectorTimesScalar], floatVector, same, is.componentOfType(RESULT)],
     [

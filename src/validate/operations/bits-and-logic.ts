@@ -33,7 +33,7 @@ export function addBitOperations(table: OperationTable<Op>): void {
 /** §3.3.15. */
 export function addLogicalOperations(table: OperationTable<Op>): void {
   const bools = is.shaped(Shape.Bool | Shape.ScalarOrVector);
-  const floats = is.all(is.shaped(Shape.AnyFloat | Shape.ScalarOrVector), is.sameDimensions(RESULT));
+  const floats = is.all(is.shaped(Shape.Float | Shape.ScalarOrVector), is.sameDimensions(RESULT));
   const ints = is.all(is.shaped(Shape.Int | Shape.ScalarOrVector), is.sameDimensions(RESULT));
   const same = is.sameType(RESULT);
   table.signatures(LOGIC, [

@@ -91,10 +91,7 @@ function checkBitcast(operation: Operation): boolean {
       shapes.haveSameDimensions(ir, source, result) && componentWidth(ir, source) === componentWidth(ir, result);
     return isAlike || operation.reject(CODE, 0, "a cooperative matrix exactly when the result is one, and of its size");
   }
-  if (types.isPointer(result) && types.isPointer(source)) {
-    const isSameStorage = types.storageClass(result) === types.storageClass(source);
-    return isSameStorage || operation.reject(CODE, 0, "a pointer into the storage class of the result");
-  }
+  if (types.isPointer(result) && types.isPointer(source)) return true;
   if (types.isPointer(result)) return holdsAddress(operation, source, 0);
   if (types.isPointer(source)) return holdsAddress(operation, result, RESULT);
   const bits = totalBits(ir, result);

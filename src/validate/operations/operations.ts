@@ -5,6 +5,7 @@ import { addArithmetic } from "./arithmetic.js";
 import { addBitOperations, addLogicalOperations } from "./bits-and-logic.js";
 import { addComposites } from "./composites.js";
 import { addConversions } from "./conversions.js";
+import { addKernelOperations } from "./kernel-operations.js";
 import { OperationTable, onOperation } from "./signatures.js";
 import * as is from "./type-rules.js";
 import { RESULT } from "./type-rules.js";
@@ -19,6 +20,7 @@ export const operationRules: RuleFamily = {
       addLogicalOperations,
       addConversions,
       addComposites,
+      addKernelOperations,
       addHints,
     ]) {
       add(table);

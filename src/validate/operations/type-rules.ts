@@ -63,7 +63,8 @@ const COMPONENT_TEXTS: readonly (readonly [number, string])[] = [
   [Shape.Int | Shape.Float, "a numeric"],
   [Shape.Int, "an integer"],
   [Shape.Unsigned, "an unsigned integer"],
-  [Shape.Float, "a floating-point"],
+  [Shape.Float | Shape.BFloat16, "a floating-point"],
+  [Shape.Float, "an IEEE floating-point"],
   [Shape.Bool, "a Boolean"],
 ];
 const ARRANGEMENT_TEXTS: readonly (readonly [number, string])[] = [

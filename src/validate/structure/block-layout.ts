@@ -28,17 +28,15 @@ export function checkBlockLayout(v: Validation, block: Block): boolean {
     } else if (op === Op.SelectionMerge || op === Op.LoopMerge) {
       isWellEnded = checkMergePosition(v, inst) && isWellEnded;
     } else {
-      isAtStart &&= mayPrecedePhisAndVariables(ir, inst, isEntry);
+      isAtStart &&= mayPrecedePhisAndVariables(ir, inst, op);
       isWellEnded = checkBelongsInBlock(v, inst, op) && isWellEnded;
     }
   }
   return isWellEnded;
 }
 
-function mayPrecedePhisAndVariables(ir: Ir, inst: Inst, isEntry: boolean): boolean {
-  if (ir.op(inst) === Op.Line || ir.op(inst) === Op.NoLine) return true;
-  const set = ir.extSetOf(inst);
-  return isEntry && (set === ExtSet.ShaderDebugInfo || set === ExtSet.OpenClDebugInfo);
+function mayPrecedePhisAndVariables(ir: Ir, inst: Inst, op: Op): boolean {
+  return op === Op.Line || op === Op.NoLine || ir.extSetOf(inst) === ExtSet.OpenClDebugInfo;
 }
 
 /** The decoder places instructions by these rules; a pass might not. */

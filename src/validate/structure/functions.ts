@@ -1,6 +1,7 @@
 import { type Fn, type Inst, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { AddressingModel, Capability, Op } from "../../spirv/enums.js";
+import { isVariable } from "../../spirv/opcodes.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { typeText } from "../types/type-text.js";
 
@@ -12,8 +13,13 @@ export const functionRules: RuleFamily = {
     on(Op.Return, checkReturn);
     on(Op.ReturnValue, checkReturnValue);
   },
+  function(v, fn) {
+    const first = v.ir.first(v.ir.entryBlock(fn));
+    checkVariableCount(v, first, v.limits.localVariables, "limit/local-variables", "a function");
+  },
   module(v) {
     const { ir } = v;
+    checkVariableCount(v, ir.first(Section.Globals), v.limits.globalVariables, "limit/global-variables", "a module");
     let hasMetBody = false;
     for (let fn = ir.first(Section.Functions) as Fn; fn; fn = ir.next(fn) as Fn) {
       if (ir.op(fn) !== Op.Function) continue;
@@ -28,6 +34,15 @@ export const functionRules: RuleFamily = {
     }
   },
 };
+
+function checkVariableCount(v: Validation, first: Inst, limit: number, code: string, owner: string): void {
+  const { ir } = v;
+  if (ir.handleBound <= limit) return;
+  let count = 0;
+  for (let inst = first; inst; inst = ir.next(inst)) {
+    if (isVariable(ir.op(inst)) && count++ === limit) v.fault(inst, code, `${owner} can declare ${limit} variables at most`);
+  }
+}
 
 function checkFunction(v: Validation, fn: Fn): void {
   const { ir } = v;

@@ -8,9 +8,12 @@ import { ExtSet, opName } from "../../spirv/grammar.js";
 import { isTypeOp, plainIdCount, Trait } from "../../spirv/opcodes.js";
 import type { Validation } from "../context.js";
 import type { OpcodeRules } from "../rule-table.js";
-import { isUntypedOperand, Referent, referentOf } from "./operand-roles.js";
+import { isNonSemantic, isUntypedOperand, Referent, referentOf } from "./operand-roles.js";
 import { reportBypass } from "./paths.js";
 
+/** In place of an operand's index. */
+const RESULT_TYPE = -1;
+const FIRST_FORWARD_DEBUG_OPERAND = 11;
 const REFERENT_NAMES = ["a value", "a type", "a label", "a function", "an OpString", "a decoration group"];
 
 /**
@@ -105,7 +108,7 @@ export class IdChecker {
     if (!isTypeOp(ir.op(type))) {
       return this.reject(inst, "id/result-type", `the result type ${v.name(type)} is ${this.nature(type)}, not a type`);
     }
-    return this.fn !== NONE || this.checkGlobalOrder(inst, type, false);
+    return this.fn !== NONE || this.checkGlobalOrder(inst, type, RESULT_TYPE);
   }
 
   private checkOperand(inst: Inst, index: number, referent: Referent): boolean {
@@ -116,7 +119,7 @@ export class IdChecker {
       const message = `${opName(ir.op(inst))} needs ${REFERENT_NAMES[referent]} where it has ${v.name(def)}`;
       return this.reject(inst, "id/operand-kind", `${message}, which is ${this.nature(def)}`);
     }
-    if (!this.fn) return this.checkGlobalOrder(inst, def, true);
+    if (!this.fn) return this.checkGlobalOrder(inst, def, index);
     return ir.isGlobal(def) || this.checkLocal(inst, def);
   }
 
@@ -132,7 +135,7 @@ export class IdChecker {
     const op = ir.op(def);
     switch (referent) {
       case Referent.Value:
-        if (op === Op.ExtInst || op === Op.ExtInstWithForwardRefsKHR) return !this.isNonSemantic(def);
+        if (op === Op.ExtInst || op === Op.ExtInstWithForwardRefsKHR) return !isNonSemantic(ir, def);
         return ir.typeOf(def) ? op !== Op.Function : isUntypedOperand(op);
       case Referent.Type:
         return isTypeOp(op);
@@ -149,13 +152,8 @@ export class IdChecker {
     }
   }
 
-  private isNonSemantic(inst: Inst): boolean {
-    const set = this.ir.extSetOf(inst);
-    return set === ExtSet.ShaderDebugInfo || set === ExtSet.OtherNonSemantic;
-  }
-
   private nature(def: Inst): string {
-    if (this.isNonSemantic(def)) return "the result of a non-semantic instruction";
+    if (isNonSemantic(this.ir, def)) return "the result of a non-semantic instruction";
     return REFERENT_NAMES.find((_, referent) => this.isA(def, referent)) ?? `an ${opName(this.ir.op(def))}`;
   }
 
@@ -175,15 +173,15 @@ export class IdChecker {
     return true;
   }
 
-  private checkGlobalOrder(inst: Inst, def: Inst, isOperand: boolean): boolean {
+  private checkGlobalOrder(inst: Inst, def: Inst, index: number): boolean {
     const { ir } = this;
     const section = ir.parent(inst);
     const home = ir.parent(def);
     const isEarlier = home === section ? this.defined.has(def) : home < section;
-    return isEarlier || (isOperand && this.mayReferForward(inst, def)) || this.rejectForward(inst, def);
+    return isEarlier || (index !== RESULT_TYPE && this.mayReferForward(inst, def, index)) || this.rejectForward(inst, def);
   }
 
-  private mayReferForward(inst: Inst, def: Inst): boolean {
+  private mayReferForward(inst: Inst, def: Inst, index: number): boolean {
     const { ir } = this;
     const op = ir.op(inst);
     switch (op) {
@@ -191,7 +189,7 @@ export class IdChecker {
       case Op.GroupMemberDecorate:
         return ir.op(def) !== Op.DecorationGroup;
       case Op.ExtInst:
-        return ir.extSetOf(inst) === ExtSet.OpenClDebugInfo && referencesForward(ir.literal(inst, 1));
+        return ir.extSetOf(inst) === ExtSet.OpenClDebugInfo && isForwardDebugOperand(ir, inst, index);
       case Op.TypeForwardPointer:
       case Op.ExtInstWithForwardRefsKHR:
       case Op.ConstantFunctionPointerINTEL:
@@ -220,6 +218,9 @@ export class IdChecker {
   }
 }
 
-function referencesForward(op: DebugOp): boolean {
-  return op === DebugOp.DebugFunction || op === DebugOp.DebugTypeComposite;
+/** OpenCL.DebugInfo.100 describes a function before its code, and a composite before its members. */
+function isForwardDebugOperand(ir: Ir, inst: Inst, index: number): boolean {
+  const op: DebugOp = ir.literal(inst, 1);
+  const isLate = op === DebugOp.DebugFunction || op === DebugOp.DebugTypeComposite;
+  return isLate && index >= FIRST_FORWARD_DEBUG_OPERAND;
 }

@@ -121,3 +121,8 @@ function computesValues(set: ExtSet): boolean {
 export function isUntypedOperand(op: Op): boolean {
   return op === Op.AliasScopeListDeclINTEL;
 }
+
+export function isNonSemantic(ir: Ir, inst: Inst): boolean {
+  const set = ir.extSetOf(inst);
+  return set === ExtSet.ShaderDebugInfo || set === ExtSet.OtherNonSemantic;
+}

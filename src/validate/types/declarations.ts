@@ -4,6 +4,7 @@ import { opName } from "../../spirv/grammar.js";
 import { isConstantOp, isTypeOp } from "../../spirv/opcodes.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { requireCapability } from "../features/availability.js";
+import { isNonSemantic } from "../structure/operand-roles.js";
 import { hasShape, Shape } from "./shapes.js";
 import { typeText } from "./type-text.js";
 
@@ -37,11 +38,13 @@ export const typeDeclarationRules: RuleFamily = {
 function checkInt(v: Validation, type: Inst): void {
   const { features } = v.ir;
   const [width, signedness] = [v.ir.literal(type, 0), v.ir.literal(type, 1)];
-  if (signedness > 1) v.fault(type, "type/signedness", `an integer's signedness is 0 or 1, not ${signedness}`);
-  else if (signedness === 1 && features.has(Capability.Kernel)) {
-    v.fault(type, "type/signedness", "with the Kernel capability an integer's signedness must be 0");
+  if (width === 32) {
+    const highest = features.has(Capability.Kernel) ? 0 : 1;
+    if (signedness <= highest) return;
+    const expected = highest === 0 ? "0 with the Kernel capability" : "0 or 1";
+    v.fault(type, "type/signedness", `an integer's signedness is ${expected}, not ${signedness}`);
+    return;
   }
-  if (width === 32) return;
   const what = `an integer type of ${width} bits`;
   if (width === 8) requireCapability(v, type, what, Capability.Int8, ...STORAGE_8_BIT);
   else if (width === 64) requireCapability(v, type, what, Capability.Int64);
@@ -133,7 +136,7 @@ function checkFunctionType(v: Validation, type: Inst): void {
       `a function can take ${v.limits.functionArgs} arguments, not ${parameters.length}`,
     );
   }
-  const misuse = ir.users(type).find((user) => ir.op(user) !== Op.Function && ir.op(user) !== Op.ExtInst);
+  const misuse = ir.users(type).find((user) => ir.op(user) !== Op.Function && !isNonSemantic(ir, user));
   if (misuse || ir.isResultType(type)) {
     const how = misuse ? `by ${opName(ir.op(misuse))}` : "as a result type";
     v.fault(
