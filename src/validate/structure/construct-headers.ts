@@ -24,7 +24,14 @@ export function checkConstructDeclarations(v: Validation, fn: Fn): boolean {
     if (continueTarget) requireDominance(block, continueTarget, "continue target", "cfg/continue-dominance");
     checkBackEdgesInto(v, block, structural);
   }
-  if (structural.order.length < structural.blocks.length) checkUnreachableCycles(v, structural, dominators.roots);
+  if (structural.order.length < structural.blocks.length) {
+    checkUnreachableCycles(v, structural, dominators.roots);
+    for (const block of structural.blocks) {
+      const continueTarget = ir.continueTarget(block);
+      if (!continueTarget || structural.isReachable(block) || !structural.isReachable(continueTarget)) continue;
+      requireDominance(block, continueTarget, "continue target", "cfg/continue-dominance");
+    }
+  }
   checkSelectionsAreDeclared(v, structural);
   return v.faults.length === faultsBefore;
 }
@@ -46,6 +53,10 @@ function checkBackEdgesInto(v: Validation, block: Block, structural: Cfg): void 
       sources.length > 0 ? `has one from each of ${sources.map((from) => v.name(from)).join(", ")}` : "has none";
     const message = `loop header ${v.name(block)} must be the target of exactly one back edge, but ${found}`;
     v.fault(ir.mergeInst(block), "cfg/back-edge-count", message, { blocks: [block, ...sources] });
+  } else if (continueTarget === block && sources[0] !== block) {
+    const rule = `loop ${v.name(block)} is its own continue target, so it must be its own back-edge block`;
+    const message = `${rule}: ${v.name(sources[0])} does not structurally post-dominate it`;
+    v.fault(ir.mergeInst(block), "cfg/continue-post-dominance", message, { blocks: [block, sources[0]] });
   } else if (!structuralDominatorsOf(ir, structural.fn).dominates(continueTarget, sources[0])) {
     const rule = `continue target ${v.name(continueTarget)} does not structurally dominate the back-edge block ${v.name(sources[0])}`;
     reportBypass(v, ir.mergeInst(block), "cfg/back-edge-dominance", rule, structural, continueTarget, sources[0]);
@@ -60,35 +71,27 @@ function reportBackEdge(v: Validation, from: Block, to: Block): void {
 /** A cycle needs a loop header even where nothing reaches it. */
 function checkUnreachableCycles(v: Validation, structural: Cfg, roots: readonly Block[]): void {
   const { ir } = v;
-  const successorsLeft = borrowMap<number>();
+  const cfg = cfgOf(ir, structural.fn);
+  const entered = borrowSet();
   const finished = borrowSet();
-  const stack: Block[] = [];
+  const stack: { readonly block: Block; readonly pending: Block[] }[] = [];
   const enter = (block: Block): void => {
-    if (structural.isReachable(block)) return;
-    successorsLeft.set(block, structural.successors(block).length);
-    stack.push(block);
+    if (!block || structural.isReachable(block) || !entered.add(block)) return;
+    stack.push({ block, pending: [ir.mergeBlock(block), ir.continueTarget(block), ...cfg.successors(block)].reverse() });
   };
   for (const root of roots) {
     for (enter(root); stack.length > 0; ) {
-      const block = stack[stack.length - 1];
-      const left = successorsLeft.get(block);
-      if (left === 0) {
+      const { block, pending } = stack[stack.length - 1];
+      const next = pending.pop();
+      if (next === undefined) {
         finished.add(block);
         stack.pop();
-        continue;
-      }
-      successorsLeft.set(block, left - 1);
-      const next = structural.successors(block)[left - 1];
-      if (!successorsLeft.has(next)) enter(next);
-      else if (!finished.has(next) && !ir.isLoopHeader(next) && isBranchedTo(v, block, next)) {
+      } else if (!entered.has(next)) enter(next);
+      else if (!finished.has(next) && !ir.isLoopHeader(next) && pending.length < cfg.successors(block).length) {
         reportBackEdge(v, block, next);
       }
     }
   }
-}
-
-function isBranchedTo({ ir }: Validation, from: Block, to: Block): boolean {
-  return (to !== ir.mergeBlock(from) && to !== ir.continueTarget(from)) || ir.targets(from).includes(to);
 }
 
 /** A branch needs an OpSelectionMerge if it opens two paths that no earlier header accounts for. */

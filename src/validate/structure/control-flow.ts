@@ -1,6 +1,7 @@
-import { cfgOf } from "../../analysis/cfg.js";
+import { cfgOf, structuralCfgOf } from "../../analysis/cfg.js";
 import { dominatorsOf } from "../../analysis/dominators.js";
 import { type Block, type Fn, NONE } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
 import { borrowMap, borrowSet } from "../../ir/tables.js";
 import type { Validation } from "../context.js";
 import { checkConstructEdges } from "./construct-edges.js";
@@ -37,6 +38,10 @@ function checkBlockOrder(v: Validation, fn: Fn): void {
   }
 }
 
+function isStructurallyReachable(ir: Ir, block: Block): boolean {
+  return ir.features.isStructured && structuralCfgOf(ir, ir.functionOf(block)).isReachable(block);
+}
+
 function checkMergesAreDistinct(v: Validation, blocks: readonly Block[]): boolean {
   const { ir } = v;
   const faultsBefore = v.faults.length;
@@ -49,7 +54,7 @@ function checkMergesAreDistinct(v: Validation, blocks: readonly Block[]): boolea
     if (other) {
       const message = `block ${v.name(merge)} is the merge block of two headers, ${v.name(other)} and ${v.name(header)}`;
       v.fault(inst, "cfg/shared-merge", message, { blocks: [merge, other, header] });
-    } else if (merge === header) {
+    } else if (merge === header && (ir.isLoopHeader(header) || isStructurallyReachable(ir, header))) {
       v.fault(inst, "cfg/own-merge", `header ${v.name(header)} cannot be its own merge block`, { blocks: [header] });
     } else if (merge === ir.continueTarget(header)) {
       const message = `loop ${v.name(header)} has ${v.name(merge)} as both its merge block and its continue target`;

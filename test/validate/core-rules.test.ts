@@ -1,0 +1,18 @@
+import { describe, expect, test } from "vitest";
+import { validate } from "../../src/api.js";
+import { moduleText, VALID } from "./cases/case.js";
+import { featureCases, operationCases, typeCases } from "./cases/declarations.js";
+import { controlFlowCases, idCases } from "./cases/structure.js";
+
+test.each(["operations", "glsl-std", "kernel", "pipes", "storage-only", "shader-debug-info", "opencl-debug-info"])(
+  "the module %s is valid",
+  (name) => expect(validate(moduleText(name)).diagnostics).toEqual([]),
+);
+
+describe.each(Object.entries({ idCases, controlFlowCases, featureCases, typeCases, operationCases }))("%s", (_, cases) => {
+  test.each(cases)("$code $name", ({ code, text, options }) => {
+    const codes = validate(text, options).diagnostics.map((diagnostic) => diagnostic.code);
+    if (code === VALID) expect(codes).toEqual([]);
+    else expect(codes).toContain(code);
+  });
+});

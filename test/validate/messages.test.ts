@@ -1,0 +1,71 @@
+import { expect, test } from "vitest";
+import { validate } from "../../src/api.js";
+import type { Diagnostic } from "../../src/spirv/diagnostic.js";
+import { MAX_FAULTS } from "../../src/validate/context.js";
+import { formatDiagnostic } from "../../src/validate/render.js";
+import { moduleText, snippet } from "./cases/case.js";
+
+const faultsOf = (body: string): readonly Diagnostic[] => validate(snippet("", "", body).text).diagnostics;
+
+test("a fault has its rule, what was found, its line and its neighbours", () => {
+  const { text } = snippet("", "", "%sum = OpIAdd %uint %x %c; OpStore %out %sum");
+  const [fault, ...others] = validate(text).diagnostics;
+  expect(others).toEqual([]);
+  expect(fault.message).toMatch(/^OpIAdd: Operand 2 \(%\d+ "c"\) must be an integer scalar or vector, but its type is bool/);
+  expect(text.split("\n")[(fault.line ?? 0) - 1]).toBe(fault.instruction);
+  expect(fault.before).toEqual(["%y = OpLoad %uint %py", "%c = OpULessThan %bool %x %y"]);
+  expect(fault.after).toEqual(["OpStore %out %sum", "OpReturn"]);
+});
+
+test("a dominance fault shows the path that bypasses the header", () => {
+  const [fault] = faultsOf(`OpSelectionMerge %join None; OpBranchConditional %c %inner %other;
+    inner: OpSelectionMerge %m None; OpBranchConditional %c %a %m; a: OpBranch %m;
+    other: OpBranch %m; m: OpBranch %join; join:`);
+  expect(fault.message.replace(/%\d+ /g, "")).toBe(
+    'header "inner" does not structurally dominate its merge block "m": the path "entry" -> "other" -> "m" bypasses "inner"',
+  );
+  expect(fault.blocks).toHaveLength(2);
+});
+
+test("independent faults are all reported in order, and those that follow from one are not", () => {
+  const faults = faultsOf(`%t = OpTypeVector %uint 5; %a = OpIAdd %x %x %y; %b = OpIAdd %uint %a %a;
+    %d = OpFNegate %float %x; OpBranchConditional %c %e %f; e: OpReturn; f:`);
+  expect(faults.map(({ code }) => code)).toEqual([
+    "type/component-count",
+    "id/result-type",
+    "arithmetic/type",
+    "cfg/selection-without-merge",
+  ]);
+});
+
+test("the list of faults has an end", () => {
+  const faults = faultsOf(Array.from({ length: 500 }, (_, i) => `%v${i} = OpFNegate %float %x`).join(";"));
+  expect(faults).toHaveLength(MAX_FAULTS + 1);
+  expect(faults.at(-1)?.code).toBe("limit/faults");
+});
+
+test.each([
+  ["opencl-debug-info", { file: "shader.comp", line: 3, column: 4 }],
+  ["shader-debug-info", { file: "shader.comp", line: 1, column: 3 }],
+])("the source position comes from the markers of %s", (name, source) => {
+  const text = moduleText(name).replace("OpLoad %float %global", "OpFNegate %float %u1");
+  expect(validate(text).diagnostics[0].source).toEqual(source);
+});
+
+test("rendering shows the place, and keeps a module's text from driving the terminal", () => {
+  const diagnostic: Diagnostic = {
+    severity: "error",
+    code: "a/b",
+    message: "wrong",
+    vuid: "VUID-1",
+    line: 7,
+    source: { file: "x\x1b[2J.comp", line: 2 },
+    before: ["OpNop"],
+    instruction: "OpReturn",
+  };
+  const plain = formatDiagnostic(diagnostic, { file: "in.spvasm" });
+  expect(plain).toBe("in.spvasm:7: error: wrong [a/b] [VUID-1]\n  from x\\u{1b}[2J.comp:2\n    OpNop\n  > OpReturn");
+  const coloured = formatDiagnostic(diagnostic, { file: "in.spvasm", colour: true });
+  expect(coloured).not.toBe(plain);
+  expect(coloured.replaceAll("\x1b", "").replace(/\[[\d;]+m/g, "")).toBe(plain);
+});
