@@ -5,6 +5,7 @@ import type { Op } from "../spirv/enums.js";
 import { type Limits, UNIVERSAL_LIMITS } from "../spirv/limits.js";
 import { printable } from "../spirv/strings.js";
 import { type TargetEnv, targetEnv } from "../spirv/target-env.js";
+import { Flow } from "./flow.js";
 import type { ValidateOptions } from "./options.js";
 
 export type InstructionRule = (v: Validation, inst: Inst) => void;
@@ -43,6 +44,8 @@ export class Validation {
   readonly env: TargetEnv;
   readonly isVulkan: boolean;
   readonly limits: Limits;
+  /** Of the function that is being visited. */
+  flow: Flow;
   private ids: Uint32Array | undefined;
   private readonly met = new Set<unknown>();
 
@@ -52,6 +55,7 @@ export class Validation {
   ) {
     this.env = targetEnv(options.targetEnv);
     this.isVulkan = this.env.api === "vulkan";
+    this.flow = new Flow(ir, NONE);
     this.limits = { ...UNIVERSAL_LIMITS, ...options.limits };
   }
 

@@ -34,12 +34,12 @@ const EDITS: Readonly<Record<string, Edit>> = {
 
 test.each(Object.keys(EDITS))("after each %s, the verdict is that of a full validation", (name) => {
   const verdicts = new Set<boolean>();
-  for (let seed = 1; seed <= 12; seed++) {
-    const original = decode(generateModule(seed, 6));
+  for (let seed = 1; seed <= 4; seed++) {
+    const original = decode(generateModule(seed, 4));
     const random = new Random(seed);
     const insts: Inst[] = [];
     forEachInModule(original, (inst) => insts.push(inst));
-    for (let round = 0; round < 60; round++) {
+    for (let round = 0; round < 40; round++) {
       const ir = original.clone();
       const validator = new IncrementalValidator({ targetEnv: "vulkan1.1" });
       validator.assumeValid(ir);

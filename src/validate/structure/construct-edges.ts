@@ -1,4 +1,4 @@
-import { type Cfg, cfgOf, structuralCfgOf } from "../../analysis/cfg.js";
+import { type Cfg, structuralCfgOf } from "../../analysis/cfg.js";
 import { type Construct, type Constructs, constructsOf } from "../../analysis/constructs.js";
 import type { Block, Fn } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
@@ -23,7 +23,7 @@ class EdgeChecker {
     fn: Fn,
   ) {
     this.ir = v.ir;
-    this.cfg = cfgOf(v.ir, fn);
+    this.cfg = v.flow.cfg;
     this.structural = structuralCfgOf(v.ir, fn);
     this.constructs = constructsOf(v.ir, fn);
     this.cases = new SwitchCases(v, fn);

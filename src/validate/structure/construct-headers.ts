@@ -1,7 +1,7 @@
-import { type Cfg, cfgOf, structuralCfgOf } from "../../analysis/cfg.js";
-import { structuralDominatorsOf } from "../../analysis/dominators.js";
+import { type Cfg, structuralCfgOf } from "../../analysis/cfg.js";
+import { type DominatorTree, structuralDominatorsOf } from "../../analysis/dominators.js";
 import type { Block, Fn } from "../../ir/handles.js";
-import { borrowMap, borrowSet } from "../../ir/tables.js";
+import { borrowSet } from "../../ir/tables.js";
 import { Op } from "../../spirv/enums.js";
 import type { Validation } from "../context.js";
 import { reportBypass } from "./paths.js";
@@ -22,7 +22,7 @@ export function checkConstructDeclarations(v: Validation, fn: Fn): boolean {
     const continueTarget = ir.continueTarget(block);
     if (merge) requireDominance(block, merge, "merge block", "cfg/merge-dominance");
     if (continueTarget) requireDominance(block, continueTarget, "continue target", "cfg/continue-dominance");
-    checkBackEdgesInto(v, block, structural);
+    checkBackEdgesInto(v, block, structural, dominators);
   }
   if (structural.order.length < structural.blocks.length) {
     checkUnreachableCycles(v, structural, dominators.roots);
@@ -37,12 +37,12 @@ export function checkConstructDeclarations(v: Validation, fn: Fn): boolean {
 }
 
 /** In reverse postorder, exactly the edges to a depth-first ancestor lead backward. */
-function checkBackEdgesInto(v: Validation, block: Block, structural: Cfg): void {
+function checkBackEdgesInto(v: Validation, block: Block, structural: Cfg, dominators: DominatorTree): void {
   const { ir } = v;
   const continueTarget = ir.continueTarget(block);
   const position = structural.position(block);
   const sources: Block[] = [];
-  for (const from of cfgOf(ir, structural.fn).predecessors(block)) {
+  for (const from of v.flow.cfg.predecessors(block)) {
     if (structural.position(from) < position) continue;
     if (continueTarget) sources.push(from);
     else reportBackEdge(v, from, block);
@@ -57,7 +57,7 @@ function checkBackEdgesInto(v: Validation, block: Block, structural: Cfg): void 
     const rule = `loop ${v.name(block)} is its own continue target, so it must be its own back-edge block`;
     const message = `${rule}: ${v.name(sources[0])} does not structurally post-dominate it`;
     v.fault(ir.mergeInst(block), "cfg/continue-post-dominance", message, { blocks: [block, sources[0]] });
-  } else if (!structuralDominatorsOf(ir, structural.fn).dominates(continueTarget, sources[0])) {
+  } else if (!dominators.dominates(continueTarget, sources[0])) {
     const rule = `continue target ${v.name(continueTarget)} does not structurally dominate the back-edge block ${v.name(sources[0])}`;
     reportBypass(v, ir.mergeInst(block), "cfg/back-edge-dominance", rule, structural, continueTarget, sources[0]);
   }
@@ -71,7 +71,7 @@ function reportBackEdge(v: Validation, from: Block, to: Block): void {
 /** A cycle needs a loop header even where nothing reaches it. */
 function checkUnreachableCycles(v: Validation, structural: Cfg, roots: readonly Block[]): void {
   const { ir } = v;
-  const cfg = cfgOf(ir, structural.fn);
+  const { cfg } = v.flow;
   const entered = borrowSet();
   const finished = borrowSet();
   const stack: { readonly block: Block; readonly pending: Block[] }[] = [];
@@ -105,7 +105,7 @@ function checkSelectionsAreDeclared(v: Validation, structural: Cfg): void {
     if (ir.op(merge) === Op.LoopMerge) accountedFor.add(ir.continueTarget(block));
     if (ir.op(branch) !== Op.BranchConditional && ir.op(branch) !== Op.Switch) continue;
     let opened = 0;
-    for (const target of cfgOf(ir, structural.fn).successors(block)) if (accountedFor.add(target)) opened++;
+    for (const target of v.flow.cfg.successors(block)) if (accountedFor.add(target)) opened++;
     if (ir.op(merge) === Op.SelectionMerge) continue;
     if (ir.op(branch) === Op.Switch) {
       const message = `the OpSwitch of block ${v.name(block)} must be preceded by an OpSelectionMerge`;

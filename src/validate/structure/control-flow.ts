@@ -1,8 +1,8 @@
-import { cfgOf, structuralCfgOf } from "../../analysis/cfg.js";
-import { dominatorsOf } from "../../analysis/dominators.js";
+import { structuralCfgOf } from "../../analysis/cfg.js";
 import { type Block, type Fn, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { borrowMap, borrowSet } from "../../ir/tables.js";
+import { isBranch } from "../../spirv/opcodes.js";
 import type { Validation } from "../context.js";
 import { checkConstructEdges } from "./construct-edges.js";
 import { checkConstructDeclarations } from "./construct-headers.js";
@@ -10,23 +10,22 @@ import { checkConstructDeclarations } from "./construct-headers.js";
 /** The rules that depend only on the blocks of a function and the edges between them (§2.11, §2.16). */
 export function checkControlFlow(v: Validation, fn: Fn): void {
   const { ir } = v;
-  const cfg = cfgOf(ir, fn);
-  const entry = cfg.blocks[0];
+  const entry = ir.entryBlock(fn);
+  if (!ir.nextBlock(entry) && !isBranch(ir.op(ir.terminator(entry)))) return;
+  const { cfg } = v.flow;
   for (const from of cfg.predecessors(entry)) {
     const message = `block ${v.name(from)} branches to ${v.name(entry)}, but the first block of a function cannot be a target`;
     v.fault(ir.terminator(from), "cfg/entry-targeted", message, { blocks: [from, entry] });
   }
-  if (cfg.blocks.length === 1 && !ir.mergeInst(entry)) return;
-  checkBlockOrder(v, fn);
+  checkBlockOrder(v);
   // Constructs are defined only once their headers are right.
   if (checkMergesAreDistinct(v, cfg.blocks) && ir.features.isStructured && checkConstructDeclarations(v, fn)) {
     checkConstructEdges(v, fn);
   }
 }
 
-function checkBlockOrder(v: Validation, fn: Fn): void {
-  const cfg = cfgOf(v.ir, fn);
-  const dominators = dominatorsOf(v.ir, fn);
+function checkBlockOrder(v: Validation): void {
+  const { cfg, dominators } = v.flow;
   const passed = borrowSet();
   for (const block of cfg.blocks) {
     const dominator = dominators.parent(block);

@@ -1,5 +1,3 @@
-import { type Cfg, cfgOf } from "../../analysis/cfg.js";
-import type { DominatorTree } from "../../analysis/dominators.js";
 import { type Block, type Fn, type Inst, NONE, PseudoOp, Role, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { borrowSet, type InstSet } from "../../ir/tables.js";
@@ -27,9 +25,6 @@ export class IdChecker {
   private readonly unsound = new Set<Inst>();
   private fn: Fn = NONE;
   private block: Block = NONE;
-  private isReachable = false;
-  private cfg: Cfg | undefined;
-  private dominators: DominatorTree | undefined;
 
   constructor(private readonly v: Validation) {
     this.ir = v.ir;
@@ -49,15 +44,12 @@ export class IdChecker {
     if (this.ir.op(inst) === Op.TypeForwardPointer) this.forwardPointers.add(this.ir.operand(inst, 0));
   }
 
-  enterFunction(fn: Fn, dominators: DominatorTree | undefined): void {
+  enterFunction(fn: Fn): void {
     this.fn = fn;
-    this.dominators = dominators;
-    this.cfg = dominators && cfgOf(this.ir, fn);
   }
 
   enterBlock(block: Block): void {
     this.block = block;
-    this.isReachable = this.cfg?.isReachable(block) ?? false;
   }
 
   leaveFunction(): void {
@@ -167,9 +159,9 @@ export class IdChecker {
     const op = ir.op(inst);
     if (home === this.fn || op === Op.Phi || op === Op.ExtInstWithForwardRefsKHR) return true;
     if (!this.defined.has(home === block ? def : (home as Block))) return this.rejectForward(inst, def);
-    if (home === block || !this.isReachable || this.dominators?.dominates(home as Block, block)) return true;
+    if (home === block || v.flow.dominators.dominates(home as Block, block) || !v.flow.cfg.isReachable(block)) return true;
     const rule = `the definition of ${v.name(def)} in block ${v.name(home as Block)} does not dominate its use in block`;
-    reportBypass(v, inst, "id/dominance", `${rule} ${v.name(block)}`, cfgOf(ir, this.fn), home as Block, block);
+    reportBypass(v, inst, "id/dominance", `${rule} ${v.name(block)}`, v.flow.cfg, home as Block, block);
     return true;
   }
 

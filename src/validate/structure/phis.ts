@@ -1,5 +1,3 @@
-import { cfgOf } from "../../analysis/cfg.js";
-import { dominatorsOf } from "../../analysis/dominators.js";
 import type { Block, Inst } from "../../ir/handles.js";
 import { AddressingModel, Capability, Op } from "../../spirv/enums.js";
 import type { RuleFamily, Validation } from "../context.js";
@@ -36,7 +34,7 @@ function checkPhiType(v: Validation, phi: Inst): void {
 function checkParents(v: Validation, phi: Inst): void {
   const { ir } = v;
   const block = ir.blockOf(phi);
-  const predecessors = cfgOf(ir, ir.functionOf(phi)).predecessors(block);
+  const predecessors = v.flow.cfg.predecessors(block);
   const count = ir.operandCount(phi) / 2;
   if (count === predecessors.length && listsInOrder(v, phi, predecessors)) return;
   const missing = new Set(predecessors);
@@ -62,9 +60,7 @@ function listsInOrder({ ir }: Validation, phi: Inst, predecessors: readonly Bloc
 
 function checkValues(v: Validation, phi: Inst): void {
   const { ir } = v;
-  const fn = ir.functionOf(phi);
-  const cfg = cfgOf(ir, fn);
-  const dominators = dominatorsOf(ir, fn);
+  const { cfg, dominators } = v.flow;
   for (let i = 0; i < ir.operandCount(phi); i += 2) {
     const value = ir.operand(phi, i);
     const parent = ir.blockOperand(phi, i + 1);

@@ -1,4 +1,4 @@
-import { cfgOf, structuralCfgOf } from "../../analysis/cfg.js";
+import { structuralCfgOf } from "../../analysis/cfg.js";
 import type { Construct } from "../../analysis/constructs.js";
 import { type DominatorTree, structuralDominatorsOf } from "../../analysis/dominators.js";
 import type { Block, Fn } from "../../ir/handles.js";
@@ -26,7 +26,7 @@ export class SwitchCases {
   checkTargets({ header }: Construct): boolean {
     const { v, fn } = this;
     let isSound = true;
-    for (const target of cfgOf(v.ir, fn).successors(header)) {
+    for (const target of v.flow.cfg.successors(header)) {
       this.targets.add(target);
       if (this.dominators.dominates(header, target)) continue;
       const rule = `switch header ${v.name(header)} does not structurally dominate its case ${v.name(target)}`;

@@ -1,0 +1,25 @@
+import { type Cfg, cfgOf } from "../analysis/cfg.js";
+import { type DominatorTree, dominatorsOf } from "../analysis/dominators.js";
+import type { Fn } from "../ir/handles.js";
+import type { Ir } from "../ir/ir.js";
+
+/** The ordinary graph and dominators of one function, fetched once and only if some rule needs them. */
+export class Flow {
+  private knownCfg: Cfg | undefined;
+  private knownDominators: DominatorTree | undefined;
+
+  constructor(
+    private readonly ir: Ir,
+    readonly fn: Fn,
+  ) {}
+
+  get cfg(): Cfg {
+    this.knownCfg ??= cfgOf(this.ir, this.fn);
+    return this.knownCfg;
+  }
+
+  get dominators(): DominatorTree {
+    this.knownDominators ??= dominatorsOf(this.ir, this.fn);
+    return this.knownDominators;
+  }
+}
