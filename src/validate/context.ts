@@ -82,7 +82,7 @@ export class Validation {
   /** How messages mention a result: `%12`, or `%12 "name"`. */
   name(inst: Inst): string {
     if (inst === NONE) return "nothing";
-    const name = this.ir.nameOf(inst);
+    const name = this.ir.displayName(inst);
     return name ? `%${this.id(inst)} "${printable(name)}"` : `%${this.id(inst)}`;
   }
 }

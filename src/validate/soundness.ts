@@ -1,4 +1,3 @@
-import { dominatorsOf } from "../analysis/dominators.js";
 import { type Fn, type Inst, Section } from "../ir/handles.js";
 import type { Ir } from "../ir/ir.js";
 import { withTables } from "../ir/tables.js";
@@ -49,7 +48,7 @@ class SoundnessValidation extends Validation {
 
 function checkBody(v: Validation, ids: IdChecker, fn: Fn): void {
   const { ir } = v;
-  ids.enterFunction(fn, dominatorsOf(ir, fn));
+  ids.enterFunction(fn);
   for (const parameter of ir.parameters(fn)) check(v, ids, parameter);
   for (const block of ir.blocks(fn)) {
     ids.define(block);

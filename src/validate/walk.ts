@@ -7,7 +7,6 @@ import type { Validation } from "./context.js";
 import { FAMILIES } from "./families.js";
 import { checkEnumerants, checkOpcode } from "./features/availability.js";
 import { checkModuleHeader } from "./features/module-header.js";
-import { Flow } from "./flow.js";
 import { rulesFor } from "./rule-table.js";
 import { checkBlockLayout } from "./structure/block-layout.js";
 import { checkControlFlow } from "./structure/control-flow.js";
@@ -79,7 +78,6 @@ class Walk {
     const hasBody = ir.entryBlock(fn) !== 0;
     const hasNewEdges = hasBody && changes.includesEdgesOf(fn);
     this.visit(fn, false);
-    v.flow = new Flow(ir, fn);
     ids.enterFunction(fn);
     let hasSoundEdges = true;
     for (let child = ir.first(fn); child; child = ir.next(child)) {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { validate } from "../../src/api.js";
+import { assemble, validate } from "../../src/api.js";
 import { moduleText, VALID } from "./cases/case.js";
 import { featureCases, operationCases, typeCases } from "./cases/declarations.js";
 import { controlFlowCases, idCases } from "./cases/structure.js";
@@ -9,10 +9,18 @@ test.each(["operations", "glsl-std", "kernel", "pipes", "storage-only", "shader-
   (name) => expect(validate(moduleText(name)).diagnostics).toEqual([]),
 );
 
-describe.each(Object.entries({ idCases, controlFlowCases, featureCases, typeCases, operationCases }))("%s", (_, cases) => {
-  test.each(cases)("$code $name", ({ code, text, options }) => {
-    const codes = validate(text, options).diagnostics.map((diagnostic) => diagnostic.code);
-    if (code === VALID) expect(codes).toEqual([]);
-    else expect(codes).toContain(code);
-  });
+test("a binary that is newer than its target is refused", () => {
+  const { diagnostics } = validate(assemble(moduleText("operations")), { targetEnv: "vulkan1.1" });
+  expect(diagnostics.map(({ code }) => code)).toEqual(["module/version"]);
 });
+
+describe.each(Object.entries({ idCases, controlFlowCases, featureCases, typeCases, operationCases }))(
+  "%s",
+  (_, cases) => {
+    test.each(cases)("$code $name", ({ code, text, options }) => {
+      const codes = validate(text, options).diagnostics.map((diagnostic) => diagnostic.code);
+      if (code === VALID) expect(codes).toEqual([]);
+      else expect(codes).toContain(code);
+    });
+  },
+);

@@ -22,13 +22,21 @@ const EDITS: Readonly<Record<string, Edit>> = {
     if (anchor) ir.insertBefore(anchor, inst);
   },
   retype(ir, inst, pick) {
-    if (ir.typeOf(inst)) ir.setType(inst, pick((other) => ir.isResultType(other)));
+    if (ir.typeOf(inst))
+      ir.setType(
+        inst,
+        pick((other) => ir.isResultType(other)),
+      );
   },
   reconnect(ir, inst, pick, random) {
     const index = random.below(ir.operandCount(inst));
     if (index >= ir.operandCount(inst) || !ir.isIdOperand(inst, index)) return;
     const old = ir.operand(inst, index);
-    ir.setOperand(inst, index, pick((other) => ir.typeOf(other) === ir.typeOf(old) && (ir.typeOf(old) !== NONE || ir.op(other) === ir.op(old))));
+    ir.setOperand(
+      inst,
+      index,
+      pick((other) => ir.typeOf(other) === ir.typeOf(old) && (ir.typeOf(old) !== NONE || ir.op(other) === ir.op(old))),
+    );
   },
 };
 
@@ -46,7 +54,10 @@ test.each(Object.keys(EDITS))("after each %s, the verdict is that of a full vali
       const inst = random.pick(insts);
       EDITS[name](ir, inst, (accepts) => random.pick(insts.filter(accepts)) ?? NONE, random);
       const faults = validateIr(ir, { targetEnv: "vulkan1.1" }).map(({ code }) => code);
-      expect(validator.check(ir).map(({ code }) => code), `seed ${seed}, ${Op[ir.op(inst)]}`).toEqual(faults);
+      expect(
+        validator.check(ir).map(({ code }) => code),
+        `seed ${seed}, ${Op[ir.op(inst)]}`,
+      ).toEqual(faults);
       verdicts.add(faults.length === 0);
       ir.dispose();
     }
@@ -57,7 +68,8 @@ test.each(Object.keys(EDITS))("after each %s, the verdict is that of a full vali
 test("a function that no edit touched is not visited again", () => {
   const ir = [1, 2, 3, 4].map((seed) => decode(generateModule(seed, 6))).find((each) => each.bodies().length > 1) as Ir;
   const [broken, edited] = ir.bodies().map((fn): Block => ir.entryBlock(fn));
-  const addUndef = (block: Block, type: Inst): Inst => ir.insertBefore(ir.blockEnd(block), ir.create(Op.Undef, type, []));
+  const addUndef = (block: Block, type: Inst): Inst =>
+    ir.insertBefore(ir.blockEnd(block), ir.create(Op.Undef, type, []));
   addUndef(broken, ir.types.void());
   const validator = new IncrementalValidator();
   validator.assumeValid(ir);

@@ -11,7 +11,9 @@ test("a fault has its rule, what was found, its line and its neighbours", () => 
   const { text } = snippet("", "", "%sum = OpIAdd %uint %x %c; OpStore %out %sum");
   const [fault, ...others] = validate(text).diagnostics;
   expect(others).toEqual([]);
-  expect(fault.message).toMatch(/^OpIAdd: Operand 2 \(%\d+ "c"\) must be an integer scalar or vector, but its type is bool/);
+  expect(fault.message).toMatch(
+    /^OpIAdd: Operand 2 \(%\d+ "c"\) must be an integer scalar or vector, but its type is bool/,
+  );
   expect(text.split("\n")[(fault.line ?? 0) - 1]).toBe(fault.instruction);
   expect(fault.before).toEqual(["%y = OpLoad %uint %py", "%c = OpULessThan %bool %x %y"]);
   expect(fault.after).toEqual(["OpStore %out %sum", "OpReturn"]);

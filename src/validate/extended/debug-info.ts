@@ -58,11 +58,15 @@ function checkNumbers(operation: Operation, entry: GrammarEntry): void {
     const [firstLine, lastLine, firstColumn, lastColumn] = [1, 2, 3, 4].map(numberAt);
     if (firstLine === 0) operation.fault("debug/range", "lines are counted from 1");
     else if (lastLine < firstLine || (lastLine === firstLine && lastColumn < firstColumn)) {
-      operation.fault("debug/range", `the range ${firstLine}:${firstColumn} to ${lastLine}:${lastColumn} ends before it starts`);
+      operation.fault(
+        "debug/range",
+        `the range ${firstLine}:${firstColumn} to ${lastLine}:${lastColumn} ends before it starts`,
+      );
     } else if (isInSource(operation, 0, lastLine, lastColumn)) isInSource(operation, 0, firstLine, firstColumn);
   } else {
     const at = entry.operands.findIndex(({ name }) => name === "Source");
-    if (at >= 0 && entry.operands[at + 2]?.name === "Column") isInSource(operation, at, numberAt(at + 1), numberAt(at + 2));
+    if (at >= 0 && entry.operands[at + 2]?.name === "Column")
+      isInSource(operation, at, numberAt(at + 1), numberAt(at + 2));
   }
 }
 
@@ -75,17 +79,25 @@ function isInSource(operation: Operation, sourceIndex: number, line: number, col
   const lengths = known.get(source) ?? measureLines(operation.ir, source);
   known.set(source, lengths);
   if (line === 0 || lengths.length === 0 || column <= lengths[line - 1] + 1) return true;
-  const extent = line > lengths.length ? `the text has ${lengths.length} lines` : `that line has ${lengths[line - 1]} bytes`;
+  const extent =
+    line > lengths.length ? `the text has ${lengths.length} lines` : `that line has ${lengths[line - 1]} bytes`;
   return operation.fault("debug/range", `position ${line}:${column} is outside its DebugSource: ${extent}`);
 }
 
 function measureLines(ir: Ir, source: Inst): number[] {
   const textAt = (inst: Inst, index: number): string =>
-    index < ir.operandCount(inst) && ir.op(ir.operand(inst, index)) === Op.String ? ir.string(ir.operand(inst, index), 0) : "";
+    index < ir.operandCount(inst) && ir.op(ir.operand(inst, index)) === Op.String
+      ? ir.string(ir.operand(inst, index), 0)
+      : "";
   let text = debugOpOf(ir, source) === DebugOp.DebugSource ? textAt(source, 3) : "";
   for (let more = ir.next(source); debugOpOf(ir, more) === DebugOp.DebugSourceContinued; more = ir.next(more)) {
     text += textAt(more, 2);
   }
   const encoder = new TextEncoder();
-  return text === "" ? [] : text.replace(/\n$/, "").split("\n").map((line) => encoder.encode(line).length);
+  return text === ""
+    ? []
+    : text
+        .replace(/\n$/, "")
+        .split("\n")
+        .map((line) => encoder.encode(line).length);
 }

@@ -105,7 +105,12 @@ function describeOperands(): WantedByName {
   const templateParameter = debug(DebugOp.DebugTypeTemplateParameter, DebugOp.DebugTypeTemplateTemplateParameter);
   const typeOrParameter: Wanted = { ...anyOf(type, templateParameter), text: type.text };
   const scope: Wanted = {
-    ...debug(DebugOp.DebugCompilationUnit, DebugOp.DebugFunction, DebugOp.DebugLexicalBlock, DebugOp.DebugTypeComposite),
+    ...debug(
+      DebugOp.DebugCompilationUnit,
+      DebugOp.DebugFunction,
+      DebugOp.DebugLexicalBlock,
+      DebugOp.DebugTypeComposite,
+    ),
     text: "a lexical scope",
   };
   const composite = debug(DebugOp.DebugTypeComposite);

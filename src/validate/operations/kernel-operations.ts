@@ -16,7 +16,11 @@ export function addKernelOperations(table: OperationTable<Op>): void {
   ];
   // Each instruction that writes has the opcode after its counterpart that reads.
   for (const [access, step] of directions) {
-    const end = is.typeRule(`a ${AccessQualifier[access]} pipe`, (type, { ir }) => ir.literal(type, 0) === access, pipe);
+    const end = is.typeRule(
+      `a ${AccessQualifier[access]} pipe`,
+      (type, { ir }) => ir.literal(type, 0) === access,
+      pipe,
+    );
     table.signatures("pipe/type", [
       [[Op.ReadPipe + step], int32, end, packet, ...sizes],
       [[Op.ReservedReadPipe + step], int32, end, reservation, int32, packet, ...sizes],
@@ -32,5 +36,7 @@ export function addKernelOperations(table: OperationTable<Op>): void {
     [[Op.ConstantPipeStorage], is.declaredBy("pipe storage", Op.TypePipeStorage)],
     [[Op.CreatePipeFromPipeStorage], pipe, is.declaredBy("pipe storage", Op.TypePipeStorage)],
   ]);
-  table.signatures("misc/type", [[[Op.LifetimeStart, Op.LifetimeStop], undefined, is.pointerInto(StorageClass.Function)]]);
+  table.signatures("misc/type", [
+    [[Op.LifetimeStart, Op.LifetimeStop], undefined, is.pointerInto(StorageClass.Function)],
+  ]);
 }

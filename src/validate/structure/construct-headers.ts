@@ -77,7 +77,10 @@ function checkUnreachableCycles(v: Validation, structural: Cfg, roots: readonly 
   const stack: { readonly block: Block; readonly pending: Block[] }[] = [];
   const enter = (block: Block): void => {
     if (!block || structural.isReachable(block) || !entered.add(block)) return;
-    stack.push({ block, pending: [ir.mergeBlock(block), ir.continueTarget(block), ...cfg.successors(block)].reverse() });
+    stack.push({
+      block,
+      pending: [ir.mergeBlock(block), ir.continueTarget(block), ...cfg.successors(block)].reverse(),
+    });
   };
   for (const root of roots) {
     for (enter(root); stack.length > 0; ) {

@@ -40,7 +40,8 @@ function checkVariableCount(v: Validation, first: Inst, limit: number, code: str
   if (ir.handleBound <= limit) return;
   let count = 0;
   for (let inst = first; inst; inst = ir.next(inst)) {
-    if (isVariable(ir.op(inst)) && count++ === limit) v.fault(inst, code, `${owner} can declare ${limit} variables at most`);
+    if (isVariable(ir.op(inst)) && count++ === limit)
+      v.fault(inst, code, `${owner} can declare ${limit} variables at most`);
   }
 }
 

@@ -5,6 +5,7 @@ import { DebugOp, Op } from "../../spirv/enums.js";
 import { ExtSet, opName } from "../../spirv/grammar.js";
 import { isTypeOp, plainIdCount, Trait } from "../../spirv/opcodes.js";
 import type { Validation } from "../context.js";
+import { Flow } from "../flow.js";
 import type { OpcodeRules } from "../rule-table.js";
 import { isNonSemantic, isUntypedOperand, Referent, referentOf } from "./operand-roles.js";
 import { reportBypass } from "./paths.js";
@@ -46,6 +47,7 @@ export class IdChecker {
 
   enterFunction(fn: Fn): void {
     this.fn = fn;
+    this.v.flow = new Flow(this.ir, fn);
   }
 
   enterBlock(block: Block): void {
@@ -159,7 +161,8 @@ export class IdChecker {
     const op = ir.op(inst);
     if (home === this.fn || op === Op.Phi || op === Op.ExtInstWithForwardRefsKHR) return true;
     if (!this.defined.has(home === block ? def : (home as Block))) return this.rejectForward(inst, def);
-    if (home === block || v.flow.dominators.dominates(home as Block, block) || !v.flow.cfg.isReachable(block)) return true;
+    if (home === block || v.flow.dominators.dominates(home as Block, block) || !v.flow.cfg.isReachable(block))
+      return true;
     const rule = `the definition of ${v.name(def)} in block ${v.name(home as Block)} does not dominate its use in block`;
     reportBypass(v, inst, "id/dominance", `${rule} ${v.name(block)}`, v.flow.cfg, home as Block, block);
     return true;
@@ -170,7 +173,9 @@ export class IdChecker {
     const section = ir.parent(inst);
     const home = ir.parent(def);
     const isEarlier = home === section ? this.defined.has(def) : home < section;
-    return isEarlier || (index !== RESULT_TYPE && this.mayReferForward(inst, def, index)) || this.rejectForward(inst, def);
+    return (
+      isEarlier || (index !== RESULT_TYPE && this.mayReferForward(inst, def, index)) || this.rejectForward(inst, def)
+    );
   }
 
   private mayReferForward(inst: Inst, def: Inst, index: number): boolean {

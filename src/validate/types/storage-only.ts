@@ -27,7 +27,10 @@ function storageCapabilities(storage: StorageClass): readonly [Capability | unde
     case StorageClass.PushConstant:
       return [Capability.StoragePushConstant8, Capability.StoragePushConstant16];
     case StorageClass.Workgroup:
-      return [Capability.WorkgroupMemoryExplicitLayout8BitAccessKHR, Capability.WorkgroupMemoryExplicitLayout16BitAccessKHR];
+      return [
+        Capability.WorkgroupMemoryExplicitLayout8BitAccessKHR,
+        Capability.WorkgroupMemoryExplicitLayout16BitAccessKHR,
+      ];
     case StorageClass.Input:
     case StorageClass.Output:
       return [undefined, Capability.StorageInputOutput16];
@@ -65,8 +68,11 @@ function declaresStorageOnlyType(ir: Ir): boolean {
 function storageOnlyWidth(ir: Ir, type: Inst): number {
   const { types, features } = ir;
   const width = types.isScalar(type) ? types.width(type) : 0;
-  if (types.isFloat(type)) return width === 16 && ir.operandCount(type) === 1 && !features.has(Capability.Float16) ? 16 : 0;
-  return (width === 8 && !features.has(Capability.Int8)) || (width === 16 && !features.has(Capability.Int16)) ? width : 0;
+  if (types.isFloat(type))
+    return width === 16 && ir.operandCount(type) === 1 && !features.has(Capability.Float16) ? 16 : 0;
+  return (width === 8 && !features.has(Capability.Int8)) || (width === 16 && !features.has(Capability.Int16))
+    ? width
+    : 0;
 }
 
 function checkVariable(v: Validation, variable: Inst, widths: TypeTable<number>): void {
@@ -76,7 +82,10 @@ function checkVariable(v: Validation, variable: Inst, widths: TypeTable<number>)
   for (; ir.types.pointee(type); type = ir.types.pointee(type)) storage = ir.literal(type, 0);
   const held = widths.get(type);
   for (const width of [8, 16].filter((each) => held & each)) {
-    const isBuffer = width === 16 && storage === StorageClass.Uniform && ir.decorations.has(withoutArrays(v, type), Decoration.BufferBlock);
+    const isBuffer =
+      width === 16 &&
+      storage === StorageClass.Uniform &&
+      ir.decorations.has(withoutArrays(v, type), Decoration.BufferBlock);
     const capability = storageCapabilities(isBuffer ? StorageClass.StorageBuffer : storage)?.[width === 8 ? 0 : 1];
     const what = `${width}-bit data in ${storageName(storage)} storage`;
     if (capability !== undefined) requireCapability(v, variable, what, capability);
@@ -94,7 +103,8 @@ function checkValue(v: Validation, inst: Inst): void {
   const isComposing = op >= Op.VectorExtractDynamic && op <= Op.Transpose && op !== Op.CopyObject;
   const isConverting = op >= Op.ConvertFToU && op <= Op.Bitcast && !WIDTH_CONVERSIONS.includes(op);
   if (isConstantOp(op) || op === Op.Undef || isComposing || isConverting) reject(inst, "make");
-  else if (op === Op.Load && !(shapeOf(ir, ir.typeOf(inst)) & (Shape.ScalarOrVector | Shape.Matrix))) reject(inst, "load all of");
+  else if (op === Op.Load && !(shapeOf(ir, ir.typeOf(inst)) & (Shape.ScalarOrVector | Shape.Matrix)))
+    reject(inst, "load all of");
   else {
     const misuse = ir.users(inst).find((user) => !CONSUMERS.includes(ir.op(user)) && !isNonSemantic(ir, user));
     if (misuse) reject(misuse, "take");

@@ -33,7 +33,8 @@ const holdsBlock = perRun(
 function checkLimits(v: Validation, struct: Inst): void {
   const { structMembers, structDepth } = v.limits;
   const count = v.ir.operandCount(struct);
-  if (count > structMembers) v.fault(struct, "limit/struct-members", `a struct can have ${structMembers} members, not ${count}`);
+  if (count > structMembers)
+    v.fault(struct, "limit/struct-members", `a struct can have ${structMembers} members, not ${count}`);
   if (depths(v).get(struct) === structDepth + 1) {
     v.fault(struct, "limit/struct-depth", `structs are nested more than ${structDepth} deep`);
   }
@@ -50,8 +51,10 @@ function checkMember(v: Validation, struct: Inst, index: number): void {
   if (!v.isVulkan) return;
   if (ir.op(member) === Op.TypeRuntimeArray) {
     const rule = "OpTypeRuntimeArray-04680";
-    if (index < ir.operandCount(struct) - 1) reject("is a runtime array, which in Vulkan must be the last member", rule);
-    else if (!isBlockType(ir, struct)) reject("is a runtime array, which in Vulkan needs a Block or BufferBlock struct", rule);
+    if (index < ir.operandCount(struct) - 1)
+      reject("is a runtime array, which in Vulkan must be the last member", rule);
+    else if (!isBlockType(ir, struct))
+      reject("is a runtime array, which in Vulkan needs a Block or BufferBlock struct", rule);
   }
   const takesHandles = ir.features.has(Capability.BindlessTextureNV) || ir.features.has(Capability.DescriptorHeapEXT);
   if (holds(v, member, Holds.Handle) && !takesHandles && !v.options.beforeHlslLegalization) {
