@@ -23,6 +23,7 @@ const given = filesUnder(["scripts/warm-up.spvasm", ...paths]).map((file) => rea
 const fuzzer = new Fuzzer([...fixtures, ...given].filter((seed) => seed.length <= MAX_SEED_BYTES));
 const faults = new Map<string, number>();
 let failed = 0;
+let patience = 1;
 
 function report(number: number, error: unknown): void {
   const { kind, input } = fuzzer.caseNumber(number);
@@ -48,13 +49,17 @@ for (let number = first; number <= last; ) {
       fuzzer.caseNumber(number).run();
     }
   };
+  const cpuBefore = process.cpuUsage();
   try {
     Object.assign(globalThis, { work });
-    watched.runInThisContext({ timeout: 1000 * SECONDS_PER_CASE });
+    watched.runInThisContext({ timeout: 1000 * SECONDS_PER_CASE * patience });
   } catch (error) {
     // A case that ran out of time after others had used some of it gets a turn of its own.
     const isTimeout = (error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
-    if (!isTimeout || number === start) report(number++, error);
+    // On a busy machine, much of that time was spent waiting.
+    const wasStarved = process.cpuUsage(cpuBefore).user < 0.8e6 * SECONDS_PER_CASE;
+    patience = isTimeout && wasStarved && number === start ? 2 * patience : 1;
+    if (!isTimeout || (number === start && !wasStarved)) report(number++, error);
   }
   if (process.memoryUsage.rss() > MAX_RESIDENT_BYTES) {
     report(number - 1, `cases ${start} to ${number - 1} took the process above ${MAX_RESIDENT_BYTES >> 20} MiB`);

@@ -33,4 +33,6 @@ async function launch(args: readonly string[]): Promise<number> {
 
 void launch(process.argv.slice(2)).then((status) => {
   if (status !== 0) process.exitCode = status;
+  // These commands write synchronously, so there is nothing to wait for, and taking down the heap would take time.
+  if (COMMAND !== "lab" && COMMAND !== "worker") process.exit();
 });

@@ -32,29 +32,41 @@ export function allRules(): Rule[] {
   return [...arithmeticRules(), ...bitRules(), ...floatRules(), ...comparisonRules(), ...logicRules()];
 }
 
-let byCoreOp: (Variant[] | undefined)[] | undefined;
-const byGlslOp: (Variant[] | undefined)[] = [];
+/** The rules with one outermost operation. Their variants are worked out on first use, which keeps start-up short. */
+interface RuleGroup {
+  readonly rules: Rule[];
+  variants: readonly Variant[] | undefined;
+}
+
+let byCoreOp: (RuleGroup | undefined)[] | undefined;
+const byGlslOp: (RuleGroup | undefined)[] = [];
 
 /** The variants whose outermost operation is `head`, in the order of the rules. */
 export function variantsFor(head: Head): readonly Variant[] | undefined {
   byCoreOp ??= indexRules();
-  return head < GLSL_HEAD ? byCoreOp[head] : byGlslOp[head - GLSL_HEAD];
+  const group = head < GLSL_HEAD ? byCoreOp[head] : byGlslOp[head - GLSL_HEAD];
+  if (group) group.variants ??= group.rules.flatMap(variantsOf);
+  return group?.variants;
 }
 
-function indexRules(): (Variant[] | undefined)[] {
-  const core: (Variant[] | undefined)[] = [];
+function indexRules(): (RuleGroup | undefined)[] {
+  const core: (RuleGroup | undefined)[] = [];
   for (const rule of allRules()) {
     const { head } = rule.from;
-    const [table, index] = head < GLSL_HEAD ? [core, head] : [byGlslOp, head - GLSL_HEAD];
-    const price = priceOf(rule);
-    table[index] ??= [];
-    for (const from of orders(rule.from) as Application[]) {
-      const [first, second] = from.operands;
-      const needsTwins = first === second;
-      table[index].push({ rule, from, firstHead: headOf(first), secondHead: headOf(second), needsTwins, price });
-    }
+    const table = head < GLSL_HEAD ? core : byGlslOp;
+    const index = head < GLSL_HEAD ? head : head - GLSL_HEAD;
+    table[index] ??= { rules: [], variants: undefined };
+    table[index].rules.push(rule);
   }
   return core;
+}
+
+function variantsOf(rule: Rule): Variant[] {
+  const price = priceOf(rule);
+  return (orders(rule.from) as Application[]).map((from) => {
+    const [first, second] = from.operands;
+    return { rule, from, firstHead: headOf(first), secondHead: headOf(second), needsTwins: first === second, price };
+  });
 }
 
 function headOf(term: Term | undefined): Head {
