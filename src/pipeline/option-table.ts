@@ -11,6 +11,8 @@ export interface OptionRow<Settings> {
   readonly value?: string;
   readonly summary: string;
   apply(settings: Settings, value: string, flag: string): void;
+  /** The value that would make `apply` give these settings. */
+  read?(settings: Settings): string | number | boolean | undefined;
 }
 
 /** An option that turns one setting on. */
@@ -25,6 +27,7 @@ export function switchRow<Key extends string>(
     apply(settings) {
       settings[key] = true;
     },
+    read: (settings) => settings[key],
   };
 }
 
@@ -42,6 +45,7 @@ export function countRow<Key extends string>(
     apply(settings, value) {
       settings[key] = parseCount(flag, value, least);
     },
+    read: (settings) => settings[key],
   };
 }
 

@@ -1,7 +1,7 @@
 import { DEFAULT_PASS_OPTIONS, type PassOptions } from "../passes/pass.js";
 import { fail } from "../spirv/diagnostic.js";
 import type { Limits } from "../spirv/limits.js";
-import { DEFAULT_TARGET_ENV, targetEnv } from "../spirv/target-env.js";
+import { targetEnv } from "../spirv/target-env.js";
 import type { DescriptorKind, ValidateOptions } from "../validate/options.js";
 import { countRow, type Mutable, type OptionRow, parseCount, switchRow } from "./option-table.js";
 
@@ -37,6 +37,7 @@ export const TARGET_ENV_ROW: OptionRow<{ targetEnv?: string }> = {
   apply(settings, value) {
     settings.targetEnv = targetEnv(value).name;
   },
+  read: (settings) => settings.targetEnv,
 };
 
 function limitRow(flag: string, key: keyof Limits, what: string): OptionRow<Mutable<OptimizeSettings>> {
@@ -47,6 +48,7 @@ function limitRow(flag: string, key: keyof Limits, what: string): OptionRow<Muta
     apply(settings, value) {
       settings.limits = { ...settings.limits, [key]: parseCount(flag, value, 0) };
     },
+    read: (settings) => settings.limits?.[key],
   };
 }
 
@@ -60,6 +62,10 @@ function descriptorLayoutRow(kind: DescriptorKind): OptionRow<Mutable<OptimizeSe
       if (parts.length !== 2) fail("usage/argument", `${flag} takes SIZE:ALIGNMENT`);
       const [size, alignment] = parts.map((part) => parseCount(flag, part, 1));
       settings.descriptorLayouts = { ...settings.descriptorLayouts, [kind]: { size, alignment } };
+    },
+    read(settings) {
+      const layout = settings.descriptorLayouts?.[kind];
+      return layout && `${layout.size}:${layout.alignment}`;
     },
   };
 }
@@ -117,11 +123,7 @@ export const OPTIMIZER_ROWS: readonly OptionRow<Mutable<OptimizeSettings>>[] = [
 /** The flags that give these settings. */
 export function settingFlags(settings: OptimizeSettings): string[] {
   return [...VALIDATOR_ROWS, ...OPTIMIZER_ROWS].flatMap((row) => {
-    // What a row sets on a blank object tells which setting it stands for.
-    const [flag, probe]: [string, Mutable<OptimizeSettings>] = [row.flags[0], {}];
-    row.apply(probe, row === TARGET_ENV_ROW ? DEFAULT_TARGET_ENV : "1", flag);
-    const [key] = Object.keys(probe.limits ?? probe);
-    const value: unknown = Reflect.get((probe.limits ? settings.limits : settings) ?? {}, key);
+    const [flag, value] = [row.flags[0], row.read?.(settings)];
     return value === undefined || value === false ? [] : [value === true ? flag : `${flag}=${value}`];
   });
 }

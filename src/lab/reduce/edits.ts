@@ -56,6 +56,7 @@ function replacing(inst: Inst, replacementOf: (ir: Ir) => Inst): Edit {
 
 const entryPoints: EditFinder = (module) =>
   module.children(Section.EntryPoints).map((entry) => (ir) => {
+    if (ir.children(Section.EntryPoints).length === 1) return;
     for (const mode of ir.children(Section.ExecutionModes)) {
       if (ir.operand(mode, 0) === ir.operand(entry, 1)) ir.erase(mode);
     }
@@ -99,9 +100,9 @@ function rerouting(block: Block, keepsMerge: boolean, end: (builder: Builder, fn
     if (ir.isErased(block) || !isBranch(ir.op(ir.terminator(block)))) return;
     const [fn, branch, merge] = [ir.functionOf(block), ir.terminator(block), ir.mergeInst(block)];
     if (merge && !keepsMerge) ir.erase(merge);
-    eraseWithOperands(ir, branch);
+    ir.erase(branch);
     end(Builder.atEnd(ir, block), fn);
-    const stranded = computations(ir).filter((inst) => ir.functionOf(inst) === fn);
+    const stranded = ir.blocks(fn).flatMap((each) => ir.children(each));
     removeUnreachableBlocks(ir, fn);
     for (const inst of stranded) {
       if (ir.isErased(inst) && ir.hasUses(inst)) ir.replaceAllUses(inst, ir.constants.null(ir.typeOf(inst)));
