@@ -68,6 +68,7 @@ class Decoder implements FaultSink {
     if (this.pinned.length > 0) ir.append(Section.Hidden, ir.create(PseudoOp.Pin, NONE, this.pinned));
     for (const fn of this.frozenAt.map((unknown) => ir.functionOf(unknown))) if (fn) ir.stateOf(fn).frozen = true;
     ir.readFaults = this.faults;
+    ir.decodedAt = ir.clock;
   }
 
   fault(code: string, message: string): void {

@@ -28,6 +28,8 @@ export class Ir extends Navigator {
   readFaults: readonly Diagnostic[] = [];
   /** The names that assembly text gave to ids, such as "entry" for `%entry`. They are never encoded. */
   textNames: ReadonlyMap<Inst, string> = new Map();
+  /** The time at which decoding ended. An instruction with no later stamp is as the decoder checked it. */
+  decodedAt = 0;
   /** Some instruction or enumerant is outside the grammar, so no id may be renumbered or reused. */
   hasUnknownWords = false;
   /** Debug instructions are out of the instruction lists: see `liftDebugInfo`. */
@@ -106,6 +108,7 @@ export class Ir extends Navigator {
     this.debugNone = source.debugNone;
     this.header = { ...source.header };
     this.readFaults = source.readFaults;
+    this.decodedAt = source.decodedAt;
     this.textNames = source.textNames;
     this.hasUnknownWords = source.hasUnknownWords;
     this.isDebugLifted = source.isDebugLifted;

@@ -9,8 +9,8 @@ export interface Recipe {
   readonly pipeline: Pipeline;
 }
 
-/** Cleaning each function before it is inlined makes the copies small. */
-const OPTIMIZE = passes(
+/** One function in SSA form. Each function is cleaned before it is inlined, which makes the copies small. */
+const FLATTEN = passes(
   "eliminate-dead-functions",
   "scalar-replacement=0",
   "ssa-rewrite",
@@ -22,28 +22,37 @@ const OPTIMIZE = passes(
   "ssa-rewrite",
   "simplify-instructions",
   "eliminate-dead-branches",
+);
+
+/** Folding has made more indices constant, so more variables can go. */
+const REDUCE = passes(
   "scalar-replacement=0",
   "ssa-rewrite",
   "eliminate-dead-code-aggressive",
-  "merge-blocks",
-  "combine-access-chains",
   "reduce-load-size",
-  "redundancy-elimination",
-  "if-conversion",
-  "simplify-instructions",
-  "vector-dce",
-  "eliminate-dead-branches",
-  "redundancy-elimination",
-  "eliminate-dead-code-aggressive",
   "eliminate-dead-members",
-  "eliminate-dead-code-aggressive",
-  "bypass-empty-blocks",
   "merge-blocks",
+  "if-conversion",
+  "redundancy-elimination",
+  "simplify-instructions",
+  "eliminate-dead-branches",
 );
 
+const TIDY = passes("eliminate-dead-code-aggressive", "bypass-empty-blocks", "merge-blocks");
+
+const FASTEST: Pipeline = [...FLATTEN, ...passes("loop-unroll"), ...REDUCE, ...TIDY];
+
+const SMALL: Pipeline = [
+  ...FLATTEN,
+  ...REDUCE,
+  ...passes("hoist-common-code", "sink-common-code", "vector-dce"),
+  ...TIDY,
+  ...passes("remove-duplicates"),
+];
+
 export const RECIPES: readonly Recipe[] = [
-  { flags: ["-O", "--O"], summary: "Optimize for performance.", pipeline: OPTIMIZE },
-  { flags: ["-Os", "--Os"], summary: "Optimize for size, with every call inlined.", pipeline: OPTIMIZE },
+  { flags: ["-O", "--O"], summary: "Optimize for performance.", pipeline: FASTEST },
+  { flags: ["-Os", "--Os"], summary: "Optimize for size, with every call inlined.", pipeline: SMALL },
   {
     flags: ["-Oz", "--Oz"],
     summary: "Optimize for the smallest size, keeping and making calls where they pay.",

@@ -136,3 +136,30 @@ export function isVariable(op: Op): boolean {
 export function isAccessChain(op: Op): boolean {
   return op === Op.AccessChain || op === Op.InBoundsAccessChain;
 }
+
+/** Whether the two operands can be swapped. */
+export function commutes(op: Op): boolean {
+  switch (op) {
+    case Op.IAdd:
+    case Op.FAdd:
+    case Op.IMul:
+    case Op.FMul:
+    case Op.Dot:
+    case Op.BitwiseAnd:
+    case Op.BitwiseOr:
+    case Op.BitwiseXor:
+    case Op.LogicalAnd:
+    case Op.LogicalOr:
+    case Op.LogicalEqual:
+    case Op.LogicalNotEqual:
+    case Op.IEqual:
+    case Op.INotEqual:
+    case Op.FOrdEqual:
+    case Op.FUnordEqual:
+    case Op.FOrdNotEqual:
+    case Op.FUnordNotEqual:
+      return true;
+    default:
+      return false;
+  }
+}

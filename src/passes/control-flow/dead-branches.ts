@@ -14,12 +14,14 @@ export const eliminateDeadBranches = functionPass(
       "Resolves branches and switches on constants, removes the code that they cut off, and unwraps constructs " +
       "that no longer choose or repeat.",
   },
-  (ir, fn) => {
-    if (!ir.nextBlock(ir.entryBlock(fn))) return;
-    removeUnreachableBlocks(ir, fn);
-    while (foldBranches(ir, fn) || unwrapSinglePassLoops(ir, fn)) removeUnreachableBlocks(ir, fn);
-  },
+  removeDeadBranches,
 );
+
+export function removeDeadBranches(ir: Ir, fn: Fn): void {
+  if (!ir.nextBlock(ir.entryBlock(fn))) return;
+  removeUnreachableBlocks(ir, fn);
+  while (foldBranches(ir, fn) || unwrapSinglePassLoops(ir, fn)) removeUnreachableBlocks(ir, fn);
+}
 
 /** Goes from inner constructs to outer ones, so that each sees the final shape of what it contains. */
 function foldBranches(ir: Ir, fn: Fn): boolean {

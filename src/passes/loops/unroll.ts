@@ -4,12 +4,12 @@ import { Builder } from "../../ir/builder.js";
 import { type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { LoopControl, Op } from "../../spirv/enums.js";
-import { unwrapSinglePassLoops } from "../control-flow/single-pass-loops.js";
+import { removeDeadBranches } from "../control-flow/dead-branches.js";
 import { badArgument, countArgument, functionPass, type PassArgument } from "../pass.js";
 import { addBlockAfter, syncPhis } from "../rewrite/blocks.js";
-import { removeUnreachableBlocks } from "../rewrite/unreachable.js";
 import { replaceValue } from "../rewrite/values.js";
 import { Folder } from "../values/folder.js";
+import { simplifyFunction } from "../values/simplify.js";
 import { Continues, continuesOf, flattenLoop, IterationCopier } from "./iterations.js";
 import type { LoopShape } from "./loop-shape.js";
 import { transformLoops } from "./rounds.js";
@@ -36,7 +36,10 @@ export const loopUnroll = functionPass(
       prepare: (shape, { continues }) => flattenLoop(shape, continues),
       apply: (shape, { trips }) => unrollFully(shape, trips),
     });
-    if (changed && unwrapSinglePassLoops(ir, fn)) removeUnreachableBlocks(ir, fn);
+    if (!changed) return;
+    // The counter is a constant in each copy, and folding what follows from that is the point of unrolling.
+    simplifyFunction(ir, fn, options);
+    removeDeadBranches(ir, fn);
   },
 );
 

@@ -41,12 +41,19 @@ export function removeUnreachableBlocks(ir: Ir, fn: Fn): void {
 function planStubs(ir: Ir, fn: Fn): Map<Block, Block> {
   const cfg = cfgOf(ir, fn);
   const stubs = new Map<Block, Block>();
+  const mayLeadOn = cfg.order.some((header) => ir.isLoopHeader(header) && !hasPlainContinue(ir, header));
   for (const header of cfg.order) {
     const [merge, continueTarget] = [ir.mergeBlock(header), ir.continueTarget(header)];
-    if (merge && !cfg.isReachable(merge) && !stubs.has(merge)) stubs.set(merge, onwardFrom(ir, fn, header));
+    if (merge && !cfg.isReachable(merge) && !stubs.has(merge))
+      stubs.set(merge, mayLeadOn ? onwardFrom(ir, fn, header) : NONE);
     if (continueTarget && !cfg.isReachable(continueTarget)) stubs.set(continueTarget, header);
   }
   return stubs;
+}
+
+/** Whether a loop's continue construct is one block, and so holds no other construct. */
+function hasPlainContinue(ir: Ir, header: Block): boolean {
+  return ir.targets(ir.continueTarget(header)).includes(header);
 }
 
 /** Inside a continue construct every path must lead to the back edge (§2.11.1), so a dead merge block leads on. */

@@ -13,13 +13,17 @@ export const simplifyInstructions = functionPass(
     name: "simplify-instructions",
     summary: "Folds constants, applies algebraic identities, and shortens chains of composite operations.",
   },
-  (ir, fn, { options }) => new Sweep(ir, fn, options).run(),
+  (ir, fn, { options }) => simplifyFunction(ir, fn, options),
 );
 
 export const eliminateInsertExtract = functionPass(
   { name: "eliminate-insert-extract", summary: "An older name for --simplify-instructions." },
-  (ir, fn, { options }) => new Sweep(ir, fn, options).run(),
+  (ir, fn, { options }) => simplifyFunction(ir, fn, options),
 );
+
+export function simplifyFunction(ir: Ir, fn: Fn, options: PassOptions): void {
+  new Sweep(ir, fn, options).run();
+}
 
 /** Visits each instruction after its operands. Only a change that reaches back, through a phi, brings a second visit. */
 class Sweep implements EditListener {

@@ -1,51 +1,40 @@
 import { type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { Op } from "../../spirv/enums.js";
+import { borrowMap } from "../../ir/tables.js";
+import { commutes } from "../../spirv/opcodes.js";
 import { hashStep } from "../../spirv/random.js";
 
 /** A hash set of instructions by what they compute: opcode, type, operands and decorations. */
 export class ValueTable {
-  private cells: number[] = new Array<number>(32).fill(NONE);
-  private hashes: number[] = new Array<number>(32).fill(0);
-  private size = 0;
-  /** The cell that the last `find` ended at, and the hash that it looked for. */
-  private cell = 0;
-  private hash = 0;
+  /** Chains of instructions whose hashes agree, as far as the mask goes. */
+  private readonly heads = borrowMap();
+  private readonly nexts = borrowMap();
+  private readonly mask: number;
+  /** Where the last `find` ended: its chain, what it found, and the link before that. */
+  private chain: Inst = NONE;
+  private found: Inst = NONE;
+  private before: Inst = NONE;
 
-  constructor(private readonly ir: Ir) {}
+  constructor(private readonly ir: Ir) {
+    this.mask = 2 ** Math.floor(Math.log2(ir.handleBound)) - 1;
+  }
 
-  /** The latest instruction put here that computes the same as `inst`, or NONE. */
+  /** The instruction here that computes the same as `inst`, or NONE. */
   find(inst: Inst): Inst {
-    const { cells, hashes } = this;
-    const mask = cells.length - 1;
-    this.hash = this.hashOf(inst);
-    for (this.cell = this.hash & mask; cells[this.cell] !== NONE; this.cell = (this.cell + 1) & mask) {
-      const held = cells[this.cell] as Inst;
-      if (hashes[this.cell] === this.hash && this.isSame(held, inst)) return held;
+    this.chain = (this.hashOf(inst) & this.mask) as Inst;
+    this.before = NONE;
+    for (this.found = this.heads.get(this.chain); this.found; this.found = this.nexts.get(this.found)) {
+      if (this.isSame(this.found, inst)) break;
+      this.before = this.found;
     }
-    return NONE;
+    return this.found;
   }
 
   /** Adds the instruction that was just looked for, in place of any equal one. */
   put(inst: Inst): void {
-    if (this.cells[this.cell] === NONE) this.size++;
-    this.cells[this.cell] = inst;
-    this.hashes[this.cell] = this.hash;
-    if (2 * this.size > this.cells.length) this.grow();
-  }
-
-  private grow(): void {
-    const { cells, hashes } = this;
-    this.cells = new Array<number>(4 * cells.length).fill(NONE);
-    this.hashes = new Array<number>(4 * cells.length).fill(0);
-    const mask = this.cells.length - 1;
-    for (let i = 0; i < cells.length; i++) {
-      if (cells[i] === NONE) continue;
-      let cell = hashes[i] & mask;
-      while (this.cells[cell] !== NONE) cell = (cell + 1) & mask;
-      this.cells[cell] = cells[i];
-      this.hashes[cell] = hashes[i];
-    }
+    this.nexts.set(inst, this.nexts.get(this.found));
+    if (this.before) this.nexts.set(this.before, inst);
+    else this.heads.set(this.chain, inst);
   }
 
   private hashOf(inst: Inst): number {
@@ -66,31 +55,5 @@ export class ValueTable {
       ir.operand(a, 0) === ir.operand(b, 1) &&
       ir.operand(a, 1) === ir.operand(b, 0);
     return (isSwapped || ir.isIdentical(a, b)) && !ir.isErased(a) && ir.decorations.same(a, b);
-  }
-}
-
-function commutes(op: Op): boolean {
-  switch (op) {
-    case Op.IAdd:
-    case Op.FAdd:
-    case Op.IMul:
-    case Op.FMul:
-    case Op.Dot:
-    case Op.BitwiseAnd:
-    case Op.BitwiseOr:
-    case Op.BitwiseXor:
-    case Op.LogicalAnd:
-    case Op.LogicalOr:
-    case Op.LogicalEqual:
-    case Op.LogicalNotEqual:
-    case Op.IEqual:
-    case Op.INotEqual:
-    case Op.FOrdEqual:
-    case Op.FUnordEqual:
-    case Op.FOrdNotEqual:
-    case Op.FUnordNotEqual:
-      return true;
-    default:
-      return false;
   }
 }

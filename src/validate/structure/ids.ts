@@ -85,6 +85,7 @@ export class IdChecker {
   }
 
   private fitsGrammar(inst: Inst): boolean {
+    if (this.ir.stamp(inst) <= this.ir.decodedAt && !this.ir.hasUnknownWords) return true;
     const fault = this.ir.checkOperands(inst);
     if (!fault) return true;
     // The decoder has reported the words that it did not know.

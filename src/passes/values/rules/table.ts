@@ -1,4 +1,5 @@
-import { Glsl, Op } from "../../../spirv/enums.js";
+import { Glsl } from "../../../spirv/enums.js";
+import { commutes } from "../../../spirv/opcodes.js";
 import { floatRules } from "./float.js";
 import { arithmeticRules, bitRules } from "./integer.js";
 import { comparisonRules, logicRules } from "./logic.js";
@@ -88,31 +89,13 @@ function orders(term: Term): Term[] {
     const choices = orders(operand);
     lists = lists.flatMap((list) => choices.map((choice) => [...list, choice]));
   }
-  const swaps = commutes(term.head) && term.operands[0] !== term.operands[1];
+  const swaps = canSwap(term.head) && term.operands[0] !== term.operands[1];
   const swapped = swaps ? lists.map(([first, second, ...rest]) => [second, first, ...rest]) : [];
   return [...lists, ...swapped].map((operands) => ({ head: term.head, operands }));
 }
 
 /** Whether the first two operands can be swapped. */
-function commutes(head: Head): boolean {
-  switch (head) {
-    case Op.IAdd:
-    case Op.IMul:
-    case Op.FAdd:
-    case Op.FMul:
-    case Op.Dot:
-    case Op.BitwiseAnd:
-    case Op.BitwiseOr:
-    case Op.BitwiseXor:
-    case Op.LogicalAnd:
-    case Op.LogicalOr:
-    case Op.LogicalEqual:
-    case Op.LogicalNotEqual:
-    case Op.IEqual:
-    case Op.INotEqual:
-    case GLSL_HEAD + Glsl.Fma:
-      return true;
-    default:
-      return head >= GLSL_HEAD + Glsl.FMin && head <= GLSL_HEAD + Glsl.SMax;
-  }
+function canSwap(head: Head): boolean {
+  if (head < GLSL_HEAD) return commutes(head);
+  return head === GLSL_HEAD + Glsl.Fma || (head >= GLSL_HEAD + Glsl.FMin && head <= GLSL_HEAD + Glsl.SMax);
 }
