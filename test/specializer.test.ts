@@ -16,7 +16,7 @@ const TEXT = withPrelude(
 const SHADER = assemble(TEXT, { targetEnv: "vulkan1.1" });
 
 function storedBy(variant: Uint8Array): string | undefined {
-  return /(%\d+) = OpConstant %\d+ (\d+)\n[^]*OpStore %\d+ \1\n/.exec(disassemble(variant, { rawIds: true }))?.[2];
+  return /(%\d+) = OpConstant %\d+ (\d+)\n.*OpStore %\d+ \1\n/s.exec(disassemble(variant, { rawIds: true }))?.[2];
 }
 
 test.each([undefined, ["-O"]])("variants are independent of each other (prepare: %s)", (prepare) => {

@@ -42,8 +42,15 @@ export function soundnessFaults(ir: Ir): Diagnostic[] {
 
 class SoundnessValidation extends Validation {
   override fault(...fault: Parameters<Validation["fault"]>): void {
-    if (UNSOUND.has(fault[1])) super.fault(...fault);
+    const [inst, code] = fault;
+    // No pass follows the operands of these, and --fix-opextinst-opcodes exists to repair them.
+    const isRepairable = code === "id/forward-reference" && isNonSemanticGlobal(this.ir, inst);
+    if (UNSOUND.has(code) && !isRepairable) super.fault(...fault);
   }
+}
+
+function isNonSemanticGlobal(ir: Ir, inst: Inst): boolean {
+  return ir.op(inst) === Op.ExtInst && ir.isGlobal(inst) && ir.importOf(ir.operand(inst, 0))?.isNonSemantic === true;
 }
 
 function checkBody(v: Validation, ids: IdChecker, fn: Fn): void {

@@ -47,8 +47,8 @@ function replaceAccesses(ir: Ir, variable: Inst, count: number): boolean {
     chains.length > 0;
     chains = ir.users(variable).filter(isVarying)
   ) {
-    for (const chain of chains.reverse())
-      if (!ir.isErased(chain) && !replaceChain(ir, chain, count)) refused.add(chain);
+    // The newest use comes first, which keeps short the part of a block that each split moves.
+    for (const chain of chains) if (!ir.isErased(chain) && !replaceChain(ir, chain, count)) refused.add(chain);
   }
   return refused.size === 0;
 }
