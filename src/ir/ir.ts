@@ -108,8 +108,8 @@ export class Ir extends Navigator {
     this.debugNone = source.debugNone;
     this.header = { ...source.header };
     this.readFaults = source.readFaults;
-    this.decodedAt = source.decodedAt;
     this.textNames = source.textNames;
+    this.decodedAt = source.decodedAt;
     this.hasUnknownWords = source.hasUnknownWords;
     this.isDebugLifted = source.isDebugLifted;
     this.analyses.cache.length = 0;

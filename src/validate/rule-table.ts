@@ -1,10 +1,11 @@
 import type { Op, OperandKind } from "../spirv/enums.js";
 import { Category, categoryOf, type GrammarEntry, instructions } from "../spirv/grammar.js";
+import { MAX_INSTRUCTION_WORDS } from "../spirv/limits.js";
 import { traitsOf } from "../spirv/opcodes.js";
 import type { InstructionRule } from "./context.js";
 import { FAMILIES } from "./families.js";
 import { isAlwaysAvailable } from "./features/availability.js";
-import { takesOnlyValues } from "./structure/operand-roles.js";
+import { type Referent, referentsOf } from "./structure/operand-roles.js";
 
 /** All that the validator knows about an opcode, gathered once. */
 export interface OpcodeRules {
@@ -12,8 +13,10 @@ export interface OpcodeRules {
   /** Undefined outside the grammar. */
   readonly entry: GrammarEntry | undefined;
   readonly isAlwaysAvailable: boolean;
-  readonly hasEnumerants: boolean;
-  readonly takesOnlyValues: boolean;
+  /** No operand word before this index is an enumerant. */
+  readonly firstEnumerant: number;
+  /** What each id operand refers to. The last entry stands for all later operands. */
+  readonly referents: readonly Referent[] | undefined;
   readonly rules: readonly InstructionRule[];
 }
 
@@ -27,19 +30,20 @@ export function rulesFor(op: Op): OpcodeRules {
 function gather(op: Op): OpcodeRules {
   registered ??= registerAll();
   const entry = instructions.get(op);
+  const firstEnumerant = entry?.operands.findIndex(({ kind }) => isEnumerant(kind)) ?? -1;
   const gathered: OpcodeRules = {
     traits: traitsOf(op),
     entry,
     isAlwaysAvailable: entry !== undefined && isAlwaysAvailable(entry),
-    hasEnumerants: entry?.operands.some(({ kind }) => mayBeEnumerant(kind)) ?? false,
-    takesOnlyValues: takesOnlyValues(op),
+    firstEnumerant: firstEnumerant < 0 ? MAX_INSTRUCTION_WORDS : firstEnumerant,
+    referents: referentsOf(op),
     rules: registered.get(op) ?? [],
   };
   table.set(op, gathered);
   return gathered;
 }
 
-function mayBeEnumerant(kind: OperandKind): boolean {
+function isEnumerant(kind: OperandKind): boolean {
   const category = categoryOf(kind);
   return category === Category.ValueEnum || category === Category.BitEnum;
 }

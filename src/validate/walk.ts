@@ -113,7 +113,8 @@ class Walk {
     const isSound = areIdsChecked ? ids.isSound(inst) : ids.check(inst, opcode);
     if (!isSound || !opcode.entry) return;
     if (!opcode.isAlwaysAvailable) checkOpcode(v, inst, opcode.entry);
-    if (opcode.hasEnumerants) checkEnumerants(v, inst);
+    if (this.ir.operandCount(inst) > opcode.firstEnumerant)
+      checkEnumerants(v, inst, opcode.entry, opcode.firstEnumerant);
     if (this.hasUnsoundGlobals) return;
     const { rules } = opcode;
     for (let i = 0; i < rules.length; i++) rules[i](v, inst);

@@ -21,16 +21,18 @@ export function checkOpcode(v: Validation, inst: Inst, entry: GrammarEntry): voi
   if (!isCovered || v.ir.header.version > entry.lastVersion) checkVersion(v, inst, entry, "");
 }
 
-/** The same for each enumerant among the operands. */
-export function checkEnumerants(v: Validation, inst: Inst): void {
+/** The same for each enumerant among the operands, the first of which is the grammar's operand number `first`. */
+export function checkEnumerants(v: Validation, inst: Inst, entry: GrammarEntry, first: number): void {
   const { ir } = v;
-  const kinds = ir.operandKinds(inst);
-  for (let i = 0, count = ir.operandCount(inst); i < count; i++) {
-    const kind: OperandKind = kinds[i];
+  const count = ir.operandCount(inst);
+  // Most instructions end with their only enumerant, and need no walk through the grammar.
+  const kinds = count > first + 1 ? ir.operandKinds(inst) : undefined;
+  for (let i = first; i < count; i++) {
+    const kind: OperandKind = kinds ? kinds[i] : entry.operands[first].kind;
     const category = categoryOf(kind);
     if (category === Category.ValueEnum) checkEnumerant(v, inst, kind, ir.literal(inst, i));
     if (category !== Category.BitEnum) continue;
-    for (let bits = ir.literal(inst, i) | 0; bits !== 0; bits &= bits - 1) {
+    for (let bits = ir.operand(inst, i) | 0; bits !== 0; bits &= bits - 1) {
       checkEnumerant(v, inst, kind, (bits & -bits) >>> 0);
     }
   }

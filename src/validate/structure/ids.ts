@@ -7,7 +7,7 @@ import { isTypeOp, plainIdCount, Trait } from "../../spirv/opcodes.js";
 import type { Validation } from "../context.js";
 import { Flow } from "../flow.js";
 import type { OpcodeRules } from "../rule-table.js";
-import { isNonSemantic, isUntypedOperand, Referent, referentOf } from "./operand-roles.js";
+import { irregularReferent, isNonSemantic, isUntypedOperand, Referent } from "./operand-roles.js";
 import { reportBypass } from "./paths.js";
 
 /** In place of an operand's index. */
@@ -24,11 +24,13 @@ export class IdChecker {
   private readonly defined: InstSet = borrowSet();
   private readonly forwardPointers = new Set<Inst>();
   private readonly unsound = new Set<Inst>();
+  private readonly isAsDecoded: boolean;
   private fn: Fn = NONE;
   private block: Block = NONE;
 
   constructor(private readonly v: Validation) {
     this.ir = v.ir;
+    this.isAsDecoded = v.ir.clock === v.ir.decodedAt && !v.ir.hasUnknownWords;
   }
 
   get unsoundCount(): number {
@@ -61,13 +63,15 @@ export class IdChecker {
   /** Returns whether the instruction is sound. */
   check(inst: Inst, opcode: OpcodeRules): boolean {
     const { ir } = this;
+    const { referents } = opcode;
     const count = ir.operandCount(inst);
-    let isSound = plainIdCount(opcode.traits, count) >= 0 && opcode.entry !== undefined;
+    let isSound = this.isAsDecoded || (plainIdCount(opcode.traits, count) >= 0 && opcode.entry !== undefined);
     isSound = (isSound || this.fitsGrammar(inst)) && this.checkResultType(inst, opcode.traits);
     for (let i = 0; i < count && isSound; i++) {
       const role = ir.operandRole(inst, i);
       if (role === Role.Literal || role === Role.DebugUse) continue;
-      isSound = this.checkOperand(inst, i, opcode.takesOnlyValues ? Referent.Value : referentOf(ir, inst, i));
+      const referent = referents ? referents[Math.min(i, referents.length - 1)] : irregularReferent(ir, inst, i);
+      isSound = this.checkOperand(inst, i, referent);
     }
     if (!isSound) this.unsound.add(inst);
     return isSound;

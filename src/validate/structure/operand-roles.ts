@@ -18,7 +18,7 @@ export enum Referent {
 const { Value, Type, Label, String: Text, Group, Anything } = Referent;
 
 /** The referent of each operand, by index. The last entry stands for all later operands. */
-function listedReferents(op: Op): readonly Referent[] | undefined {
+function listedReferents(op: Op): readonly Referent[] {
   switch (op) {
     case Op.Branch:
     case Op.SelectionMerge:
@@ -86,27 +86,20 @@ function listedReferents(op: Op): readonly Referent[] | undefined {
   if (traits & Trait.Annotation) return [Anything];
   if (traits & Trait.Type) return [Type, Value];
   const invoke = instructions.get(op)?.operands.findIndex(({ name }) => name === "Invoke") ?? -1;
-  return invoke < 0 ? undefined : [...new Array<Referent>(invoke).fill(Value), Referent.Function, Value];
+  return invoke < 0 ? [Value] : [...new Array<Referent>(invoke).fill(Value), Referent.Function, Value];
 }
 
-const referentLists = new Map<Op, readonly Referent[] | undefined>();
-
-export function takesOnlyValues(op: Op): boolean {
-  const isIrregular = op === Op.Phi || op === Op.SpecConstantOp || isExtended(op);
-  return !isIrregular && listedReferents(op) === undefined;
+/** Undefined for the opcodes that need `irregularReferent`. */
+export function referentsOf(op: Op): readonly Referent[] | undefined {
+  return op === Op.Phi || op === Op.SpecConstantOp || isExtended(op) ? undefined : listedReferents(op);
 }
 
-export function referentOf(ir: Ir, inst: Inst, index: number): Referent {
+export function irregularReferent(ir: Ir, inst: Inst, index: number): Referent {
   const op = ir.op(inst);
   if (op === Op.Phi) return index % 2 === 0 ? Value : Label;
   if (isExtended(op)) return index > 0 && computesValues(ir.extSetOf(inst)) ? Value : Anything;
-  return op === Op.SpecConstantOp ? referentIn(ir.literal(inst, 0), index - 1) : referentIn(op, index);
-}
-
-function referentIn(op: Op, index: number): Referent {
-  if (!referentLists.has(op)) referentLists.set(op, listedReferents(op));
-  const list = referentLists.get(op);
-  return list ? list[Math.min(index, list.length - 1)] : Value;
+  const listed = listedReferents(ir.literal(inst, 0));
+  return listed[Math.min(index, listed.length) - 1];
 }
 
 function isExtended(op: Op): boolean {

@@ -2,6 +2,7 @@ import { type Inst, Section } from "../../ir/handles.js";
 import { Capability, FPEncoding, Op, StorageClass } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
 import { isConstantOp, isTypeOp } from "../../spirv/opcodes.js";
+import { hashStep } from "../../spirv/random.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { requireCapability } from "../features/availability.js";
 import { isNonSemantic } from "../structure/operand-roles.js";
@@ -165,14 +166,17 @@ function checkForwardPointer(v: Validation, inst: Inst): void {
 
 function checkUniqueness(v: Validation): void {
   const { ir } = v;
-  const declared = new Map<string, Inst>();
+  const byHash = new Map<number, Inst[]>();
   for (let type = ir.first(Section.Globals); type; type = ir.next(type)) {
     const op = ir.op(type);
     if (!isTypeOp(op) || mayBeRepeated(op)) continue;
-    const form = `${op} ${ir.operands(type)}`;
-    const earlier = declared.get(form);
+    let hash: number = op;
+    for (let i = 0; i < ir.operandCount(type); i++) hash = hashStep(hash, ir.operand(type, i));
+    const alike = byHash.get(hash);
+    const earlier = alike?.find((other) => ir.isIdentical(other, type));
     if (earlier) v.fault(type, "type/duplicate", `${v.name(type)} declares the type ${typeText(v, earlier)} again`);
-    else declared.set(form, type);
+    else if (alike) alike.push(type);
+    else byHash.set(hash, [type]);
   }
 }
 
