@@ -26,7 +26,7 @@ export function inputLane(inputs: Inputs, slot: Slot, group: Group, index: numbe
 
   const source = inputs.source(slot.name);
   const isPixel = builtIn === BuiltIn.FragCoord && component < 2;
-  const bits = source.hash(component);
+  const bits = source.gene(component);
   const usual = isPixel ? 2 * (bits % 2 ** (inputs.seed % 6)) + 0.5 : usualBuiltIn(builtIn, bits);
   const lane = source.read(component, type, usual === undefined ? undefined : laneFromNumber(usual, type));
   if (!group.isQuad || index === 0 || type.form !== "float" || slot.isFlat) return lane;

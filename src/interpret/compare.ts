@@ -1,5 +1,5 @@
 import { printable } from "../spirv/strings.js";
-import { type InputSpec, Inputs } from "./inputs.js";
+import type { InputSpec } from "./inputs.js";
 import { type Mismatch, mismatchesOf, unexplained } from "./mismatches.js";
 import { literalOf } from "./numbers.js";
 import type { Coverage, Plan } from "./plan.js";
@@ -75,7 +75,7 @@ function compareOn(
   if (!mismatches) return false;
   if (!actual.halt && mismatches.length === 0) return true;
 
-  const inputs = new Inputs(trial.inputs.spec, trial.inputs.dictionary, true);
+  const inputs = trial.inputs.recording();
   for (const subject of [original, other]) subject.outcome({ entry: trial.entry, inputs }, limit);
   const what = actual.halt
     ? { output: "the end of the run", expected: "normal", actual: actual.halt.detail }

@@ -44,6 +44,8 @@ const STYLES: readonly Style[] = [
   style(9, 4, 6, 2, 6, 2),
 ];
 
+/** A mutation redraws one value in this many, each in a style of its own. */
+const MUTATION_RARITIES = [3, 6, 12, 24];
 const EDGE_INTEGERS = [31, 32, 255, 0xffff, 0x10000, 0x7fffffff, 0x80000000, 0xfffffffe, 0xffffffff];
 const SPECIAL_FLOATS = [0, -0, 1, -1, Infinity, -Infinity, Number.NaN, 2 ** 24];
 
@@ -86,13 +88,32 @@ export class Source {
     return hashOffset(this.key, offset);
   }
 
+  /** The bits that the value at an offset is drawn from: those of `hash`, unless a mutation has replaced them. */
+  gene(offset: number): number {
+    let gene = this.hash(offset);
+    const original = gene;
+    for (const mutation of this.inputs.mutations) {
+      const bits = scramble(hashStep(original, mutation));
+      if (bits % MUTATION_RARITIES[mutation % MUTATION_RARITIES.length] === 0) gene = scramble(bits);
+    }
+    return gene;
+  }
+
   /** The given value at an offset; failing that, `preferred`; failing that, a seeded one. */
   read(offset: number, type: Scalar, preferred?: Lane): Lane {
     const given = this.given === undefined ? undefined : this.givenAt(offset, this.given);
-    const lane =
-      given === undefined ? (preferred ?? this.inputs.draw(this.hash(offset), type)) : laneFromLiteral(given, type);
+    const lane = given === undefined ? (preferred ?? this.draw(offset, type)) : laneFromLiteral(given, type);
     this.reads?.set(offset, literalOf(lane, type));
     return lane;
+  }
+
+  private draw(offset: number, type: Scalar): Lane {
+    const gene = this.gene(offset);
+    return this.inputs.draw(
+      gene,
+      type,
+      STYLES[(gene === this.hash(offset) ? this.inputs.seed : gene >>> 8) % STYLES.length],
+    );
   }
 
   private givenAt(offset: number, given: GivenValues): Literal | undefined {
@@ -104,21 +125,30 @@ export class Source {
 /** All that one run can read. Reading has no effect, so two versions of a module see the same in any order. */
 export class Inputs {
   readonly seed: number;
-  private readonly style: Style;
   private readonly sources = new Map<string, Source>();
 
   constructor(
     readonly spec: InputSpec,
     readonly dictionary: Dictionary,
     readonly isRecorded = false,
+    /** Seeds for successive small changes to what `spec.seed` gives. */
+    readonly mutations: readonly number[] = [],
   ) {
     this.seed = spec.seed ?? 0;
-    this.style = STYLES[this.seed % STYLES.length];
   }
 
   /** Whether to keep to the defaults: of specialization constants, and the first workgroup. */
   get isPlain(): boolean {
     return this.seed % 3 === 0;
+  }
+
+  mutated(mutation: number): Inputs {
+    return new Inputs(this.spec, this.dictionary, false, [...this.mutations, mutation]);
+  }
+
+  /** The same inputs, but noting what is read. */
+  recording(): Inputs {
+    return new Inputs(this.spec, this.dictionary, true, this.mutations);
   }
 
   source(name: string, unit = 1): Source {
@@ -136,28 +166,28 @@ export class Inputs {
     return { ...this.spec, seed: this.seed, values };
   }
 
-  draw(hash: number, type: Scalar): Lane {
+  draw(hash: number, type: Scalar, style: Style): Lane {
     const [ticket, bits] = [hash & 15, scramble(hash)];
-    if (type.form === "float") return laneFromNumber(this.drawFloat(ticket, bits), type);
+    if (type.form === "float") return laneFromNumber(this.drawFloat(ticket, bits, style), type);
     if (type.form === "bool") return bits & 1;
     // Far apart and well aligned, so that buffers do not overlap.
     if (type.form === "address" || (type.width === 64 && this.dictionary.usesAddresses)) return BigInt(bits + 1) << 12n;
-    const value = this.drawInteger(ticket, bits);
+    const value = this.drawInteger(ticket, bits, style);
     return type.width === 64 && value === bits ? (BigInt(hash) << 32n) | BigInt(bits) : laneFromNumber(value, type);
   }
 
-  private drawInteger(ticket: number, bits: number): number {
+  private drawInteger(ticket: number, bits: number, style: Style): number {
     const { integers } = this.dictionary;
-    const { wideIntegers, comparedIntegers, smallBound } = this.style;
+    const { wideIntegers, comparedIntegers, smallBound } = style;
     if (ticket < wideIntegers) return bits & 0x300 ? bits : EDGE_INTEGERS[bits % EDGE_INTEGERS.length];
     if (ticket < wideIntegers + comparedIntegers && integers.length > 0) return integers[bits % integers.length];
     // Zero is often a divisor or an empty range, so half the styles have little of it.
-    return bits % smallBound || (this.seed % 2 === 0 && bits & 0x700 ? 1 : 0);
+    return bits % smallBound || (STYLES.indexOf(style) % 2 === 0 && bits & 0x700 ? 1 : 0);
   }
 
-  private drawFloat(ticket: number, bits: number): number {
+  private drawFloat(ticket: number, bits: number, style: Style): number {
     const { floats } = this.dictionary;
-    const { specialFloats, comparedFloats, signedFloats } = this.style;
+    const { specialFloats, comparedFloats, signedFloats } = style;
     if (ticket < specialFloats) return SPECIAL_FLOATS[bits % SPECIAL_FLOATS.length];
     if (ticket < specialFloats + comparedFloats) {
       return floats[(bits >>> 2) % floats.length] * (bits & 2 ? 1 : 0.5 + fractionOf(scramble(bits)));

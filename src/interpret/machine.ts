@@ -106,16 +106,16 @@ export class Machine {
     }
   }
 
-  /** Plain runs keep a specialization constant's default. In others, integers stay small, since many are sizes. */
+  /** Plain runs keep a specialization constant's default. In others, integers tend to be small, since many are sizes. */
   private choose(constant: Inst, byDefault: Lane | undefined): Value {
     const { ir } = this.program;
     const id = ir.decorations.value(constant, Decoration.SpecId);
     if (id === undefined) return byDefault;
     const [source, type] = [this.inputs.source(`SpecId ${id}`), scalarOfType(ir, ir.typeOf(constant))];
-    const bits = source.hash(0);
-    if (this.inputs.isPlain || bits % 4 === 0) return source.read(0, type, byDefault);
-    const isInteger = type.form === "int" || type.form === "uint";
-    return source.read(0, type, isInteger ? laneFromNumber(1 + ((bits >>> 2) % 4), type) : undefined);
+    const bits = source.gene(0);
+    if ((this.inputs.isPlain && bits === source.hash(0)) || bits % 4 === 0) return source.read(0, type, byDefault);
+    const isSize = (type.form === "int" || type.form === "uint") && (bits === source.hash(0) || bits % 4 === 1);
+    return source.read(0, type, isSize ? laneFromNumber(1 + ((bits >>> 2) % 4), type) : undefined);
   }
 
   /** The pointer of a variable that all invocations share. */

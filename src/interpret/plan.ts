@@ -1,5 +1,6 @@
 import type { EntryPoint } from "../ir/entry-points.js";
 import { ExecutionModel, StorageClass } from "../spirv/enums.js";
+import { Random } from "../spirv/random.js";
 import { printable } from "../spirv/strings.js";
 import { dictionaryOf } from "./dictionary.js";
 import type { Halt } from "./halt.js";
@@ -11,20 +12,20 @@ import { SUBGROUP_SIZE } from "./thread.js";
 export interface Effort {
   /** The first seed to try. */
   readonly seed: number;
-  /** How many seeds to try. */
+  /** How many sets of inputs to try: first seeds, then mostly mutations of the most fruitful. */
   readonly candidates: number;
   /** This many of the runs that end well are kept; after those, only the ones that reach a new block. */
   readonly trials: number;
   /** The most instructions in one run. */
   readonly stepLimit: number;
-  /** No more seeds are tried after this many instructions in all; eight times as many while no run has ended well. */
+  /** No more are tried after this many instructions in all; eight times as many while no run has ended well. */
   readonly work: number;
 }
 
 /** For one comparison of two modules. */
-export const THOROUGH: Effort = { seed: 0, candidates: 64, trials: 64, stepLimit: 10_000_000, work: 4_000_000 };
+export const THOROUGH: Effort = { seed: 0, candidates: 1024, trials: 64, stepLimit: 10_000_000, work: 6_000_000 };
 /** For a comparison after every pass. */
-export const BRISK: Effort = { seed: 0, candidates: 32, trials: 8, stepLimit: 5_000_000, work: 500_000 };
+export const BRISK: Effort = { seed: 0, candidates: 200, trials: 8, stepLimit: 5_000_000, work: 1_000_000 };
 
 export interface Coverage {
   /** The blocks that the trials enter, and those that any path from an entry point reaches. */
@@ -43,6 +44,10 @@ export interface Plan {
 /** While no seed has given a usable run, this many times more are tried. */
 const PERSISTENCE = 8;
 const MIN_STEP_LIMIT = 100_000;
+/** Starting a run takes about as long as this many instructions. */
+const RUN_OVERHEAD = 500;
+const MUTATION_SHARE = 0.75;
+const RECENT_PARENTS = 4;
 
 /** `given` is tried before the seeds. */
 export function planTrials(subject: Subject, effort: Effort, given?: InputSpec): Plan {
@@ -73,22 +78,33 @@ function trialsFor(
   reached: Uint8Array,
 ): Trial[] | Halt {
   const trials: Trial[] = [];
+  // Inputs that reached something new, even if their run then halted. Small changes to them tend to reach further.
+  const parents: Inputs[] = [];
+  const seen = reached.slice();
+  const random = new Random(effort.seed);
   let halt: Halt | undefined;
-  let [work, longest] = [0, 0];
+  let [work, longest, seeds] = [0, 0, 0];
   for (let tried = 0; ; tried++) {
     const patience = trials.length > 0 ? 1 : PERSISTENCE;
-    if (tried > 0 && (tried >= effort.candidates * patience || work >= effort.work * patience)) break;
-    const trial: Trial = { entry, inputs: inputsOf(tried) };
+    const isSpent = tried >= effort.candidates * patience || work >= effort.work * patience;
+    if (tried > 0 && isSpent) break;
+    const mutates = tried >= effort.trials && parents.length > 0 && random.chance(MUTATION_SHARE);
+    const inputs = mutates ? random.pick(parents.slice(-RECENT_PARENTS)).mutated(random.word()) : inputsOf(seeds++);
+    const trial: Trial = { entry, inputs };
     // A run that is far longer than those before it has drawn a huge loop bound.
     const limit = trials.length > 0 ? Math.min(MIN_STEP_LIMIT + 8 * longest, effort.stepLimit) : effort.stepLimit;
     const outcome = subject.outcome(trial, limit);
-    work += outcome.executed;
-    if (outcome.halt) {
-      halt = outcome.halt;
+    work += outcome.executed + RUN_OVERHEAD;
+    if (outcome.halt?.reason !== "step-limit" && addCoverage(seen, outcome.reached)) parents.push(inputs);
+    halt = outcome.halt ?? halt;
+    const isNew = !outcome.halt && addCoverage(reached, outcome.reached);
+    if (!isNew && (outcome.halt || trials.length >= effort.trials)) {
+      subject.forget(trial);
       continue;
     }
+    if (isNew && parents.at(-1) !== inputs) parents.push(inputs);
     longest = Math.max(longest, outcome.executed);
-    if (addCoverage(reached, outcome.reached) || trials.length < effort.trials) trials.push(trial);
+    trials.push(trial);
     if (trials.length >= effort.trials && !reached.includes(0)) break;
   }
   return trials.length === 0 && halt ? halt : trials;

@@ -35,6 +35,10 @@ export class Subject {
     return outcome;
   }
 
+  forget(trial: Trial): void {
+    this.outcomes.delete(trial);
+  }
+
   noisyOutcome(trial: Trial, stepLimit: number, noise: Noise): Outcome {
     this.noisyProgram ??= new Program(this.ir, "noisy");
     return this.run(this.noisyProgram, trial, stepLimit, noise);

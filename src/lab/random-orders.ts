@@ -14,7 +14,7 @@ import { validateIr } from "../validate/validate.js";
 
 const MAX_ORDER_LENGTH = 12;
 /** Every order is compared on the same few trials, so the original runs only once. */
-const EFFORT: Effort = { ...BRISK, trials: 3, work: 50_000 };
+const EFFORT: Effort = { ...BRISK, candidates: 32, trials: 3, work: 50_000 };
 
 export interface Order {
   readonly pipeline: Pipeline;

@@ -31,7 +31,7 @@ export function addEquivCommand(program: Command): void {
     .option("--seed <N>", "the first seed for the inputs (default: 0)", countOption("--seed", 0, 2 ** 30))
     .option(
       "--trials <N>",
-      `sets of inputs to try (default: up to ${THOROUGH.trials})`,
+      "try exactly N seeds, instead of searching for inputs that reach more blocks",
       countOption("--trials", 1, 1e5),
     )
     .option(
