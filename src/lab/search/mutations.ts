@@ -18,27 +18,32 @@ type Mutation = (list: PipelineDraft, random: Random, space: Space) => void;
 
 const LONGEST_RUN = 6;
 
+/** A number below `bound`, more often a high one: an edit near the end leaves most of the work shared. */
+function latePlace(bound: number, random: Random): number {
+  return Math.max(random.below(bound), random.below(bound));
+}
+
 const insert: Mutation = (list, random, space) => {
-  list.splice(random.below(list.length + 1), 0, random.pick(space.passes));
+  list.splice(latePlace(list.length + 1, random), 0, random.pick(space.passes));
 };
 
 const repeatRun: Mutation = (list, random) => {
   const start = random.below(list.length);
   const run = current(list).slice(start, start + 1 + random.below(LONGEST_RUN));
-  list.splice(start + 1 + random.below(list.length - start), 0, ...run);
+  list.splice(start + 1 + latePlace(list.length - start, random), 0, ...run);
 };
 
 const remove: Mutation = (list, random) => {
-  list.splice(random.below(list.length), 1);
+  list.splice(latePlace(list.length, random), 1);
 };
 
 const replace: Mutation = (list, random, space) => {
-  list[random.below(list.length)] = random.pick(space.passes);
+  list[latePlace(list.length, random)] = random.pick(space.passes);
 };
 
 const move: Mutation = (list, random) => {
-  const moved = list.splice(random.below(list.length), 1);
-  list.splice(random.below(list.length + 1), 0, ...moved);
+  const moved = list.splice(latePlace(list.length, random), 1);
+  list.splice(latePlace(list.length + 1, random), 0, ...moved);
 };
 
 const KEEPING_LENGTH = [remove, remove, replace, move, move];

@@ -28,7 +28,10 @@ export class Standings {
     }
     const { index, score, bytes, milliseconds, seconds } = trial;
     this.points.push({ index, score, bytes, milliseconds, seconds });
-    if (Number.isFinite(score) && (this.leaders.length < LEADERS || score <= this.leaders[LEADERS - 1].score)) {
+    if (
+      Number.isFinite(score) &&
+      (this.leaders.length < LEADERS || compareTrials(trial, this.leaders[LEADERS - 1]) < 0)
+    ) {
       this.leaders = [...this.leaders, trial].sort(compareTrials).slice(0, LEADERS);
     }
   }

@@ -51,7 +51,7 @@ const LONGER_TIE_PERIOD = 7;
 function hillClimbing({ starts, space }: StrategySetup): Strategy {
   let position = starts.toSorted(compareTrials)[0];
   return {
-    propose: (_, random) => mutate(position, 1 + random.below(3), random, space),
+    propose: (_, random) => mutate(position, random.pick([1, 1, 1, 2, 2, 3]), random, space),
     learn(trial) {
       // Taking every longer order that ties would fill it with passes that do nothing.
       const mayTie = passCount(trial.pipeline) <= passCount(position.pipeline) || trial.index % LONGER_TIE_PERIOD === 0;

@@ -1,4 +1,4 @@
-import { type Pipeline, passStepsOf } from "../../pipeline/pipeline.js";
+import type { Pipeline } from "../../pipeline/pipeline.js";
 import type { Patch } from "../edit.js";
 import type { Measurement } from "../evaluator.js";
 
@@ -17,7 +17,7 @@ export interface Trial extends Candidate, Measurement {
 }
 
 export function passCount(pipeline: Pipeline): number {
-  return passStepsOf(pipeline).length;
+  return pipeline.reduce((count, step) => count + (step.kind === "pass" ? 1 : passCount(step.steps)), 0);
 }
 
 /** Best first: by score, then by fewest passes, then by age. */
