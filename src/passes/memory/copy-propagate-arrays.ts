@@ -3,9 +3,9 @@ import { Builder } from "../../ir/builder.js";
 import { Effect, effectsOf } from "../../ir/effects.js";
 import { type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { rootPointer } from "../../ir/pointers.js";
+import { rootPointer, storageOf } from "../../ir/pointers.js";
 import { borrowMap, type InstMap } from "../../ir/tables.js";
-import { Op } from "../../spirv/enums.js";
+import { Op, StorageClass } from "../../spirv/enums.js";
 import { functionPass } from "../pass.js";
 import { inheritNonUniform } from "../rewrite/values.js";
 import { type Accesses, accessesOf, contentType, indicesFromRoot, initializerOf, plainLocals } from "./accesses.js";
@@ -81,6 +81,10 @@ class CopyPropagation {
     if (!source || !loads.every((load) => this.precedes(store, load)) || !this.isUnchanging(source.load, variable))
       return;
     const base = ir.operand(source.load, 0);
+    if (!contentType(ir, base)) return;
+    // Vulkan lets only a dynamically uniform index into a push constant array.
+    const isIndexed = (chain: Inst): boolean => ir.operands(chain, 1).some((index) => !ir.constants.isAny(index));
+    if (storageOf(ir, base) === StorageClass.PushConstant && chains.some(isIndexed)) return;
     const typeAt = (load: Inst): Inst =>
       indicesFromRoot(ir, ir.operand(load, 0)).reduce(
         (type, index) => ir.types.partType(type, ir.constants.index(index) ?? 0),
