@@ -2,6 +2,7 @@ import type { Fn } from "../ir/handles.js";
 import type { Ir } from "../ir/ir.js";
 import { withTables } from "../ir/tables.js";
 import type { Pass, PassContext } from "./pass.js";
+import { replaceNegativeIndices } from "./rewrite/negative-indices.js";
 import { restoreBlockOrder, restoreGlobalOrder } from "./rewrite/ordering.js";
 
 /** Runs one pass and tidies up after it. `wants` can spare a function pass some functions. Returns whether it edited. */
@@ -10,6 +11,7 @@ export function runPass(ir: Ir, pass: Pass, context: PassContext, wants: (fn: Fn
   if (pass.scope === "module") withTables(() => pass.run(ir, context));
   else for (const fn of ir.bodies()) if (wants(fn)) withTables(() => pass.run(ir, fn, context));
   if (ir.clock === before) return false;
+  replaceNegativeIndices(ir);
   for (const fn of ir.bodies()) if (ir.stateOf(fn).edgeStamp > before) withTables(() => tidyBlocks(ir, fn));
   if (ir.globalEditStamp > before) withTables(() => restoreGlobalOrder(ir));
   return true;

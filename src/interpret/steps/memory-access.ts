@@ -102,7 +102,9 @@ function variableStep(program: Program, inst: Inst): Step {
 
 function chainStep(program: Program, inst: Inst, baseOf: PointerReader, firstIndex: number): Step {
   const result = program.register(inst);
-  const indices = program.ir.operands(inst, firstIndex).map((index) => program.register(index));
+  const { ir } = program;
+  const indices = ir.operands(inst, firstIndex).map((index) => program.register(index));
+  const ends = ir.operands(inst, firstIndex).map((index) => endOfRange(ir, ir.typeOf(index)));
   return (registers, thread) => {
     const base = baseOf(registers, thread);
     registers[result] = undefined;
@@ -113,13 +115,18 @@ function chainStep(program: Program, inst: Inst, baseOf: PointerReader, firstInd
       if (layout.kind === "structure") {
         offset += layout.offsets[index];
         layout = layout.members[index];
-      } else if (layout.kind === "sequence" && index < layout.count && index < 2 ** 32) {
+      } else if (layout.kind === "sequence" && index < layout.count && index < ends[i]) {
         offset += index * layout.stride;
         layout = layout.element;
       } else return;
     }
     registers[result] = new Pointer(base.memory, offset, layout).asValue;
   };
+}
+
+/** A negative index is out of bounds even in a runtime array. Only narrow unsigned ones are not taken as signed. */
+function endOfRange(ir: Ir, indexType: Inst): number {
+  return 2 ** Math.min(ir.types.width(indexType) - Number(ir.types.isSigned(indexType)), 31);
 }
 
 function strideOf(ir: Ir, pointer: Inst): number | undefined {
