@@ -24,6 +24,11 @@ export function isDefined(value: Value): boolean {
   return typeof value === "object" ? value.every(isDefined) : value !== undefined;
 }
 
+/** Whether two values of one type have the same bits, and are undefined in the same places. */
+export function isSameValue(a: Value, b: Value): boolean {
+  return typeof a === "object" && typeof b === "object" ? a.every((part, i) => isSameValue(part, b[i])) : a === b;
+}
+
 /** Wraps an integer to a width, in that width's representation. */
 export function wrap(integer: bigint, width: number): Lane {
   return width > 32 ? BigInt.asUintN(width, integer) : Number(BigInt.asUintN(width, integer));

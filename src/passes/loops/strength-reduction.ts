@@ -3,7 +3,7 @@ import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
 import { functionPass } from "../pass.js";
 import { Editor } from "../values/editor.js";
-import { splatLane } from "../values/rules/engine.js";
+import { splatLane } from "../values/rules/numbers.js";
 
 export const strengthReduction = functionPass(
   {

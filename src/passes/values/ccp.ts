@@ -1,4 +1,4 @@
-import { constantOf, type Value } from "../../eval/value.js";
+import { constantOf, isSameValue, type Value } from "../../eval/value.js";
 import { type Block, type Fn, type Inst, NONE, PseudoOp, type Use } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { borrowMap, borrowSet } from "../../ir/tables.js";
@@ -112,7 +112,7 @@ class Propagation {
 
   private lower(inst: Inst, value: Value): void {
     const cell = this.cells.get(inst);
-    if (cell === VARYING || (cell !== UNSEEN && isSame(this.values[cell], value))) return;
+    if (cell === VARYING || (cell !== UNSEEN && isSameValue(this.values[cell], value))) return;
     const isConstant = cell === UNSEEN && value !== undefined;
     this.cells.set(inst, isConstant ? this.values.push(value) - 1 : VARYING);
     if (isConstant) this.constants.push(inst);
@@ -144,8 +144,4 @@ class Propagation {
     for (let use = ir.firstUse(block); use; use = ir.nextUse(use))
       if (ir.op(ir.user(use)) === Op.Phi) this.revisit(use);
   }
-}
-
-function isSame(a: Value, b: Value): boolean {
-  return typeof a === "object" && typeof b === "object" ? a.every((part, i) => isSame(part, b[i])) : a === b;
 }

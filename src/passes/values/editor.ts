@@ -1,7 +1,7 @@
 import { Builder } from "../../ir/builder.js";
 import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { Decoration, type Op } from "../../spirv/enums.js";
+import { Decoration, Op } from "../../spirv/enums.js";
 
 /** Hears of the edits that a simplifier makes in place. */
 export interface EditListener {
@@ -30,6 +30,7 @@ export class Editor {
       // These were promises about the old operation.
       ir.decorations.remove(inst, Decoration.NoSignedWrap);
       ir.decorations.remove(inst, Decoration.NoUnsignedWrap);
+      if (op === Op.Select) ir.decorations.remove(inst, Decoration.FPRoundingMode);
     }
     ir.rewrite(inst, op, operands);
     return inst;

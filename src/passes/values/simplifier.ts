@@ -6,9 +6,12 @@ import type { Ir } from "../../ir/ir.js";
 import { Decoration, Op } from "../../spirv/enums.js";
 import type { PassOptions } from "../pass.js";
 import { simplifyConstruct, simplifyDynamicAccess, simplifyExtract, simplifyInsert } from "./aggregates.js";
+import { foldIntoChoice } from "./choices.js";
 import { type EditListener, Editor, type Outcome } from "./editor.js";
 import { Folder, isLiteralConstant, isStorageOnly } from "./folder.js";
 import { RuleEngine } from "./rules/engine.js";
+import { dropSignCasts } from "./signedness.js";
+import { dotWithAxis, multiplyByScalar, selectByScalar } from "./splats.js";
 import { VectorRebuilder } from "./vectors.js";
 
 /** One instruction is rewritten at most this often in a row. */
@@ -83,16 +86,25 @@ export class Simplifier {
         return ir.operandCount(inst) === 1 && ir.typeOf(ir.operand(inst, 0)) === ir.typeOf(inst)
           ? ir.operand(inst, 0)
           : NONE;
+      case Op.FMul:
+        return this.fold(inst) || this.rules.simplify(inst) || multiplyByScalar(ir, editor, inst);
+      case Op.Dot:
+        return this.fold(inst) || this.rules.simplify(inst) || dotWithAxis(ir, editor, this.folder, inst);
       default:
-        return computes(op) ? this.fold(inst) || this.rules.simplify(inst) : NONE;
+        return computes(op) ? this.fold(inst) || this.rules.simplify(inst) || dropSignCasts(ir, editor, inst) : NONE;
     }
   }
 
-  private fold(inst: Inst): Inst {
+  private fold(inst: Inst): Outcome {
     const { ir, folder } = this;
+    let choice: Inst = NONE;
     for (let i = ir.op(inst) === Op.ExtInst ? 2 : 0; i < ir.operandCount(inst); i++) {
-      if (ir.isIdOperand(inst, i) && !isLiteralConstant(ir.op(ir.operand(inst, i)))) return NONE;
+      const op = ir.isIdOperand(inst, i) ? ir.op(ir.operand(inst, i)) : Op.Constant;
+      if (isLiteralConstant(op)) continue;
+      if (choice || (op !== Op.Select && op !== Op.Phi)) return NONE;
+      choice = ir.operand(inst, i);
     }
+    if (choice) return foldIntoChoice(ir, this.editor, folder, inst, choice);
     const operation = folder.operationOf(inst);
     const values = operation?.inputs.map((input) => folder.knownValue(input));
     if (!operation || !values || values.includes(undefined)) return NONE;
@@ -124,7 +136,7 @@ export class Simplifier {
     if (ir.op(whenTrue) === Op.Undef) return whenFalse;
     if (ir.op(whenFalse) === Op.Undef) return whenTrue;
     const condition = this.folder.knownValue(ir.operand(select, 0));
-    if (typeof condition !== "object") return NONE;
+    if (typeof condition !== "object") return selectByScalar(ir, this.editor, select);
     const components = condition.map((_, lane) => (laneOf(condition, lane) ? lane : condition.length + lane));
     return this.editor.rewrite(select, Op.VectorShuffle, [whenTrue, whenFalse, ...components]);
   }

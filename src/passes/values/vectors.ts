@@ -41,6 +41,8 @@ export class VectorRebuilder {
     // At equal cost a shuffle still skips a shared one, which dies once all its users have.
     const bypasses = deepCost === budget && ir.op(root) === Op.VectorShuffle && this.bypassesOperands();
     lanes.trace(root, false);
+    const shared = this.wholeVectorAt(0, lanes.count);
+    if (shared) return shared;
     const shallowCost = this.cheapestCost();
     if (shallowCost < budget && shallowCost < deepCost) return this.build(shallowCost);
     if (deepCost >= budget && !bypasses) return NONE;

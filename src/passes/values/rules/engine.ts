@@ -1,6 +1,5 @@
-import { floatFormat } from "../../../eval/float-formats.js";
 import { coreOperation, glslOperation, shapeOf } from "../../../eval/operation.js";
-import { constantOf, constantValue, isDefined, type Lane, type Value, wrap } from "../../../eval/value.js";
+import { constantOf, constantValue, isDefined, isSameValue, type Value } from "../../../eval/value.js";
 import { type Inst, NONE } from "../../../ir/handles.js";
 import type { Ir } from "../../../ir/ir.js";
 import { Op } from "../../../spirv/enums.js";
@@ -8,7 +7,8 @@ import { ExtSet } from "../../../spirv/grammar.js";
 import { type Editor, isOnlyUsedBy, type Outcome } from "../editor.js";
 import { isDenormalAt, isLiteralConstant, isStorageOnly, permits, someFloat } from "../folder.js";
 import { grants, type Liberties } from "../liberties.js";
-import { ANY_HEAD, CONSTANT_HEAD, type Variant, variantsFor } from "./table.js";
+import { numberOf, splat, splatLane } from "./numbers.js";
+import { headOfNumber, type Variant, variantsFor } from "./table.js";
 import {
   type Application,
   GLSL_HEAD,
@@ -38,19 +38,14 @@ export class RuleEngine implements Match {
 
   simplify(inst: Inst): Outcome {
     const { ir } = this;
-    const variants = variantsFor(this.headOf(inst));
-    if (!variants) return NONE;
-    const start = ir.op(inst) === Op.ExtInst ? 2 : 0;
+    const head = this.headOf(inst);
+    if (head === Op.Nop) return NONE;
+    const start = head < GLSL_HEAD ? 0 : 2;
     const first = ir.operand(inst, start);
     const second = ir.operandCount(inst) > start + 1 ? ir.operand(inst, start + 1) : NONE;
-    const firstHead = this.headOf(first);
-    const secondHead = this.headOf(second);
+    const variants = variantsFor(head, this.headOf(first), this.headOf(second), first === second);
     for (let i = 0; i < variants.length; i++) {
-      const variant = variants[i];
-      if (variant.firstHead !== firstHead && variant.firstHead !== ANY_HEAD) continue;
-      if (variant.secondHead !== secondHead && variant.secondHead !== ANY_HEAD) continue;
-      if (variant.needsTwins && first !== second) continue;
-      const outcome = this.attempt(inst, variant);
+      const outcome = this.attempt(inst, variants[i]);
       if (outcome) return outcome;
     }
     return NONE;
@@ -82,11 +77,17 @@ export class RuleEngine implements Match {
     return this.ir.typeOf(this.bindings[a.slot]) === this.ir.typeOf(this.bindings[b.slot]);
   }
 
+  evaluatesTo(term: Application, constant: Variable): boolean {
+    return isSameValue(this.evaluate(term), constantValue(this.ir, this.bindings[constant.slot]));
+  }
+
+  /** OpNop stands for whatever no rule can name. */
   private headOf(inst: Inst): Head {
     const { ir } = this;
     const op = ir.op(inst);
-    if (op === Op.ExtInst) return ir.extSetOf(inst) === ExtSet.Glsl ? GLSL_HEAD + ir.literal(inst, 1) : op;
-    return isLiteralConstant(op) ? CONSTANT_HEAD : op;
+    if (op === Op.ExtInst) return ir.extSetOf(inst) === ExtSet.Glsl ? GLSL_HEAD + ir.literal(inst, 1) : Op.Nop;
+    if (isLiteralConstant(op)) return headOfNumber(numberOf(ir, inst));
+    return op < GLSL_HEAD ? op : Op.Nop;
   }
 
   private matchOperands({ head, operands }: Application, inst: Inst): boolean {
@@ -99,10 +100,7 @@ export class RuleEngine implements Match {
 
   private match(term: Term, inst: Inst): boolean {
     const { ir } = this;
-    if (typeof term === "number") {
-      const lane = splatLane(ir, inst);
-      return lane !== undefined && lane === numberAs(ir, ir.typeOf(inst), term);
-    }
+    if (typeof term === "number") return this.headOf(inst) === headOfNumber(term);
     if (isApplication(term)) {
       this.inner[this.innerCount++] = inst;
       return this.headOf(inst) === term.head && this.matchOperands(term, inst);
@@ -198,24 +196,4 @@ function opcodeOf({ head }: Application): Op {
 
 function isComputable(ir: Ir, type: Inst): boolean {
   return shapeOf(ir, type) !== undefined && !isStorageOnly(ir, type);
-}
-
-/** The bits that every component of a scalar or vector constant has, if they are the same. */
-export function splatLane(ir: Ir, constant: Inst): Lane | undefined {
-  const op = ir.op(constant);
-  if (!isLiteralConstant(op) || !ir.types.isScalar(ir.types.scalarOf(ir.typeOf(constant)))) return undefined;
-  const value = constantValue(ir, constant);
-  if (typeof value !== "object") return value;
-  return value.every((lane) => lane === value[0]) ? (value[0] as Lane | undefined) : undefined;
-}
-
-function numberAs(ir: Ir, type: Inst, value: number): Lane {
-  const width = ir.types.width(type);
-  if (ir.types.isFloat(ir.types.scalarOf(type))) return floatFormat(width).encode(value);
-  return width === 32 || width === 0 ? value >>> 0 : wrap(BigInt(value), width);
-}
-
-function splat(ir: Ir, type: Inst, value: number): Value {
-  const lane = numberAs(ir, type, value);
-  return ir.types.isVector(type) ? new Array<Value>(ir.types.lanes(type)).fill(lane) : lane;
 }

@@ -1,6 +1,6 @@
 import { Glsl, Op } from "../../../spirv/enums.js";
 import { Liberty } from "../liberties.js";
-import { c, core, d, glsl, type Rule, rule, x, y, z } from "./terms.js";
+import { c, core, d, glsl, type Match, type Rule, rule, x, y, z } from "./terms.js";
 
 // biome-ignore format: a table, one rule to a line
 export function floatRules(): Rule[] {
@@ -13,6 +13,8 @@ export function floatRules(): Rule[] {
   const [Add, Sub, Mul, Div, Neg] = [Op.FAdd, Op.FSub, Op.FMul, Op.FDiv, Op.FNegate].map(core);
   const [Scale, Dot] = [Op.VectorTimesScalar, Op.Dot].map(core);
   const [Abs, Mix, Fma, Pow, Clamp] = [Glsl.FAbs, Glsl.FMix, Glsl.Fma, Glsl.Pow, Glsl.FClamp].map(glsl);
+  const [Min, Max] = [Glsl.FMin, Glsl.FMax].map(glsl);
+  const isRange = (match: Match): boolean => match.evaluatesTo(Min(c, d), c);
   const roundings = [Glsl.Floor, Glsl.Ceil, Glsl.Trunc, Glsl.RoundEven].map(glsl);
   return [
     rule("fadd-negative-zero", Add(x, -0), x, NoFlush),
@@ -33,6 +35,9 @@ export function floatRules(): Rule[] {
     rule("fsub-from-sum", Sub(Add(x, c), d), Add(x, Sub(c, d)), regroup),
     rule("fsub-from-difference", Sub(Sub(x, c), d), Sub(x, Add(c, d)), regroup),
     rule("fsub-from-remainder", Sub(Sub(c, x), d), Sub(Sub(c, d), x), regroup),
+    rule("fsub-same-addend", Sub(Add(x, z), Add(y, z)), Sub(x, y), cancel),
+    rule("fsub-same-subtrahend", Sub(Sub(x, z), Sub(y, z)), Sub(x, y), cancel),
+    rule("fsub-offset-values", Sub(Add(x, c), Add(y, d)), Add(Sub(x, y), Sub(c, d)), regroup),
     rule("fsub-sum", Sub(d, Add(x, c)), Sub(Sub(d, c), x), regroup),
     rule("fsub-difference", Sub(d, Sub(x, c)), Sub(Add(d, c), x), regroup),
     rule("fsub-remainder", Sub(d, Sub(c, x)), Add(x, Sub(d, c)), regroup),
@@ -60,6 +65,7 @@ export function floatRules(): Rule[] {
     rule("fdiv-by-product", Div(d, Mul(x, c)), Div(Div(d, c), x), invert),
     rule("fdiv-by-quotient", Div(d, Div(x, c)), Div(Mul(d, c), x), invert),
     rule("fdiv-by-inverse", Div(d, Div(c, x)), Mul(x, Div(d, c)), invert),
+    rule("fdiv-by-constant", Div(x, c), Mul(x, Div(1, c)), AllowRecip | NoFlush),
     rule("fnegate-twice", Neg(Neg(x)), x, NoFlush),
     rule("fnegate-difference", Neg(Sub(x, y)), Sub(y, x), NoFlush | NSZ),
     rule("fnegate-sum", Neg(Add(x, c)), Sub(Neg(c), x), NoFlush | NSZ),
@@ -83,6 +89,8 @@ export function floatRules(): Rule[] {
     rule("fma-zero-addend", Fma(x, y, 0), Mul(x, y), NoFlush | NSZ),
     rule("pow-one", Pow(x, 1), x, Liberty.Approximate | NSZ),
     rule("pow-two", Pow(x, 2), Mul(x, x), Liberty.Approximate),
+    rule("min-of-max", Min(Max(x, c), d), Clamp(x, c, d), NoFlush | NSZ, isRange),
+    rule("max-of-min", Max(Min(x, d), c), Clamp(x, c, d), NoFlush | NSZ, isRange),
     rule("clamp-twice", Clamp(Clamp(x, y, z), y, z), Clamp(x, y, z), NoFlush),
     ...[Glsl.FMin, Glsl.FMax, Glsl.NMin, Glsl.NMax].map(glsl).flatMap((Bound) => [
       rule("fbound-self", Bound(x, x), x, NoFlush),

@@ -29,6 +29,9 @@ export function arithmeticRules(): Rule[] {
     rule("sub-from-sum", Sub(Add(x, c), d), Add(x, Sub(c, d))),
     rule("sub-from-difference", Sub(Sub(x, c), d), Sub(x, Add(c, d))),
     rule("sub-from-remainder", Sub(Sub(c, x), d), Sub(Sub(c, d), x)),
+    rule("sub-same-addend", Sub(Add(x, z), Add(y, z)), Sub(x, y)),
+    rule("sub-same-subtrahend", Sub(Sub(x, z), Sub(y, z)), Sub(x, y)),
+    rule("sub-offset-values", Sub(Add(x, c), Add(y, d)), Add(Sub(x, y), Sub(c, d))),
     rule("sub-sum", Sub(d, Add(x, c)), Sub(Sub(d, c), x)),
     rule("sub-difference", Sub(d, Sub(x, c)), Sub(Add(d, c), x)),
     rule("sub-remainder", Sub(d, Sub(c, x)), Add(x, Sub(d, c))),
@@ -60,6 +63,14 @@ export function arithmeticRules(): Rule[] {
       rule("bound-twice", Bound(Bound(x, y), y), Bound(x, y)),
       rule("bound-by-constants", Bound(Bound(x, c), d), Bound(x, Bound(c, d))),
     ]),
+    ...[[Glsl.UMin, Glsl.UMax, Glsl.UClamp], [Glsl.SMin, Glsl.SMax, Glsl.SClamp]].flatMap((family) => {
+      const [Min, Max, Clamp] = family.map(glsl);
+      const isRange = (match: Match): boolean => match.evaluatesTo(Min(c, d), c);
+      return [
+        ruleIf("integer-min-of-max", Min(Max(x, c), d), Clamp(x, c, d), isRange),
+        ruleIf("integer-max-of-min", Max(Min(x, d), c), Clamp(x, c, d), isRange),
+      ];
+    }),
     rule("umin-zero", glsl(Glsl.UMin)(x, 0), 0),
     rule("umax-zero", glsl(Glsl.UMax)(x, 0), x),
   ];

@@ -22,7 +22,7 @@ const FLOAT_OPPOSITES = [
 
 // biome-ignore format: a table, one rule to a line
 export function comparisonRules(): Rule[] {
-  const [Not, Select, Add, Sub, Xor] = [Op.LogicalNot, Op.Select, Op.IAdd, Op.ISub, Op.BitwiseXor].map(core);
+  const [Not, Add, Sub, Xor] = [Op.LogicalNot, Op.IAdd, Op.ISub, Op.BitwiseXor].map(core);
   const opposites = (pair: Op[], reflexiveNeeds: Liberty): Rule[] => {
     const [Holds, Fails] = pair.map(core);
     return [
@@ -33,10 +33,6 @@ export function comparisonRules(): Rule[] {
     ];
   };
   const [Equal, Unequal] = [Op.IEqual, Op.INotEqual].map(core);
-  const isDistinctChoice = (match: Match): boolean => {
-    const [first, second] = [match.integer(c), match.integer(d)];
-    return first !== undefined && second !== undefined && first !== second && match.hasResultType(p);
-  };
   return [
     ...INTEGER_OPPOSITES.flatMap((pair) => opposites(pair, Liberty.None)),
     ...FLOAT_OPPOSITES.flatMap((pair) => opposites(pair, Liberty.NotNaN)),
@@ -49,10 +45,6 @@ export function comparisonRules(): Rule[] {
       rule("compare-xor", Compare(Xor(x, y), 0), Compare(x, y)),
       rule("compare-sum", Compare(Add(x, c), d), Compare(x, Sub(d, c))),
     ]),
-    ruleIf("is-first-choice", Equal(Select(p, c, d), c), p, isDistinctChoice),
-    ruleIf("is-second-choice", Equal(Select(p, c, d), d), Not(p), isDistinctChoice),
-    ruleIf("is-not-first-choice", Unequal(Select(p, c, d), c), Not(p), isDistinctChoice),
-    ruleIf("is-not-second-choice", Unequal(Select(p, c, d), d), p, isDistinctChoice),
   ];
 }
 

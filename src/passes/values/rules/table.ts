@@ -13,18 +13,21 @@ import {
   type Term,
 } from "./terms.js";
 
-/** Stand-ins for a head, in what a variant asks of an operand. */
-export const ANY_HEAD = -1;
-export const CONSTANT_HEAD = -2;
+/** The numbers that a rule can match. A scalar or splat constant with one of these values has a head of its own. */
+const NUMBERS = [0, -0, 1, -1, 2];
+/** The head of any other constant. */
+export const CONSTANT_HEAD = 500;
+const HEAD_BOUND = 512;
 
-/** A rule with one order of operands, and what can be checked about it at a glance. */
+export function headOfNumber(value: number): Head {
+  for (let i = 0; i < NUMBERS.length; i++) if (Object.is(NUMBERS[i], value)) return CONSTANT_HEAD + 1 + i;
+  return CONSTANT_HEAD;
+}
+
+/** A rule with one order of operands. */
 export interface Variant {
   readonly rule: Rule;
   readonly from: Application;
-  readonly firstHead: Head;
-  readonly secondHead: Head;
-  /** The first two operands are the same variable. */
-  readonly needsTwins: boolean;
   /** How many inner instructions must die with the match for the rule to pay. */
   readonly price: number;
 }
@@ -33,50 +36,43 @@ export function allRules(): Rule[] {
   return [...arithmeticRules(), ...bitRules(), ...floatRules(), ...comparisonRules(), ...logicRules()];
 }
 
-/** The rules with one outermost operation. Their variants are worked out on first use, which keeps start-up short. */
-interface RuleGroup {
-  readonly rules: Rule[];
-  variants: readonly Variant[] | undefined;
+export function variantsOf(rule: Rule): Variant[] {
+  return (orders(rule.from) as Application[]).map((from) => ({ rule, from, price: priceOf(rule) }));
 }
 
-let byCoreOp: (RuleGroup | undefined)[] | undefined;
-const byGlslOp: (RuleGroup | undefined)[] = [];
+let rules: Rule[] | undefined;
+const byHead = new Map<Head, Variant[]>();
+const byHeads = new Map<number, Variant[]>();
 
-/** The variants whose outermost operation is `head`, in the order of the rules. */
-export function variantsFor(head: Head): readonly Variant[] | undefined {
-  byCoreOp ??= indexRules();
-  const group = head < GLSL_HEAD ? byCoreOp[head] : byGlslOp[head - GLSL_HEAD];
-  if (group) group.variants ??= group.rules.flatMap(variantsOf);
-  return group?.variants;
+/**
+ * The variants that can match an instruction, going by its head and those of its first two operands, and by whether
+ * those are the same value. Most instructions have none, and cost this one look-up.
+ */
+export function variantsFor(head: Head, first: Head, second: Head, areTwins: boolean): readonly Variant[] {
+  const key = ((head * HEAD_BOUND + first) * HEAD_BOUND + second) * 2 + (areTwins ? 1 : 0);
+  return byHeads.get(key) ?? selectVariants(key, head, first, second, areTwins);
 }
 
-function indexRules(): (RuleGroup | undefined)[] {
-  const core: (RuleGroup | undefined)[] = [];
-  for (const rule of allRules()) {
-    const { head } = rule.from;
-    const table = head < GLSL_HEAD ? core : byGlslOp;
-    const index = head < GLSL_HEAD ? head : head - GLSL_HEAD;
-    table[index] ??= { rules: [], variants: undefined };
-    table[index].rules.push(rule);
-  }
-  return core;
-}
-
-function variantsOf(rule: Rule): Variant[] {
-  const price = priceOf(rule);
-  return (orders(rule.from) as Application[]).map((from) => {
-    const [first, second] = from.operands;
-    return { rule, from, firstHead: headOf(first), secondHead: headOf(second), needsTwins: first === second, price };
+function selectVariants(key: number, head: Head, first: Head, second: Head, areTwins: boolean): Variant[] {
+  rules ??= allRules();
+  const all = byHead.get(head) ?? rules.filter((rule) => rule.from.head === head).flatMap(variantsOf);
+  const variants = all.filter(({ from: { operands } }) => {
+    return admits(operands[0], first) && admits(operands[1], second) && (areTwins || operands[0] !== operands[1]);
   });
+  byHead.set(head, all);
+  byHeads.set(key, variants);
+  return variants;
 }
 
-function headOf(term: Term | undefined): Head {
-  if (term === undefined) return ANY_HEAD;
-  return isApplication(term) ? term.head : isConstantTerm(term) ? CONSTANT_HEAD : ANY_HEAD;
+function admits(term: Term | undefined, head: Head): boolean {
+  if (term === undefined) return true;
+  if (typeof term === "number") return head === headOfNumber(term);
+  return isApplication(term) ? head === term.head : !term.isConstant || head >= CONSTANT_HEAD;
 }
 
-/** A rule that adds inner instructions or new constants must remove more instructions than it adds. */
-function priceOf({ to }: Rule): number {
+/** A rule that merges instructions, and adds inner ones or new constants, must remove more than it adds. */
+function priceOf({ from, to }: Rule): number {
+  if (!from.operands.some(isApplication)) return 0;
   const inner = isApplication(to) ? to.operands.filter(isApplication) : [];
   return inner.length === 0 ? 0 : inner.filter((term) => !isConstantTerm(term)).length + 1;
 }

@@ -18,9 +18,9 @@ export interface Application {
   readonly operands: readonly Term[];
 }
 
-/** A core opcode, or a GLSL.std.450 instruction plus `GLSL_HEAD`. */
+/** A core opcode below `GLSL_HEAD`, or a GLSL.std.450 instruction plus that. */
 export type Head = number;
-export const GLSL_HEAD = 0x10000;
+export const GLSL_HEAD = 256;
 
 /** Any values. */
 export const x: Variable = { slot: 0, isConstant: false };
@@ -41,6 +41,8 @@ export interface Match {
   integer(constant: Variable): bigint | undefined;
   hasResultType(variable: Variable): boolean;
   haveSameType(a: Variable, b: Variable): boolean;
+  /** Whether an operation on constants gives the value of one of them. */
+  evaluatesTo(term: Application, constant: Variable): boolean;
 }
 
 export interface Rule {

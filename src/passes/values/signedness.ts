@@ -1,0 +1,42 @@
+import { type Inst, NONE } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { Op } from "../../spirv/enums.js";
+import type { Editor, Outcome } from "./editor.js";
+
+/** Most integer instructions take and give either signedness (§2.2.2), so a cast between the two can go. */
+export function dropSignCasts(ir: Ir, editor: Editor, inst: Inst): Outcome {
+  const op = ir.op(inst);
+  if (op === Op.Bitcast) {
+    const source = ir.operand(inst, 0);
+    const absorbs = givesAnySignedness(ir.op(source)) && ir.soleUser(source) === inst && isSignCast(ir, inst);
+    // Moving the work down is harmless only where it cannot come to run more often.
+    if (!absorbs || ir.blockOf(source) !== ir.blockOf(inst) || ir.decorations.any(source)) return NONE;
+    return editor.rewrite(inst, ir.op(source), ir.operands(source));
+  }
+  if (!takesAnySignedness(op) || ir.decorations.any(inst)) return NONE;
+  for (let i = 0; i < ir.operandCount(inst); i++) {
+    if (!isSignCast(ir, ir.operand(inst, i))) continue;
+    const operands = ir.operands(inst);
+    operands[i] = ir.operand(operands[i], 0);
+    return editor.rewrite(inst, op, operands);
+  }
+  return NONE;
+}
+
+/** A decorated one is left alone: RelaxedPrecision, for one, extends by the sign of the type. */
+function isSignCast(ir: Ir, inst: Inst): boolean {
+  if (ir.op(inst) !== Op.Bitcast) return false;
+  const { types } = ir;
+  const [from, to] = [ir.typeOf(ir.operand(inst, 0)), ir.typeOf(inst)];
+  const areIntegers = types.isInt(types.scalarOf(from)) && types.isInt(types.scalarOf(to));
+  return areIntegers && types.width(from) === types.width(to) && !ir.decorations.any(inst);
+}
+
+function givesAnySignedness(op: Op): boolean {
+  if (op >= Op.ShiftRightLogical && op <= Op.Not) return true;
+  return op === Op.IAdd || op === Op.ISub || op === Op.IMul || op === Op.SNegate;
+}
+
+function takesAnySignedness(op: Op): boolean {
+  return givesAnySignedness(op) || (op >= Op.IEqual && op <= Op.SLessThanEqual);
+}
