@@ -104,8 +104,11 @@ export function noisyOperation(
   const width = resultWidth || Math.max(0, ...widths);
   if (width === 0 || keepsBits(ir.op(inst))) return undefined;
   const liberties = libertiesOf(ir, inst, width);
-  const mayRound = accuracy === Accuracy.Inexact || (accuracy === Accuracy.Rounded && (liberties & REWRITES) !== 0);
-  const { scale, bound } = SIMPLE_NUMBERS[width];
+  // RelaxedPrecision lets any operation work in half precision (§2.14).
+  const isRelaxed = ir.decorations.has(inst, Decoration.RelaxedPrecision);
+  const mayRound =
+    isRelaxed || accuracy === Accuracy.Inexact || (accuracy === Accuracy.Rounded && (liberties & REWRITES) !== 0);
+  const { scale, bound } = SIMPLE_NUMBERS[isRelaxed ? 16 : width];
   const isIntricate = (x: number): boolean => !(Math.abs(x) < bound && Number.isInteger(x * scale));
   const isExcluded = (x: number): boolean =>
     !Number.isFinite(x) && (liberties & (Number.isNaN(x) ? FPFastMathMode.NotNaN : FPFastMathMode.NotInf)) !== 0;
@@ -120,7 +123,7 @@ export function noisyOperation(
       });
     // Errors in the operands stand for regrouping: they are as large as the terms, not as their sum.
     const shake = (value: Value, own: number): Value =>
-      mapNumbers(value, own, (x) => x * (1 + noise.draw() * AMPLITUDES[own]));
+      mapNumbers(value, own, (x) => x * (1 + noise.draw() * AMPLITUDES[isRelaxed ? 16 : own]));
     const operands = given.map((value, i) => loosen(value, widths[i]));
     const result = apply(operands);
     const rounds =

@@ -46,6 +46,7 @@ const STYLES: readonly Style[] = [
 
 /** A mutation redraws one value in this many, each in a style of its own. */
 const MUTATION_RARITIES = [3, 6, 12, 24];
+const MAX_RECORDED = 1 << 20;
 const EDGE_INTEGERS = [31, 32, 255, 0xffff, 0x10000, 0x7fffffff, 0x80000000, 0xfffffffe, 0xffffffff];
 const SPECIAL_FLOATS = [0, -0, 1, -1, Infinity, -Infinity, Number.NaN, 2 ** 24];
 
@@ -103,7 +104,8 @@ export class Source {
   read(offset: number, type: Scalar, preferred?: Lane): Lane {
     const given = this.given === undefined ? undefined : this.givenAt(offset, this.given);
     const lane = given === undefined ? (preferred ?? this.draw(offset, type)) : laneFromLiteral(given, type);
-    this.reads?.set(offset, literalOf(lane, type));
+    const { reads } = this;
+    if (reads && !reads.has(offset) && reads.size < MAX_RECORDED) reads.set(offset, literalOf(lane, type));
     return lane;
   }
 

@@ -1,6 +1,6 @@
 import type { Lane, Value } from "../eval/value.js";
 import { undefinedBehaviour, unsupported } from "./halt.js";
-import type { Layout, Scalar } from "./layout.js";
+import type { Layout, Scalar, Sequence } from "./layout.js";
 
 /** The most scalars that one variable, load or store may span. */
 const MAX_SCALARS = 1 << 20;
@@ -31,11 +31,15 @@ export class Pointer {
   }
 }
 
+function isHuge({ count, size }: Sequence): boolean {
+  return count > MAX_SCALARS || size > 4 * MAX_SCALARS;
+}
+
 function load(memory: Memory, offset: number, layout: Layout): Value {
   if (layout.kind === "scalar") return memory.read(offset, layout);
   if (layout.kind === "structure")
     return layout.members.map((each, i) => load(memory, offset + layout.offsets[i], each));
-  if (layout.count > MAX_SCALARS) unsupported("loading an array this long");
+  if (isHuge(layout)) unsupported("loading an array this long");
   const parts: Value[] = [];
   for (let i = 0; i < layout.count; i++) parts.push(load(memory, offset + i * layout.stride, layout.element));
   return parts;
@@ -49,7 +53,7 @@ function store(memory: Memory, offset: number, layout: Layout, value: Value): vo
   }
   const isSequence = layout.kind === "sequence";
   const count = isSequence ? layout.count : layout.members.length;
-  if (count > MAX_SCALARS) unsupported("storing an array this long");
+  if (isSequence && isHuge(layout)) unsupported("storing an array this long");
   for (let i = 0; i < count; i++) {
     const part = typeof value === "object" ? value[i] : value;
     if (isSequence) store(memory, offset + i * layout.stride, layout.element, part);
@@ -87,6 +91,7 @@ export interface Surface {
 }
 
 const PAGE_BYTES = 256;
+const MAX_PAGES = 1 << 16;
 const UNWRITTEN = -1;
 const UNDEFINED = -2;
 
@@ -140,6 +145,7 @@ export class ByteMemory implements Memory, Surface {
   }
 
   private addPage(): Int16Array {
+    if (this.pages.size >= MAX_PAGES) unsupported("writing this much memory");
     this.lastPage = new Int16Array(PAGE_BYTES).fill(UNWRITTEN);
     this.pages.set(this.lastPageNumber, this.lastPage);
     return this.lastPage;
