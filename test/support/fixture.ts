@@ -33,7 +33,8 @@ export function withPrelude(prelude: string, text: string): string {
     for (const line of source.split("\n").map((each) => each.trim())) {
       const section = SECTIONS.find(([, pattern]) => !line.startsWith(";") && pattern.test(line))?.[0] ?? home;
       const name = section === "variables" && home === "functions" ? home : section;
-      parts[name] = [...(parts[name] ?? []), line];
+      parts[name] ??= [];
+      parts[name].push(line);
     }
   }
   if (!/^Op(Return|Kill|Unreachable|Branch)/.test(parts.body.findLast((line) => /^[%O]/.test(line)) ?? "")) {

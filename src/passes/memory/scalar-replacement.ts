@@ -10,6 +10,8 @@ import { contentType, inheritPrecision, initializerOf, isPlainAccess, plainLocal
 
 /** Copying an aggregate part by part may add this many accesses, plus a few for each that is there. */
 const COPY_ALLOWANCE = 512;
+/** Nested types can double at each level, so a variable that is only copied whole is split only if it has few parts. */
+const MAX_NESTED_PARTS = 2048;
 
 export const scalarReplacement = functionPass(
   {
@@ -41,7 +43,20 @@ function isWorthSplitting(ir: Ir, variable: Inst, count: number): boolean {
     else if ((ir.constants.index(ir.operand(user, 1)) ?? count) < count) chains++;
     else return false;
   }
-  return chains + copies > 0 && copies * count <= COPY_ALLOWANCE + 8 * (chains + copies);
+  if (chains === 0 && (copies === 0 || !hasFewNestedParts(ir, contentType(ir, variable)))) return false;
+  return copies * count <= COPY_ALLOWANCE + 8 * (chains + copies);
+}
+
+function hasFewNestedParts(ir: Ir, type: Inst): boolean {
+  const parts = [type];
+  for (const part of parts) {
+    const count = ir.op(part) === Op.TypeStruct || ir.op(part) === Op.TypeArray ? ir.types.partCount(part) : 0;
+    // An array too long to split stays one part.
+    if (count > COPY_ALLOWANCE) continue;
+    for (let index = 0; index < count; index++) parts.push(ir.types.partType(part, index));
+    if (parts.length > MAX_NESTED_PARTS) return false;
+  }
+  return true;
 }
 
 /** With physical addressing, a pointer to one part that is used for more than access can reach its neighbours. */
