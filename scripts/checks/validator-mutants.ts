@@ -12,6 +12,7 @@ import { scratchFolder } from "../../bench/support/modules.js";
 import { printTable } from "../../bench/support/print.js";
 import { validate } from "../../src/api.js";
 import { readModule } from "../../src/format/read-module.js";
+import type { Diagnostic } from "../../src/spirv/diagnostic.js";
 import { instructions, opName } from "../../src/spirv/grammar.js";
 import { Random } from "../../src/spirv/random.js";
 import { listingOf } from "../../test/support/mutants/listing.js";
@@ -22,6 +23,16 @@ const BATCH = 500;
 const TOLERATED_MISSES = 0.01;
 /** spirv-val crashed or hung, so the module has no verdict. */
 const NO_VERDICT = "no verdict";
+
+/** Faults that the specification names and spirv-val overlooks. docs/validator.md cites the rule for each. */
+const STRICTER_ON_PURPOSE: readonly RegExp[] = [
+  /^cfg\/continue-dominance/,
+  /^function\/parameters function .* has \d+ parameters/,
+  /^layout\/outside-block OpExtInst/,
+  /^operand\/malformed OpExtInst ends before its operand Value/,
+  /^constant\/type .* must be a composite, but its type is \S+\[\]/,
+  /^composite\/type OpCompositeConstruct: .* as a part of \S+\[\?\]/,
+];
 
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
@@ -63,9 +74,16 @@ function referenceVerdicts(modules: readonly Uint8Array[], env: string): (string
 const families = new Map<string, { valid: number; invalid: number; rejected: number; missed: number }>();
 const differences = new Map<string, string[]>();
 let unjudged = 0;
+let stricter = 0;
 
 function compare(mutant: Mutant, name: string, env: string, reference: string | undefined): void {
   const ours = validate(mutant.bytes, { targetEnv: env });
+  const isOverlooked = ({ code, message }: Diagnostic): boolean =>
+    STRICTER_ON_PURPOSE.some((pattern) => pattern.test(`${code} ${message}`));
+  if (reference === undefined && !ours.valid && ours.diagnostics.every(isOverlooked)) {
+    stricter++;
+    return;
+  }
   const family = instructions.get(mutant.subject)?.group ?? "";
   const tally = families.get(family) ?? { valid: 0, invalid: 0, rejected: 0, missed: 0 };
   families.set(family, tally);
@@ -117,6 +135,7 @@ function report(): void {
   console.log(
     `${((100 * missed) / invalid).toFixed(2)}% of the invalid mutants missed; spirv-val crashed on ${unjudged}`,
   );
+  console.log(`${stricter} left out: spirv-val accepts them, but they break a rule that we check on purpose`);
   const failed = rejected + (missed > TOLERATED_MISSES * invalid ? missed : 0);
   console.log(`${valid + invalid - rejected - missed} passed, ${failed} failed`);
   process.exitCode = failed > 0 ? 1 : 0;

@@ -84,7 +84,7 @@ function describeOperands(): WantedByName {
   const integer: Wanted = { text: "an integer", accepts: (ir, def) => ir.types.isInt(ir.typeOf(def)) };
   const number: Wanted = {
     text: "a 32-bit unsigned OpConstant",
-    accepts: (ir, def) => ir.op(def) === Op.Constant && isUint32(ir, ir.typeOf(def)),
+    accepts: isUint32Constant,
   };
   const positive: Wanted = {
     text: "a positive integer OpConstant",
@@ -169,6 +169,7 @@ function describeOperands(): WantedByName {
   };
 }
 
-function isUint32(ir: Ir, type: Inst): boolean {
-  return ir.types.isInt(type) && ir.types.width(type) === 32 && !ir.types.isSigned(type);
+export function isUint32Constant(ir: Ir, inst: Inst): boolean {
+  const type = ir.typeOf(inst);
+  return ir.op(inst) === Op.Constant && ir.types.isInt(type) && ir.types.width(type) === 32 && !ir.types.isSigned(type);
 }

@@ -9,6 +9,7 @@ import { RESULT } from "../operations/type-rules.js";
 import { checkDebugInfo } from "./debug-info.js";
 import { glslTable } from "./glsl.js";
 import { openClTable } from "./opencl.js";
+import { checkReflection } from "./reflection.js";
 
 let glsl: OperationTable<number> | undefined;
 let openCl: OperationTable<number> | undefined;
@@ -17,6 +18,7 @@ let openCl: OperationTable<number> | undefined;
 export const extendedRules: RuleFamily = {
   instructions(on) {
     on([Op.ExtInst, Op.ExtInstWithForwardRefsKHR], checkExtended);
+    on(Op.SourceContinued, checkSourceContinued);
     on(Op.MemberName, checkMemberName);
   },
 };
@@ -41,9 +43,16 @@ function checkExtended(v: Validation, inst: Inst): void {
   } else if (imported.set === ExtSet.OpenCl) {
     openCl ??= openClTable();
     openCl.rules.get(number)?.(operation);
-  } else if (imported.name.startsWith("NonSemantic.ClspvReflection.") && !ir.types.isVoid(operation.result)) {
-    operation.reject("extended/type", RESULT, "void");
+  } else if (entry && /^NonSemantic\.(Clspv|DebugPrintf)/.test(imported.name)) {
+    if (!ir.types.isVoid(operation.result)) operation.reject("extended/type", RESULT, "void");
+    if (imported.name.includes("Clspv")) checkReflection(operation);
   }
+}
+
+function checkSourceContinued(v: Validation, inst: Inst): void {
+  const previous = v.ir.op(v.ir.prev(inst));
+  if (previous === Op.Source || previous === Op.SourceContinued) return;
+  v.fault(inst, "debug/position", "OpSourceContinued must follow OpSource or another OpSourceContinued");
 }
 
 function checkMemberName(v: Validation, inst: Inst): void {

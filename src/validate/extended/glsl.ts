@@ -32,7 +32,7 @@ export function glslTable(): OperationTable<Glsl> {
     }),
   );
   const exponentText = "32-bit integers, one for each component of x";
-  const interpolated = is.all(floats, is.width(32));
+  const interpolated = is.all(floats, is.singleOrAmdHalf());
 
   const table = new OperationTable<Glsl>().signatures(CODE, [
     [

@@ -100,12 +100,25 @@ export function addArithmetic(table: OperationTable<Op>): void {
       ),
     ],
   ]);
-  table.signatures("derivative/type", [[span(Op.DPdx, Op.FwidthCoarse), is.all(floats, is.width(32)), same]]);
+  table.signatures("derivative/type", [[span(Op.DPdx, Op.FwidthCoarse), is.all(floats, is.singleOrAmdHalf()), same]]);
   table.add([Op.Dot], ({ v, ir, inst, result }) => {
     if (!hasShape(ir, result, Shape.BFloat16 | Shape.Scalar)) return;
     requireCapability(v, inst, "OpDot on bfloat16", Capability.BFloat16DotProductKHR);
   });
   addIntegerDotProducts(table);
+  addMixedDotProducts(table);
+}
+
+/** SPV_VALVE_mixed_float_dot_product. */
+function addMixedDotProducts(table: OperationTable<Op>): void {
+  const single = is.all(is.shaped(Shape.Float | Shape.Scalar), is.width(32));
+  const pair = is.all(is.shaped(Shape.AnyFloat | Shape.Vector), is.lanes(2), is.width(16));
+  const quad = is.all(is.shaped(Shape.AnyFloat | Shape.Vector), is.lanes(4), is.width(8));
+  table.signatures(CODE, [
+    [[Op.FDot2MixAcc32VALVE], single, pair, is.sameType(0), is.sameType(RESULT)],
+    [[Op.FDot2MixAcc16VALVE], is.componentOfType(0), pair, is.sameType(0), is.sameType(RESULT)],
+    [[Op.FDot4MixAcc32VALVE], single, quad, quad, is.sameType(RESULT)],
+  ]);
 }
 
 function pairOf(component: Shape, text: string): is.TypeRule {

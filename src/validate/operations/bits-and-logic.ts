@@ -1,6 +1,7 @@
 import { AddressingModel, Capability, Op } from "../../spirv/enums.js";
 import { Version } from "../../spirv/version.js";
 import { requireCapability } from "../features/availability.js";
+import { hasLogicalPointers } from "../memory/logical-pointers.js";
 import { componentWidth, haveSameDimensions, Shape, shapeOf } from "../types/shapes.js";
 import { type Operation, type OperationTable, span } from "./signatures.js";
 import * as is from "./type-rules.js";
@@ -58,7 +59,7 @@ function checkSelect(operation: Operation): void {
   switch (ir.op(result)) {
     case Op.TypePointer:
     case Op.TypeUntypedPointerKHR:
-      if (ir.features.addressingModel !== AddressingModel.Logical) return;
+      if (ir.features.addressingModel !== AddressingModel.Logical || hasLogicalPointers(v)) return;
       requireCapability(
         v,
         inst,

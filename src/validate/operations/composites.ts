@@ -1,6 +1,6 @@
 import { type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { Op } from "../../spirv/enums.js";
+import { Capability, Op } from "../../spirv/enums.js";
 import { componentOf, isCooperativeMatrix, laneCount, mayEqual, Shape } from "../types/shapes.js";
 import { typeText } from "../types/type-text.js";
 import type { Operation, OperationTable } from "./signatures.js";
@@ -38,6 +38,10 @@ export function addComposites(table: OperationTable<Op>): void {
     [[Op.CopyLogical], undefined, logicalMatch],
     [[Op.Transpose], matrix, is.all(matrix, is.sameComponent(RESULT), transposed)],
   ]);
+  table.add([Op.AbortKHR], (operation) => {
+    const matches = matchLogically(operation.ir, operation.operand(0), operation.operandType(1));
+    return matches || operation.reject(CODE, 1, "of a type that logically matches the message type");
+  });
   table.add([Op.VectorShuffle], checkShuffle);
   table.add([Op.CompositeExtract], (operation) => checkIndexedPart(operation, 0, RESULT));
   table.add([Op.CompositeInsert], (operation) => checkIndexedPart(operation, 1, 0));
@@ -67,7 +71,8 @@ export function checkConstituents(operation: Operation, code: string): boolean {
   }
   for (let i = 0; i < operandCount; i++) {
     const part = ir.types.partType(result, i);
-    if (operation.operandType(i) !== part) return operation.reject(code, i, `of type ${typeText(v, part)}`);
+    if (operation.operandType(i) !== part)
+      return operation.reject(code, i, `of type ${typeText(v, part)}, as a part of ${typeText(v, result)}`);
   }
   return true;
 }
@@ -84,7 +89,7 @@ export function checkReplicated(operation: Operation, code: string): boolean {
 function checkVectorParts(operation: Operation): boolean {
   const { v, ir, result, operandCount } = operation;
   const component = ir.operand(result, 0);
-  if (operandCount < 2 && ir.types.isVector(result))
+  if (operandCount < 2 && !ir.features.has(Capability.LongVectorEXT) && ir.types.isVector(result))
     return operation.fault(CODE, "a vector needs at least two constituents");
   let total: number | undefined = 0;
   for (let i = 0; i < operandCount; i++) {

@@ -2,8 +2,16 @@ import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { AddressingModel, Capability, Op, StorageClass } from "../../spirv/enums.js";
 import { Version } from "../../spirv/version.js";
-import * as shapes from "../types/shapes.js";
-import { componentOf, componentWidth, hasShape, Shape } from "../types/shapes.js";
+import {
+  componentOf,
+  componentWidth,
+  hasShape,
+  haveSameDimensions,
+  isCooperativeMatrix,
+  laneCount,
+  mayEqual,
+  Shape,
+} from "../types/shapes.js";
 import type { Operation, OperationTable } from "./signatures.js";
 import * as is from "./type-rules.js";
 import { RESULT } from "./type-rules.js";
@@ -15,7 +23,7 @@ export function addConversions(table: OperationTable<Op>): void {
   const to = (component: Shape): is.TypeRule => is.shaped(component | Shape.ScalarOrVector | Shape.Cooperative);
   // SPV_NV_cooperative_matrix2 lets a conversion change a matrix's use.
   const alike = is.typeRule(is.sameDimensions(RESULT).text, (type, { ir, result }) =>
-    shapes.haveSameDimensions(ir, type, result, !ir.features.has(Capability.CooperativeMatrixConversionsNV)),
+    haveSameDimensions(ir, type, result, !ir.features.has(Capability.CooperativeMatrixConversionsNV)),
   );
   const from = (component: Shape): is.TypeRule => is.all(to(component), alike);
   const otherWidth = is.typeRule(
@@ -86,18 +94,15 @@ function checkBitcast(operation: Operation): boolean {
     types.isPointer(type) || hasShape(ir, type, Shape.Number | Shape.ScalarOrVector | Shape.Cooperative);
   if (!isCastable(result)) return operation.reject(CODE, RESULT, "a pointer, or a numeric scalar or vector");
   if (!isCastable(source)) return operation.reject(CODE, 0, "a pointer, or a numeric scalar or vector");
-  if (shapes.isCooperativeMatrix(ir, result) || shapes.isCooperativeMatrix(ir, source)) {
-    const isAlike =
-      shapes.haveSameDimensions(ir, source, result) && componentWidth(ir, source) === componentWidth(ir, result);
+  if (isCooperativeMatrix(ir, result) || isCooperativeMatrix(ir, source)) {
+    const isAlike = haveSameDimensions(ir, source, result) && componentWidth(ir, source) === componentWidth(ir, result);
     return isAlike || operation.reject(CODE, 0, "a cooperative matrix exactly when the result is one, and of its size");
   }
   if (types.isPointer(result) && types.isPointer(source)) return true;
   if (types.isPointer(result)) return holdsAddress(operation, source, 0);
   if (types.isPointer(source)) return holdsAddress(operation, result, RESULT);
   const bits = totalBits(ir, result);
-  return (
-    shapes.mayEqual(bits, totalBits(ir, source)) || operation.reject(CODE, 0, `${bits} bits in all, like the result`)
-  );
+  return mayEqual(bits, totalBits(ir, source)) || operation.reject(CODE, 0, `${bits} bits in all, like the result`);
 }
 
 function holdsAddress(operation: Operation, type: Inst, place: number): boolean {
@@ -113,6 +118,6 @@ function holdsAddress(operation: Operation, type: Inst, place: number): boolean 
 }
 
 function totalBits(ir: Ir, type: Inst): number | undefined {
-  const lanes = shapes.laneCount(ir, type);
+  const lanes = laneCount(ir, type);
   return lanes && lanes * componentWidth(ir, type);
 }

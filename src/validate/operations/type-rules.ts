@@ -87,6 +87,14 @@ export function width(...widths: number[]): TypeRule {
   return typeRule(`${widths.join(" or ")} bits wide`, (type, { ir }) => widths.includes(componentWidth(ir, type)));
 }
 
+/** 32 bits, or 16 where SPV_AMD_gpu_shader_half_float extends an instruction. */
+export function singleOrAmdHalf(): TypeRule {
+  return typeRule("32 bits wide", (type, { ir }) => {
+    const bits = componentWidth(ir, type);
+    return bits === 32 || (bits === 16 && ir.features.hasExtension("SPV_AMD_gpu_shader_half_float"));
+  });
+}
+
 export function lanes(...counts: number[]): TypeRule {
   return typeRule(`of ${counts.join(" or ")} components`, (type, { ir }) =>
     counts.some((count) => mayEqual(count, laneCount(ir, type))),

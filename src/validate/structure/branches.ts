@@ -3,7 +3,7 @@ import { cfgOf } from "../../analysis/cfg.js";
 import type { Fn, Inst } from "../../ir/handles.js";
 import { Section } from "../../ir/handles.js";
 import { borrowSet, withTables } from "../../ir/tables.js";
-import { ExecutionMode, LoopControl, Op, SelectionControl } from "../../spirv/enums.js";
+import { ExecutionMode, LoopControl, Op } from "../../spirv/enums.js";
 import { Version } from "../../spirv/version.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { typeText } from "../types/type-text.js";
@@ -14,7 +14,6 @@ export const branchRules: RuleFamily = {
     on(Op.BranchConditional, checkConditionalBranch);
     on(Op.Switch, checkSwitch);
     on(Op.LoopMerge, checkLoopControl);
-    on(Op.SelectionMerge, checkSelectionControl);
   },
   module(v) {
     const { ir } = v;
@@ -70,13 +69,6 @@ function checkLoopControl(v: Validation, inst: Inst): void {
   const earlier = [LoopControl.DependencyLength, LoopControl.MinIterations, LoopControl.MaxIterations];
   if (v.ir.literal(inst, 3 + earlier.filter((bit) => control & bit).length) === 0) {
     v.fault(inst, "cfg/loop-control", "IterationMultiple must be greater than 0");
-  }
-}
-
-function checkSelectionControl(v: Validation, inst: Inst): void {
-  const both = SelectionControl.Flatten | SelectionControl.DontFlatten;
-  if ((v.ir.literal(inst, 1) & both) === both) {
-    v.fault(inst, "cfg/selection-control", "Flatten cannot be combined with DontFlatten");
   }
 }
 

@@ -1,6 +1,6 @@
 import { type Fn, type Inst, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { AddressingModel, Capability, Op } from "../../spirv/enums.js";
+import { Op } from "../../spirv/enums.js";
 import { isVariable } from "../../spirv/opcodes.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { typeText } from "../types/type-text.js";
@@ -127,7 +127,7 @@ function checkReturn(v: Validation, inst: Inst): void {
 
 function checkReturnValue(v: Validation, inst: Inst): void {
   const { ir } = v;
-  const { types, features } = ir;
+  const { types } = ir;
   const type = ir.typeOf(ir.functionOf(inst));
   if (types.isVoid(type)) v.fault(inst, "function/return", "a void function cannot return a value");
   else
@@ -140,12 +140,4 @@ function checkReturnValue(v: Validation, inst: Inst): void {
       "the returned value",
       "the function's result does",
     );
-  if (!types.isPointer(type) || features.addressingModel !== AddressingModel.Logical) return;
-  if (features.has(Capability.VariablePointersStorageBuffer) || v.options.relaxLogicalPointer) return;
-  if (v.options.beforeHlslLegalization) return;
-  v.fault(
-    inst,
-    "function/return",
-    "returning a pointer needs the VariablePointers or VariablePointersStorageBuffer capability",
-  );
 }

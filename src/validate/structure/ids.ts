@@ -24,13 +24,11 @@ export class IdChecker {
   private readonly defined: InstSet = borrowSet();
   private readonly forwardPointers = new Set<Inst>();
   private readonly unsound = new Set<Inst>();
-  private readonly isAsDecoded: boolean;
   private fn: Fn = NONE;
   private block: Block = NONE;
 
   constructor(private readonly v: Validation) {
     this.ir = v.ir;
-    this.isAsDecoded = v.ir.clock === v.ir.decodedAt && !v.ir.hasUnknownWords;
   }
 
   get unsoundCount(): number {
@@ -65,7 +63,7 @@ export class IdChecker {
     const { ir } = this;
     const { referents } = opcode;
     const count = ir.operandCount(inst);
-    let isSound = this.isAsDecoded || (plainIdCount(opcode.traits, count) >= 0 && opcode.entry !== undefined);
+    let isSound = plainIdCount(opcode.traits, count) >= 0 && opcode.entry !== undefined;
     isSound = (isSound || this.fitsGrammar(inst)) && this.checkResultType(inst, opcode.traits);
     for (let i = 0; i < count && isSound; i++) {
       const role = ir.operandRole(inst, i);

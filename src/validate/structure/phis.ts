@@ -1,6 +1,7 @@
 import type { Block, Inst } from "../../ir/handles.js";
 import { AddressingModel, Capability, Op } from "../../spirv/enums.js";
 import type { RuleFamily, Validation } from "../context.js";
+import { hasLogicalPointers } from "../memory/logical-pointers.js";
 import { typeText } from "../types/type-text.js";
 import { reportBypass } from "./paths.js";
 
@@ -20,7 +21,8 @@ function checkPhiType(v: Validation, phi: Inst): void {
   const op = v.ir.op(type);
   if (op === Op.TypeVoid) v.fault(phi, "phi/type", "OpPhi cannot have a void result");
   if (types.isPointer(type) && features.addressingModel === AddressingModel.Logical) {
-    if (features.has(Capability.VariablePointersStorageBuffer)) return;
+    // The options that relax the rules for logical pointers do not lift this one.
+    if (hasLogicalPointers(v) || features.has(Capability.VariablePointersStorageBuffer)) return;
     const message = "a phi of pointers needs the VariablePointers or VariablePointersStorageBuffer capability";
     v.fault(phi, "phi/pointer", message);
   }

@@ -1,6 +1,6 @@
 import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { Capability, Op, StorageClass } from "../../spirv/enums.js";
+import { Capability, Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
 import { isConstantOp, isSpecConstantOp } from "../../spirv/opcodes.js";
 import { Version } from "../../spirv/version.js";
@@ -25,6 +25,7 @@ export const constantRules: RuleFamily = {
       if (v.ir.op(v.ir.typeOf(inst)) !== Op.TypeSampler) new Operation(v, inst).reject(CODE, RESULT, "a sampler");
     });
     on([Op.Constant, Op.SpecConstant], checkNumber);
+    on([Op.ConstantDataKHR, Op.SpecConstantDataKHR], onOperation(checkData));
     on(Op.ConstantNull, checkNull);
     on(
       composites,
@@ -57,6 +58,22 @@ function checkNumber(v: Validation, inst: Inst): void {
     const message = `the bits above the low ${width} of a literal must ${isSigned ? "repeat its sign" : "be 0"}`;
     v.fault(inst, "constant/literal", message);
   }
+}
+
+/** SPV_KHR_constant_data. */
+function checkData(operation: Operation): boolean {
+  const { v, ir, result, operandCount } = operation;
+  if (ir.op(result) !== Op.TypeArray || !ir.types.isInt(ir.operand(result, 0))) {
+    return operation.reject(CODE, RESULT, "an array of integers");
+  }
+  if (ir.decorations.has(result, Decoration.ArrayStride))
+    return operation.reject(CODE, RESULT, "an array without a stride");
+  const words = Math.ceil((ir.types.partCount(result) * ir.types.width(ir.operand(result, 0))) / 32);
+  if (words === 0 || words === operandCount) return true;
+  return operation.fault(
+    "constant/literal",
+    `${typeText(v, result)} takes ${words} word(s) of data, not ${operandCount}`,
+  );
 }
 
 function checkNull(v: Validation, inst: Inst): void {

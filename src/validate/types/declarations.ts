@@ -1,6 +1,7 @@
 import { type Inst, Section } from "../../ir/handles.js";
 import { Capability, FPEncoding, Op, StorageClass } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
+import { MAX_INSTRUCTION_WORDS } from "../../spirv/limits.js";
 import { isConstantOp, isTypeOp } from "../../spirv/opcodes.js";
 import { hashStep } from "../../spirv/random.js";
 import type { RuleFamily, Validation } from "../context.js";
@@ -9,6 +10,8 @@ import { isNonSemantic } from "../structure/operand-roles.js";
 import { hasShape, Shape } from "./shapes.js";
 import { typeText } from "./type-text.js";
 
+/** No literal of a wider type fits into an instruction. */
+const MAX_ARBITRARY_WIDTH = 32 * MAX_INSTRUCTION_WORDS;
 const STORAGE_8_BIT = [
   Capability.StorageBuffer8BitAccess,
   Capability.StoragePushConstant8,
@@ -47,7 +50,9 @@ function checkInt(v: Validation, type: Inst): void {
     return;
   }
   const what = `an integer type of ${width} bits`;
-  if (width === 8) requireCapability(v, type, what, Capability.Int8, ...STORAGE_8_BIT);
+  if (width > 0 && width <= MAX_ARBITRARY_WIDTH && features.has(Capability.ArbitraryPrecisionIntegersALTERA)) return;
+  if (width === 4) requireCapability(v, type, what, Capability.Int4TypeINTEL);
+  else if (width === 8) requireCapability(v, type, what, Capability.Int8, ...STORAGE_8_BIT);
   else if (width === 64) requireCapability(v, type, what, Capability.Int64);
   else if (width !== 16) v.fault(type, "type/width", `an integer is 8, 16, 32 or 64 bits wide, not ${width}`);
   else if (!features.hasExtension("SPV_AMD_gpu_shader_int16")) {
@@ -137,6 +142,7 @@ function checkFunctionType(v: Validation, type: Inst): void {
       `a function can take ${v.limits.functionArgs} arguments, not ${parameters.length}`,
     );
   }
+  if (ir.features.has(Capability.FunctionPointersINTEL)) return;
   const misuse = ir.users(type).find((user) => ir.op(user) !== Op.Function && !isNonSemantic(ir, user));
   if (misuse || ir.isResultType(type)) {
     const how = misuse ? `by ${opName(ir.op(misuse))}` : "as a result type";

@@ -1,6 +1,8 @@
 import { type Case, edited, snippet, VALID } from "./case.js";
 
 const VULKAN = { targetEnv: "vulkan1.1" };
+const DATA = `OpCapability ConstantDataKHR; OpExtension "SPV_KHR_constant_data";
+  %t = OpTypeArray %uint %u2; %k = OpConstantDataKHR %t`;
 
 export const featureCases: readonly Case[] = [
   edited("feature/capability", "operations", "OpCapability DerivativeControl", ""),
@@ -60,6 +62,9 @@ export const typeCases: readonly Case[] = [
   edited("narrow/storage-only", "storage-only", "OpCopyObject %halves", "OpFNegate %halves"),
   edited("narrow/storage-only", "storage-only", "OpUndef %vec2", "OpUndef %halves"),
   edited("feature/capability", "storage-only", "OpCapability StoragePushConstant16", ""),
+  edited("debug/position", "shader-debug-info", "OpSource GLSL 450 %file", 'OpSourceContinued "text"'),
+  snippet(VALID, "constant data", `${DATA} 1 2`),
+  snippet("constant/literal", "too little constant data", `${DATA} 1`),
   snippet("debug/member-name", "the name of a missing member", 'OpMemberName %Buffer 1 "second"'),
 ];
 

@@ -29,7 +29,9 @@ export const idCases: readonly Case[] = [
   snippet("phi/parents", "a repeated parent", `${DIAMOND} %p = OpPhi %uint %v %a %x %a`),
   snippet("phi/parents", "a parent that is no predecessor", `${DIAMOND} %p = OpPhi %uint %v %a %x %entry`),
   snippet("phi/type", "a value of another type", `${DIAMOND} %p = OpPhi %uint %v %a %c %b`),
-  snippet("phi/pointer", "a phi of pointers", `${DIAMOND} %p = OpPhi %pword %px %a %py %b`),
+  snippet("phi/pointer", "a phi of pointers", `${DIAMOND} %p = OpPhi %pword %px %a %py %b`, {
+    relaxLogicalPointer: true,
+  }),
   snippet("phi/position", "a late phi", `${DIAMOND} OpStore %out %x; %p = OpPhi %uint %v %a %x %b`),
   snippet(
     "layout/variable",
