@@ -2,14 +2,17 @@ import { type Inst, Section } from "../../ir/handles.js";
 import { isMemberDecoration } from "../../ir/list-editor.js";
 import { Decoration, Op } from "../../spirv/enums.js";
 import type { RuleFamily, Validation } from "../context.js";
+import { perRun } from "../environment/run.js";
+import { membersOf } from "../environment/type-facts.js";
 import { decorationName } from "./names.js";
-import { checkDecorationTarget, checkMemberTarget } from "./targets.js";
+import { checkDecorationUse, checkMemberTarget, fitsTarget } from "./targets.js";
 
 /** Decorations that describe how a struct member is stored, and so suit nothing else. */
 const ONLY_ON_MEMBERS: ReadonlySet<Decoration> = new Set([
   Decoration.RowMajor,
   Decoration.ColMajor,
   Decoration.MatrixStride,
+  Decoration.OffsetIdEXT,
 ]);
 
 const NEVER_ON_MEMBERS: ReadonlySet<Decoration> = new Set([
@@ -46,28 +49,31 @@ const NEVER_ON_MEMBERS: ReadonlySet<Decoration> = new Set([
   Decoration.CounterBuffer,
 ]);
 
-/** Decorations that one target or member can have only once, each with the decoration that it excludes. */
-const EXCLUSIONS: ReadonlyMap<Decoration, Decoration | undefined> = new Map([
-  [Decoration.ArrayStride, undefined],
-  [Decoration.Offset, undefined],
-  [Decoration.MatrixStride, undefined],
-  [Decoration.RowMajor, Decoration.ColMajor],
-  [Decoration.ColMajor, Decoration.RowMajor],
-  [Decoration.Block, Decoration.BufferBlock],
-  [Decoration.BufferBlock, Decoration.Block],
-  [Decoration.Restrict, Decoration.Aliased],
-  [Decoration.Aliased, Decoration.Restrict],
-  [Decoration.RestrictPointer, Decoration.AliasedPointer],
-  [Decoration.AliasedPointer, Decoration.RestrictPointer],
+/** Decorations that one target can have several times. */
+const REPEATABLE: ReadonlySet<Decoration> = new Set([Decoration.FuncParamAttr, Decoration.UserSemantic]);
+
+/** A group can give any other decoration to anything, as spirv-val allows. */
+const CHECKED_THROUGH_GROUPS: ReadonlySet<Decoration> = new Set([
+  Decoration.Block,
+  Decoration.BufferBlock,
+  Decoration.Location,
+  Decoration.Component,
+  Decoration.RelaxedPrecision,
+  Decoration.NoSignedWrap,
+  Decoration.NoUnsignedWrap,
 ]);
 
-const WHOLE = -1;
+const EXCLUDES: ReadonlyMap<Decoration, Decoration> = new Map([
+  [Decoration.RowMajor, Decoration.ColMajor],
+  [Decoration.BufferBlock, Decoration.Block],
+  [Decoration.Restrict, Decoration.Aliased],
+  [Decoration.RestrictPointer, Decoration.AliasedPointer],
+]);
 
 /** The form of decoration instructions and groups. Each decoration is then checked against what it decorates. */
 export const annotationRules: RuleFamily = {
   module(v) {
     const { ir } = v;
-    const applied: Applied = new Map();
     for (let inst = ir.first(Section.Annotations); inst; inst = ir.next(inst)) {
       const op = ir.op(inst);
       if (op === Op.DecorationGroup) checkGroupUses(v, inst);
@@ -76,11 +82,12 @@ export const annotationRules: RuleFamily = {
         const target = ir.operand(inst, 0);
         checkForm(v, inst);
         if (!isMemberDecoration(op)) {
-          if (ir.op(target) !== Op.DecorationGroup) checkDecorationTarget(v, inst, target);
-          checkRepeat(v, applied, inst, WHOLE);
+          if (ir.op(target) !== Op.DecorationGroup && fitsTarget(v, inst, target)) checkDecorationUse(v, inst, target);
+          if (op === Op.DecorateId) checkParameterOrder(v, inst);
+          checkCompany(v, inst, target);
         } else if (checkMemberExists(v, inst, target, ir.literal(inst, 1))) {
           checkMemberTarget(v, inst, target, ir.literal(inst, 1));
-          checkRepeat(v, applied, inst, ir.literal(inst, 1));
+          checkMemberCompany(v, inst, target, ir.literal(inst, 1));
         }
       }
     }
@@ -99,7 +106,11 @@ function checkForm(v: Validation, inst: Inst): void {
     v.fault(inst, "decoration/group", "OpDecorateId cannot decorate a decoration group");
   } else if (op === Op.MemberDecorate && NEVER_ON_MEMBERS.has(kind)) {
     v.fault(inst, "decoration/target", `${decorationName(kind)} cannot decorate a struct member`);
-  } else if (op === Op.Decorate && ONLY_ON_MEMBERS.has(kind) && ir.op(ir.operand(inst, 0)) !== Op.DecorationGroup) {
+  } else if (
+    !isMemberDecoration(op) &&
+    ONLY_ON_MEMBERS.has(kind) &&
+    ir.op(ir.operand(inst, 0)) !== Op.DecorationGroup
+  ) {
     v.fault(inst, "decoration/target", `${decorationName(kind)} can only decorate a struct member`);
   }
 }
@@ -118,29 +129,48 @@ function checkMemberExists(v: Validation, inst: Inst, struct: Inst, member: numb
   return false;
 }
 
-/** For each kind of decoration, the targets and members that have it. */
-type Applied = Map<Decoration, Set<number>>;
-
-function checkRepeat(v: Validation, applied: Applied, inst: Inst, member: number): void {
+function checkCompany(v: Validation, inst: Inst, target: Inst): void {
   const { ir } = v;
-  const kind = ir.decorations.kindOf(inst);
-  if (!EXCLUSIONS.has(kind)) return;
-  const target = ir.operand(inst, 0);
-  const place = target * 0x10000 + member + 1;
-  const places = applied.get(kind) ?? new Set();
-  const excluded = EXCLUSIONS.get(kind);
-  const isRepeated = places.has(place);
-  applied.set(kind, places.add(place));
-  if (!isRepeated && (excluded === undefined || !applied.get(excluded)?.has(place))) return;
-  const subject = member === WHOLE ? v.name(target) : `member ${member} of ${v.name(target)}`;
-  if (isRepeated)
-    v.fault(inst, "decoration/repeated", `${subject} is decorated ${decorationName(kind)} more than once`);
-  else
+  const kind: Decoration = ir.literal(inst, 1);
+  const other = ir.decorations.find(target, kind);
+  const excluded = EXCLUDES.get(kind);
+  if (other !== inst && ir.op(inst) === Op.Decorate && ir.operand(other, 0) === target && !REPEATABLE.has(kind)) {
+    v.fault(inst, "decoration/repeated", `${v.name(target)} is decorated ${decorationName(kind)} more than once`);
+  } else if (excluded !== undefined && ir.decorations.has(target, excluded)) {
     v.fault(
       inst,
       "decoration/conflict",
-      `${subject} cannot be both ${decorationName(kind)} and ${decorationName(excluded ?? kind)}`,
+      `${v.name(target)} cannot be both ${decorationName(kind)} and ${decorationName(excluded)}`,
     );
+  }
+}
+
+function checkMemberCompany(v: Validation, inst: Inst, struct: Inst, member: number): void {
+  const { ir } = v;
+  const kind: Decoration = ir.literal(inst, 2);
+  const members = membersOf(v, struct);
+  const other = members.find(member, kind);
+  const excluded = EXCLUDES.get(kind);
+  if (other !== inst && ir.op(other) === Op.MemberDecorate && !REPEATABLE.has(kind)) {
+    v.fault(
+      inst,
+      "decoration/repeated",
+      `member ${member} of ${v.name(struct)} is decorated ${decorationName(kind)} more than once`,
+    );
+  } else if (excluded !== undefined && members.has(member, excluded)) {
+    const both = `${decorationName(kind)} and ${decorationName(excluded)}`;
+    v.fault(inst, "decoration/conflict", `member ${member} of ${v.name(struct)} cannot be both ${both}`);
+  }
+}
+
+const globalPositions = perRun(({ ir }) => new Map(ir.children(Section.Globals).map((inst, index) => [inst, index])));
+
+/** The ids in OpDecorateId must be defined before its target. */
+function checkParameterOrder(v: Validation, inst: Inst): void {
+  const positions = globalPositions(v);
+  const target = v.ir.operand(inst, 0);
+  const late = v.ir.operands(inst, 2).find((id) => (positions.get(id) ?? -1) >= (positions.get(target) ?? Infinity));
+  if (late) v.fault(inst, "decoration/order", `the parameter ${v.name(late)} must be defined before ${v.name(target)}`);
 }
 
 function checkGroupUses(v: Validation, group: Inst): void {
@@ -168,6 +198,11 @@ function checkGroupApplication(v: Validation, inst: Inst): void {
       for (const decoration of decorations) checkMemberTarget(v, decoration, target, member);
     } else if (ir.op(target) === Op.DecorationGroup) {
       v.fault(inst, "decoration/group", "a decoration group cannot be applied to a decoration group");
-    } else for (const decoration of decorations) checkDecorationTarget(v, decoration, target);
+    } else {
+      for (const decoration of decorations) {
+        const isTargetChecked = CHECKED_THROUGH_GROUPS.has(ir.decorations.kindOf(decoration));
+        if (!isTargetChecked || fitsTarget(v, decoration, target)) checkDecorationUse(v, decoration, target);
+      }
+    }
   }
 }

@@ -4,11 +4,31 @@ import { enumerantName } from "../../spirv/grammar.js";
 import { Version } from "../../spirv/version.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { dataTypeOf, globalVariables, perRun, standalone, storageName } from "../environment/run.js";
-import { distinctParts, isBlockType, membersOf, TypeTable, withoutArray } from "../environment/type-facts.js";
+import {
+  distinctParts,
+  Holds,
+  holds,
+  isBlockType,
+  membersOf,
+  TypeTable,
+  withoutArray,
+} from "../environment/type-facts.js";
 import { type Entry, entriesOf, entriesReaching, entryName, usesInCode } from "../stages/stages.js";
 
 /** The decorations that buffers and other resources need, and where explicit layout is out of place. */
 export const resourceRules: RuleFamily = {
+  instructions(on) {
+    on(Op.TypeStruct, (v, struct) => {
+      if (!isBlockType(v.ir, struct)) return;
+      const nested = v.ir.operands(struct).find((member) => holds(v, member, Holds.Block));
+      if (nested)
+        v.fault(
+          struct,
+          "resource/nested-block",
+          `a block cannot contain a block, but ${v.name(nested)} is or holds one`,
+        );
+    });
+  },
   module(v) {
     const { ir } = v;
     for (const variable of v.isVulkan || v.env.api === "opengl" ? globalVariables(v) : []) {
@@ -49,8 +69,7 @@ function checkBinding(v: Validation, variable: Inst): void {
   if (!v.isVulkan && !isBlockType(ir, dataTypeOf(ir, variable))) return;
   for (const kind of v.isVulkan ? [Decoration.DescriptorSet, Decoration.Binding] : [Decoration.Binding]) {
     if (ir.decorations.has(variable, kind) || ir.decorations.has(variable, Decoration.BuiltIn)) continue;
-    const isListed = ir.users(variable).some((user) => ir.op(user) === Op.EntryPoint);
-    if (!isListed && usersAmongEntries(v, variable).size === 0) continue;
+    if (!v.isVulkan && usersAmongEntries(v, variable).size === 0) continue;
     const message = `the resource ${v.name(variable)} needs a ${enumerantName(OperandKind.Decoration, kind)} decoration`;
     v.fault(variable, "resource/binding", message, standalone(v, "UniformConstant-06677"));
   }
@@ -126,9 +145,7 @@ function checkLayoutIsAllowed(v: Validation, pointer: Inst): void {
   const { ir } = v;
   const storage: StorageClass = ir.literal(pointer, 0);
   if (allowsLayout(v, storage)) return;
-  const part = ir.decorations.has(pointer, Decoration.ArrayStride)
-    ? pointer
-    : laidOutParts(v).get(ir.operand(pointer, 1));
+  const part = laidOutParts(v).get(ir.operand(pointer, 1));
   if (!part) return;
   const message = `${storageName(storage)} memory has no explicit layout, but ${v.name(part)} is decorated with one`;
   v.fault(pointer, "layout/not-allowed", message, standalone(v, "None-10684"));

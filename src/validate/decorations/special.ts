@@ -8,6 +8,7 @@ import { NUMBER, scalarOrVector } from "../environment/expectations.js";
 import { dataTypeOf, standalone, storageList } from "../environment/run.js";
 import { isBlockType, withoutArray, withoutArrays } from "../environment/type-facts.js";
 import { checkExecutionScope } from "../sync/scopes.js";
+import { decorationName } from "./names.js";
 
 const NUMERIC = scalarOrVector(NUMBER);
 
@@ -31,12 +32,14 @@ export function checkComponent(v: Validation, decoration: Inst, declared: Inst, 
   else if (end > 4) fault(`components ${component} to ${end - 1} do not fit a location`, isWide ? "04922" : "04921");
 }
 
-export function checkNonWritable(v: Validation, decoration: Inst, subject: Inst): void {
+/** NonWritable and NonReadable. */
+export function checkAccessLimit(v: Validation, decoration: Inst, subject: Inst): void {
   const { ir } = v;
   if (ir.op(subject) === Op.RawAccessChainNV || ir.op(subject) === Op.BufferPointerEXT) return;
   const storage = storageOf(ir, subject);
   const type = withoutArray(ir, dataTypeOf(ir, subject));
-  const allowsLocals = ir.header.version >= Version.V1_4;
+  const kind: Decoration = ir.literal(decoration, 1);
+  const allowsLocals = kind === Decoration.NonWritable && ir.header.version >= Version.V1_4;
   switch (storage) {
     case StorageClass.Function:
     case StorageClass.Private:
@@ -51,7 +54,11 @@ export function checkNonWritable(v: Validation, decoration: Inst, subject: Inst)
   }
   if (ir.op(type) === Op.TypeTensorARM || (ir.op(type) === Op.TypeImage && ir.literal(type, 5) === 2)) return;
   const kinds = `a storage image, a uniform or storage buffer${allowsLocals ? ", or a Private or Function variable" : ""}`;
-  v.fault(decoration, "decoration/target", `NonWritable must decorate ${kinds}, which ${v.name(subject)} is not`);
+  v.fault(
+    decoration,
+    "decoration/target",
+    `${decorationName(kind)} must decorate ${kinds}, which ${v.name(subject)} is not`,
+  );
 }
 
 const ROUNDED_STORAGE = [

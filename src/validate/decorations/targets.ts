@@ -1,13 +1,14 @@
 import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { BuiltIn, Decoration, FPRoundingMode, MemoryModel, Op, StorageClass } from "../../spirv/enums.js";
+import { BuiltIn, Capability, Decoration, FPRoundingMode, MemoryModel, Op, StorageClass } from "../../spirv/enums.js";
 import { isTypeOp, isVariable } from "../../spirv/opcodes.js";
 import type { Validation } from "../context.js";
 import { type Expectation, expectation } from "../environment/expectations.js";
 import { standalone, storageList, storageName } from "../environment/run.js";
-import { isArrayType } from "../environment/type-facts.js";
+import { Holds, holds, isArrayType } from "../environment/type-facts.js";
+import { requireCapability } from "../features/availability.js";
 import { decorationName } from "./names.js";
-import { checkComponent, checkNonWritable, checkRoundingMode, checkUniform } from "./special.js";
+import { checkAccessLimit, checkComponent, checkRoundingMode, checkUniform } from "./special.js";
 
 function target(text: string, fits: (ir: Ir, inst: Inst) => boolean): Expectation {
   return expectation(text, (ir, _, inst) => fits(ir, inst));
@@ -78,6 +79,8 @@ function targetOf(kind: Decoration): Expectation | undefined {
     case Decoration.DescriptorSet:
     case Decoration.InputAttachmentIndex:
       return VARIABLE;
+    case Decoration.UTFEncodedKHR:
+      return TEXT;
     case Decoration.NoSignedWrap:
     case Decoration.NoUnsignedWrap:
       return WRAPPING;
@@ -94,6 +97,10 @@ const SCALAR_SPEC_CONSTANT = opcodes(
   Op.SpecConstantFalse,
 );
 const STRIDED = target("an array or pointer type", (ir, inst) => isArrayType(ir, inst) || ir.types.isPointer(inst));
+const TEXT = target(
+  "an array type of integers",
+  (ir, inst) => isArrayType(ir, inst) && ir.types.isInt(ir.operand(inst, 0)),
+);
 const CONSTANT = target("a constant, for WorkgroupSize", (ir, inst) => ir.constants.isAny(inst));
 
 const INTERFACE = [StorageClass.Input, StorageClass.Output];
@@ -131,23 +138,35 @@ const VULKAN_STORAGE = new Map<Decoration, readonly [readonly StorageClass[], st
   [Decoration.PerVertexKHR, [[StorageClass.Input], "PerVertexKHR-06777"]],
 ]);
 
-/** Checks a decoration against one thing that it applies to as a whole. */
-export function checkDecorationTarget(v: Validation, decoration: Inst, subject: Inst): void {
+/** Checks that a decoration is applied directly to the kind of thing, and in the storage class, that it is for. */
+export function fitsTarget(v: Validation, decoration: Inst, subject: Inst): boolean {
   const { ir } = v;
   const kind: Decoration = ir.literal(decoration, 1);
   const expected = kind === Decoration.BuiltIn ? builtInTarget(ir, decoration) : targetOf(kind);
   if (expected && !expected.fits(ir, ir.typeOf(subject), subject)) {
     const message = `${decorationName(kind)} must decorate ${expected.text()}, which ${v.name(subject)} is not`;
     v.fault(decoration, "decoration/target", message);
-    return;
+    return false;
   }
   if (v.isVulkan) checkVulkanStorage(v, decoration, kind, subject);
+  return true;
+}
+
+/** Checks what else a decoration demands of something that has it, directly or through a group. */
+export function checkDecorationUse(v: Validation, decoration: Inst, subject: Inst): void {
+  const { ir } = v;
+  const kind: Decoration = ir.literal(decoration, 1);
   switch (kind) {
     case Decoration.Component:
       checkComponent(v, decoration, ir.types.pointee(ir.typeOf(subject)), subject);
       break;
     case Decoration.NonWritable:
-      checkNonWritable(v, decoration, subject);
+    case Decoration.NonReadable:
+      checkAccessLimit(v, decoration, subject);
+      break;
+    case Decoration.ArrayStrideIdEXT:
+      if (isArrayType(ir, subject) && holds(v, subject, Holds.Descriptor)) break;
+      v.fault(decoration, "decoration/target", "ArrayStrideIdEXT must decorate an array type that holds descriptors");
       break;
     case Decoration.FPRoundingMode:
       checkRoundingMode(v, decoration, subject);
@@ -172,9 +191,17 @@ function builtInTarget(ir: Ir, decoration: Inst): Expectation {
   return ir.literal(decoration, 2) === BuiltIn.WorkgroupSize && ir.features.isStructured ? CONSTANT : VARIABLE;
 }
 
+const HALF_STORAGE = [
+  Capability.StorageBuffer16BitAccess,
+  Capability.StoragePushConstant16,
+  Capability.StorageInputOutput16,
+];
+
 function checkVulkanStorage(v: Validation, decoration: Inst, kind: Decoration, subject: Inst): void {
   const { ir } = v;
-  if (kind === Decoration.FPRoundingMode && ir.literal(decoration, 2) > FPRoundingMode.RTZ) {
+  if (kind === Decoration.FPRoundingMode) {
+    requireCapability(v, decoration, "in Vulkan, FPRoundingMode", ...HALF_STORAGE);
+    if (ir.literal(decoration, 2) <= FPRoundingMode.RTZ) return;
     v.fault(decoration, "decoration/vulkan", "Vulkan rounds only as RTE or RTZ", standalone(v, "FPRoundingMode-04675"));
   }
   const limit = VULKAN_STORAGE.get(kind);

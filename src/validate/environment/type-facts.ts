@@ -49,29 +49,29 @@ export enum Holds {
   LogicalPointer = 2,
   PhysicalPointer = 4,
   RuntimeArray = 8,
-  /** An image, sampler, sampled image or acceleration structure. */
-  Handle = 16,
+  /** An image, sampler, sampled image, acceleration structure, tensor or buffer descriptor. */
+  Descriptor = 16,
   Cooperative = 32,
   BFloat16 = 64,
   Float8 = 128,
   LongVector = 256,
-  /** An integer or a 64-bit float: what cannot be interpolated. */
-  Uninterpolable = 512,
-  Matrix = 1024,
+  Matrix = 512,
+  Block = 1024,
+  /** A vector whose length is an id. */
+  SizedById = 2048,
 }
 
 function ownContents(ir: Ir, type: Inst): number {
   switch (ir.op(type)) {
     case Op.TypeBool:
       return Holds.Bool;
-    case Op.TypeInt:
-      return Holds.Uninterpolable;
     case Op.TypeFloat:
-      if (ir.operandCount(type) === 1) return ir.literal(type, 0) === 64 ? Holds.Uninterpolable : 0;
+      if (ir.operandCount(type) === 1) return 0;
       return ir.literal(type, 1) === FPEncoding.BFloat16KHR ? Holds.BFloat16 : Holds.Float8;
     case Op.TypeVector:
+      return ir.literal(type, 1) > 4 ? Holds.LongVector : 0;
     case Op.TypeVectorIdEXT:
-      return (laneCount(ir, type) ?? 0) > 4 ? Holds.LongVector : 0;
+      return Holds.SizedById | ((laneCount(ir, type) ?? 0) > 4 ? Holds.LongVector : 0);
     case Op.TypeMatrix:
       return Holds.Matrix;
     case Op.TypePointer:
@@ -83,7 +83,11 @@ function ownContents(ir: Ir, type: Inst): number {
     case Op.TypeSampler:
     case Op.TypeSampledImage:
     case Op.TypeAccelerationStructureKHR:
-      return Holds.Handle;
+    case Op.TypeTensorARM:
+    case Op.TypeBufferEXT:
+      return Holds.Descriptor;
+    case Op.TypeStruct:
+      return isBlockType(ir, type) ? Holds.Block : 0;
     case Op.TypeCooperativeMatrixKHR:
     case Op.TypeCooperativeMatrixNV:
       return Holds.Cooperative;
@@ -163,13 +167,16 @@ export class MemberDecorations {
     return this.byKind.has(kind);
   }
 
+  find(member: number, kind: Decoration): Inst {
+    return this.byKind.get(kind)?.[member] ?? NONE;
+  }
+
   has(member: number, kind: Decoration): boolean {
-    return this.byKind.get(kind)?.[member] !== undefined;
+    return this.find(member, kind) !== NONE;
   }
 
   value(member: number, kind: Decoration): number | undefined {
-    const decoration = this.byKind.get(kind)?.[member];
-    return decoration && this.ir.decorations.valueOf(decoration);
+    return this.ir.decorations.valueOf(this.find(member, kind));
   }
 }
 

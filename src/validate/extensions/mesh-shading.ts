@@ -1,8 +1,10 @@
 import type { Inst } from "../../ir/handles.js";
+import { storageOf } from "../../ir/pointers.js";
 import { Decoration, ExecutionMode, Op, StorageClass } from "../../spirv/enums.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { ANY, signature, UINT32, variableIn } from "../environment/expectations.js";
-import { storageName } from "../environment/run.js";
+import { dataTypeOf } from "../environment/run.js";
+import { isArrayType } from "../environment/type-facts.js";
 import { entriesOf, entriesReaching, entryName, findMode, Stage } from "../stages/stages.js";
 
 /** SPV_EXT_mesh_shader. Its modes and built-ins are with the others. */
@@ -16,19 +18,25 @@ export const meshShadingRules: RuleFamily = {
     });
   },
   module(v) {
-    const { ir } = v;
-    for (const entry of ir.mayHaveDecoration(Decoration.PerPrimitiveEXT) ? entriesOf(v) : []) {
-      if (!(entry.stage & (Stage.Fragment | Stage.MeshEXT))) continue;
-      const storage = entry.stage === Stage.Fragment ? StorageClass.Input : StorageClass.Output;
-      for (const variable of entry.interface) {
-        if (ir.types.storageClass(ir.typeOf(variable)) === storage) continue;
-        if (!ir.decorations.has(variable, Decoration.PerPrimitiveEXT)) continue;
-        const message = `in ${entryName(v, entry)}, PerPrimitiveEXT is only for ${storageName(storage)} variables`;
-        v.fault(variable, "decoration/storage", message);
-      }
+    for (const entry of entriesOf(v)) {
+      if (entry.stage === Stage.MeshEXT) for (const variable of entry.interface) checkInterface(v, variable);
     }
   },
 };
+
+function checkInterface(v: Validation, variable: Inst): void {
+  const { ir } = v;
+  if (storageOf(ir, variable) !== StorageClass.Output) {
+    if (!ir.decorations.has(variable, Decoration.PerPrimitiveEXT)) return;
+    v.fault(variable, "decoration/storage", "in a mesh shader, PerPrimitiveEXT is only for Output variables");
+  } else if (!isArrayType(ir, dataTypeOf(ir, variable)) && !ir.decorations.has(variable, Decoration.BuiltIn)) {
+    v.fault(
+      variable,
+      "mesh/output",
+      `${v.name(variable)} must be an array, with an element for each vertex or primitive`,
+    );
+  }
+}
 
 function checkOutputCount(v: Validation, inst: Inst, index: number, mode: ExecutionMode, what: string): void {
   const { ir } = v;

@@ -64,16 +64,15 @@ function checkSampledImage(v: Validation, inst: Inst): void {
         "image/sampled-image-use",
         `the sampled image ${v.name(inst)} must be used in the block that makes it`,
       );
-    } else if (
-      op === Op.Phi ||
-      op === Op.Select ||
-      op === Op.FunctionCall ||
-      op === Op.ReturnValue ||
-      (op === Op.Store && !ir.features.has(Capability.BindlessTextureNV))
-    ) {
+    } else if (ir.blockOf(user) && !takesSampledImage(v, op)) {
       v.fault(user, "image/sampled-image-use", `the result of OpSampledImage cannot be an operand of ${opName(op)}`);
     }
   }
+}
+
+function takesSampledImage({ ir }: Validation, op: Op): boolean {
+  if (op === Op.Store) return ir.features.has(Capability.BindlessTextureNV);
+  return op === Op.CopyObject || op === Op.ExtInst || /Image|Fragment/.test(opName(op));
 }
 
 function checkQuery(v: Validation, inst: Inst): void {

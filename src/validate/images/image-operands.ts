@@ -1,8 +1,9 @@
 import type { Inst } from "../../ir/handles.js";
-import { Capability, Dim, ImageOperands as Mask, OperandKind } from "../../spirv/enums.js";
+import { Capability, Dim, ImageFormat, ImageOperands as Mask, Op, OperandKind } from "../../spirv/enums.js";
 import { enumerantName, opName } from "../../spirv/grammar.js";
 import type { Validation } from "../context.js";
 import {
+  ANY,
   arrayOf,
   constant,
   type Expectation,
@@ -11,7 +12,7 @@ import {
   INT32,
   vectorOf,
 } from "../environment/expectations.js";
-import { hasSeveralBits } from "../environment/run.js";
+import { hasSeveralBits, standalone } from "../environment/run.js";
 import { checkMemoryScope } from "../sync/scopes.js";
 import { dimName, hasMipmaps, type Image, planeCoordinates } from "./image-types.js";
 
@@ -33,8 +34,9 @@ const TEXEL_OFFSETS = [1, 2, 3].map((count) => (count === 1 ? INT32 : vectorOf(I
 const CONSTANT_OFFSETS = TEXEL_OFFSETS.map(constant);
 
 /** The accesses that can have an image operand. */
-function accessesFor({ ir }: Validation, bit: Mask): number {
-  const gather = ir.features.has(Capability.ImageGatherBiasLodAMD) ? Access.Gather : 0;
+function accessesFor({ ir }: Validation, inst: Inst, bit: Mask): number {
+  const isPlainGather = ir.op(inst) === Op.ImageGather || ir.op(inst) === Op.ImageSparseGather;
+  const gather = isPlainGather && ir.features.has(Capability.ImageGatherBiasLodAMD) ? Access.Gather : 0;
   switch (bit) {
     case Mask.Bias:
       return Access.ImplicitLod | gather;
@@ -45,7 +47,6 @@ function accessesFor({ ir }: Validation, bit: Mask): number {
     case Mask.Grad:
       return Access.ExplicitLod;
     case Mask.ConstOffsets:
-    case Mask.Offsets:
       return Access.Gather;
     case Mask.Sample:
       return Access.Fetch | Access.Read | Access.Write;
@@ -71,7 +72,7 @@ function parameterExpectation(bit: Mask, image: Image, access: Access): Expectat
     case Mask.ConstOffsets:
       return constant(FOUR_OFFSETS);
     case Mask.Offsets:
-      return FOUR_OFFSETS;
+      return ANY;
     case Mask.Sample:
       return INT32;
     default:
@@ -89,7 +90,8 @@ export function checkImageOperands(v: Validation, inst: Inst, index: number, ima
   for (let rest = mask & WITH_PARAMETERS; rest !== 0; rest &= rest - 1) {
     const bit: Mask = rest & -rest;
     const name = enumerantName(OperandKind.ImageOperands, bit);
-    if (!(accessesFor(v, bit) & access)) v.fault(inst, "image/operands", `${opName(ir.op(inst))} cannot have ${name}`);
+    if (!(accessesFor(v, inst, bit) & access))
+      v.fault(inst, "image/operands", `${opName(ir.op(inst))} cannot have ${name}`);
     if (bit === Mask.MakeTexelAvailable || bit === Mask.MakeTexelVisible) checkMemoryScope(v, inst, next++);
     else {
       for (let count = bit === Mask.Grad ? 2 : 1; count > 0; count--) {
@@ -97,6 +99,7 @@ export function checkImageOperands(v: Validation, inst: Inst, index: number, ima
       }
     }
   }
+  if (mask & (Mask.SignExtend | Mask.ZeroExtend)) checkExtension(v, inst, mask, image);
   const allowsOffset = v.options.allowOffsetTextureOperand || v.options.beforeHlslLegalization;
   if (v.isVulkan && mask & Mask.Offset && access !== Access.Gather && !allowsOffset) {
     const message =
@@ -105,15 +108,32 @@ export function checkImageOperands(v: Validation, inst: Inst, index: number, ima
   }
 }
 
+function checkExtension(v: Validation, inst: Inst, mask: number, { format }: Image): void {
+  const { types } = v.ir;
+  const result = v.ir.typeOf(inst);
+  const isNumeric = types.width(result) > 0;
+  const isSignedFormat = (format >= ImageFormat.Rgba32i && format <= ImageFormat.R8i) || format === ImageFormat.R64i;
+  const isUnsignedFormat = format >= ImageFormat.Rgba32ui && format <= ImageFormat.R64ui;
+  if (isNumeric && (!types.isInt(types.scalarOf(result)) || (mask & Mask.ZeroExtend && types.isSigned(result)))) {
+    v.fault(inst, "image/operands", "SignExtend needs an integer result, and ZeroExtend an unsigned one");
+  } else if (v.isVulkan && (mask & Mask.SignExtend ? isUnsignedFormat : isSignedFormat)) {
+    v.fault(
+      inst,
+      "image/operands",
+      "the extension does not match the signedness of the format",
+      standalone(v, "Image-04965"),
+    );
+  }
+}
+
 function combinationProblem(v: Validation, mask: number, image: Image, access: Access): string | undefined {
   if (Boolean(image.multisampled) !== Boolean(mask & Mask.Sample)) {
     return "the Sample operand is needed for a multisampled image, and allowed for no other";
   }
-  if (access === Access.ExplicitLod && !(mask & (Mask.Lod | Mask.Grad))) return "an explicit level needs Lod or Grad";
   if (mask === Mask.None) return undefined;
   if (mask & Mask.Lod && mask & Mask.Grad) return "Lod and Grad exclude each other";
   if (hasSeveralBits(mask & OFFSETS)) return "Offset, ConstOffset, Offsets and ConstOffsets exclude each other";
-  if (mask & OFFSETS && image.dim === Dim.Cube) return "a Cube image cannot have an offset";
+  if (mask & OFFSETS & ~Mask.Offsets && image.dim === Dim.Cube) return "a Cube image cannot have an offset";
   if (mask & (Mask.Bias | Mask.Lod | Mask.MinLod) && (!hasMipmaps(image) || image.multisampled)) {
     return `a ${image.multisampled ? "multisampled" : dimName(image.dim)} image has no levels of detail`;
   }

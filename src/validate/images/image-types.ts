@@ -71,9 +71,6 @@ function universalProblem(ir: Ir, inst: Inst, image: Image): Problem | undefined
   if (!types.isVoid(sampledType) && !types.isInt(sampledType) && !types.isFloat(sampledType)) {
     return ["the sampled type of an image must be void, an integer or a float", "OpTypeImage-04656"];
   }
-  if (types.isInt(sampledType) && types.width(sampledType) === 64 && !features.has(Capability.Int64ImageEXT)) {
-    return ["an image of 64-bit integers needs the Int64ImageEXT capability"];
-  }
   if (ir.literal(inst, 2) > 2 || usage > 2) return ["the Depth and Sampled operands of an image must be 0, 1 or 2"];
   if (image.arrayed > 1 || image.multisampled > 1) return ["the Arrayed and MS operands of an image must be 0 or 1"];
   if (dim === Dim.SubpassData || dim === Dim.TileImageDataEXT) {

@@ -22,8 +22,8 @@ export interface BuiltInRule {
   readonly inputRule: number;
   readonly outputRule: number;
   readonly typeRule: number;
-  /** It is wrapped in an array where the interface has one entry for each vertex or primitive. */
-  readonly arrayed?: "vertex" | "primitive";
+  /** The stages in which it may be wrapped in an array, with an element for each vertex or primitive. */
+  readonly arrayedIn?: number;
   /** For a mesh shader's output: the rules that it is PerPrimitiveEXT, and as long as OutputPrimitivesEXT. */
   readonly perPrimitiveRule?: number;
   readonly lengthRule?: number;
@@ -54,6 +54,14 @@ export function builtInRule(builtIn: BuiltIn): BuiltInRule | undefined {
   return table.get(builtIn);
 }
 
+export function isNeverMember(builtIn: BuiltIn): boolean {
+  const { NumSubgroups, SubgroupId, SubgroupLocalInvocationId, SamplerHeapEXT, ResourceHeapEXT } = BuiltIn;
+  const isMask = builtIn >= BuiltIn.SubgroupEqMask && builtIn <= BuiltIn.SubgroupLtMask;
+  return (
+    isMask || [NumSubgroups, SubgroupId, SubgroupLocalInvocationId, SamplerHeapEXT, ResourceHeapEXT].includes(builtIn)
+  );
+}
+
 function graphicsBuiltIns(): [BuiltIn, BuiltInRule][] {
   const { Vertex, Control, Evaluation, Tessellation, Geometry, Fragment, Mesh, MeshEXT, Task } = Stage;
   const middle = Tessellation | Geometry;
@@ -61,11 +69,11 @@ function graphicsBuiltIns(): [BuiltIn, BuiltInRule][] {
   const perVertex = (type: Expectation, inputs: number, first: number, last: number): BuiltInRule => ({
     ...simple(type, inputs, writers, first),
     typeRule: last,
-    arrayed: "vertex",
+    arrayedIn: middle | Mesh,
   });
   const perPrimitive = (rule: BuiltInRule, perPrimitiveRule: number, lengthRule: number): BuiltInRule => ({
+    arrayedIn: Stage.All,
     ...rule,
-    arrayed: "primitive",
     perPrimitiveRule,
     lengthRule,
   });
@@ -86,20 +94,23 @@ function graphicsBuiltIns(): [BuiltIn, BuiltInRule][] {
     lengthRule: first + 5,
   });
   const primitiveId: BuiltInRule = {
-    ...simple(INT32, middle | Fragment | Stage.Intersection | Stage.Hit, Geometry | Mesh, 4330),
+    ...simple(INT32, middle | Fragment | Mesh | Stage.Intersection | Stage.Hit, Geometry | Mesh, 4330),
     inputRule: 4336,
     outputRule: 4334,
     typeRule: 4337,
   };
   return [
     [BuiltIn.Position, perVertex(vectorOf(FLOAT32, 4), middle, 4318, 4321)],
-    [BuiltIn.PointSize, perVertex(FLOAT32, middle, 4314, 4317)],
+    [BuiltIn.PointSize, perVertex(FLOAT32, middle | Mesh, 4314, 4317)],
     [BuiltIn.ClipDistance, { ...perVertex(arrayOf(FLOAT32), middle | Fragment, 4187, 4191), outputRule: 4189 }],
     [BuiltIn.CullDistance, { ...perVertex(arrayOf(FLOAT32), middle | Fragment, 4196, 4200), outputRule: 4198 }],
     [BuiltIn.PrimitiveId, perPrimitive(primitiveId, 7040, 10596)],
     [BuiltIn.Layer, perPrimitive(layered(4272), 7039, 10593)],
     [BuiltIn.ViewportIndex, perPrimitive(layered(4404), 7060, 10602)],
-    [BuiltIn.PrimitiveShadingRateKHR, perPrimitive(output(Vertex | Geometry | Mesh, INT32, 4484), 7059, 10599)],
+    [
+      BuiltIn.PrimitiveShadingRateKHR,
+      perPrimitive({ ...output(Vertex | Geometry | Mesh, INT32, 4484), arrayedIn: MeshEXT }, 7059, 10599),
+    ],
     [BuiltIn.CullPrimitiveEXT, perPrimitive(output(MeshEXT, BOOL, 7034), 7038, 10589)],
     [BuiltIn.PrimitivePointIndicesEXT, indices(INT32, 7041)],
     [BuiltIn.PrimitiveLineIndicesEXT, indices(vectorOf(INT32, 2), 7047)],
@@ -185,6 +196,7 @@ function rayBuiltIns(): [BuiltIn, BuiltInRule][] {
     [BuiltIn.InstanceCustomIndexKHR, input(onObject, INT32, 4251)],
     [BuiltIn.RayGeometryIndexKHR, input(onObject, INT32, 4345)],
     [BuiltIn.HitKindKHR, input(Stage.Hit, INT32, 4242)],
+    [BuiltIn.HitTriangleVertexPositionsKHR, input(Stage.Hit, arrayOf(point, 3), 8747)],
     [BuiltIn.HitTNV, input(Stage.Hit, FLOAT32, 4245)],
   ];
 }

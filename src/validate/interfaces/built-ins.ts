@@ -16,7 +16,7 @@ import {
   stageList,
   usesInCode,
 } from "../stages/stages.js";
-import { type BuiltInRule, builtInRule } from "./built-in-table.js";
+import { type BuiltInRule, builtInRule, isNeverMember } from "./built-in-table.js";
 
 /** A built-in that a variable holds, as a whole or in one member of its block. */
 interface HeldBuiltIn {
@@ -88,7 +88,15 @@ function checkStruct(v: Validation, struct: Inst): void {
   }
   for (let member = 0; member < ir.operandCount(struct); member++) {
     const builtIn = members.value(member, Decoration.BuiltIn);
-    if (builtIn !== undefined) checkType(v, struct, builtIn, ir.operand(struct, member));
+    if (builtIn !== undefined && !builtInRule(builtIn)?.arrayedIn)
+      checkType(v, struct, builtIn, ir.operand(struct, member));
+    if (builtIn !== undefined && isNeverMember(builtIn)) {
+      v.fault(
+        struct,
+        "built-in/member",
+        `the built-in ${builtInName(builtIn)} must be a variable of its own, not a member`,
+      );
+    }
   }
 }
 
@@ -147,14 +155,20 @@ function checkStage(v: Validation, at: Inst, builtIn: BuiltIn, entry: Entry): bo
   return false;
 }
 
+function isDecorated(v: Validation, held: HeldBuiltIn, kind: Decoration): boolean {
+  return v.ir.decorations.has(held.variable, kind) || membersOf(v, held.block).has(held.member, kind);
+}
+
 function checkBuiltIn(v: Validation, held: HeldBuiltIn, users: ReadonlySet<Entry>): void {
   const { ir } = v;
   const { builtIn, variable } = held;
   const rule = builtInRule(builtIn);
   const type = dataTypeOf(ir, variable);
-  if (!held.block) {
-    const isWrapped = rule?.arrayed && !rule.type.fits(ir, type, NONE);
-    checkType(v, variable, builtIn, isWrapped ? withoutArray(ir, type) : type);
+  if (!rule?.arrayedIn && !held.block) checkType(v, variable, builtIn, type);
+  const isLevel = builtIn === BuiltIn.TessLevelInner || builtIn === BuiltIn.TessLevelOuter;
+  if (isLevel && !held.block && !isDecorated(v, held, Decoration.Patch)) {
+    const message = `the built-in ${builtInName(builtIn)} must be decorated Patch`;
+    v.fault(variable, "built-in/needs", message, standalone(v, "TessLevelInner-10880"));
   }
   if (!rule) return;
   const storage: StorageClass = ir.literal(variable, 0);
@@ -191,8 +205,13 @@ function checkUse(v: Validation, held: HeldBuiltIn, rule: BuiltInRule, entry: En
     const message = `the built-in ${builtInName(builtIn)} in ${entryName(v, entry)} needs ${what}`;
     v.fault(variable, "built-in/needs", message, cite(builtIn, number));
   };
-  const has = (kind: Decoration): boolean =>
-    ir.decorations.has(variable, kind) || membersOf(v, held.block).has(held.member, kind);
+  if (rule.arrayedIn) {
+    const own = held.block ? ir.operand(held.block, held.member) : dataTypeOf(ir, variable);
+    const mayBeArray = held.block
+      ? entry.stage === Stage.MeshEXT && rule.perPrimitiveRule
+      : entry.stage & rule.arrayedIn;
+    checkType(v, variable, builtIn, mayBeArray && !rule.type.fits(ir, own, NONE) ? withoutArray(ir, own) : own);
+  }
   const mode = NEEDED_MODES.get(builtIn);
   if (mode && !findMode(v, entry, mode[0]))
     needs(`the mode ${enumerantName(OperandKind.ExecutionMode, mode[0])}`, mode[1]);
@@ -208,12 +227,8 @@ function checkUse(v: Validation, held: HeldBuiltIn, rule: BuiltInRule, entry: En
       );
     }
   }
-  if ((builtIn === BuiltIn.TessLevelInner || builtIn === BuiltIn.TessLevelOuter) && !has(Decoration.Patch)) {
-    const message = `the built-in ${builtInName(builtIn)} must be decorated Patch`;
-    v.fault(variable, "built-in/needs", message, standalone(v, "TessLevelInner-10880"));
-  }
   if (entry.stage !== Stage.MeshEXT) return;
-  if (rule.perPrimitiveRule && !has(Decoration.PerPrimitiveEXT))
+  if (rule.perPrimitiveRule && !isDecorated(v, held, Decoration.PerPrimitiveEXT))
     needs("the decoration PerPrimitiveEXT", rule.perPrimitiveRule);
   const primitives = findMode(v, entry, ExecutionMode.OutputPrimitivesEXT);
   const type = dataTypeOf(ir, variable);

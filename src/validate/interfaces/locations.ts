@@ -9,7 +9,7 @@ import { type Entry, entriesOf, Stage } from "../stages/stages.js";
 const COMPONENTS = 4;
 /** No device has this many locations; the cap keeps a huge array from costing time. */
 const TRACKED_LOCATIONS = 4096;
-const STAGES_WITH_LOCATIONS = Stage.Vertex | Stage.Tessellation | Stage.Geometry | Stage.Fragment;
+export const STAGES_WITH_LOCATIONS = Stage.Vertex | Stage.Tessellation | Stage.Geometry | Stage.Fragment;
 
 /** Vulkan's "Location and Component Assignment". */
 export const locationRules: RuleFamily = {
@@ -19,7 +19,7 @@ export const locationRules: RuleFamily = {
       if (!(entry.stage & STAGES_WITH_LOCATIONS)) continue;
       const spaces: Spaces = new Map();
       for (const variable of new Set(entry.interface))
-        if (isUserInterface(v, variable)) assign(v, entry, variable, spaces);
+        if (isInputOrOutput(v, variable)) assign(v, entry, variable, spaces);
     }
   },
 };
@@ -30,14 +30,6 @@ type Spaces = Map<number, number[]>;
 export function isInputOrOutput({ ir }: Validation, variable: Inst): boolean {
   if (!isVariable(ir.op(variable))) return false;
   return ir.literal(variable, 0) === StorageClass.Input || ir.literal(variable, 0) === StorageClass.Output;
-}
-
-function isUserInterface(v: Validation, variable: Inst): boolean {
-  return (
-    isInputOrOutput(v, variable) &&
-    !v.ir.decorations.has(variable, Decoration.BuiltIn) &&
-    !membersOf(v, withoutArray(v.ir, dataTypeOf(v.ir, variable))).any(Decoration.BuiltIn)
-  );
 }
 
 /** Whether a variable has an outer array, indexed by vertex, that takes no locations. */
@@ -76,6 +68,7 @@ function assign(v: Validation, entry: Entry, variable: Inst, spaces: Spaces): vo
   const { decorations } = ir;
   const declared = dataTypeOf(ir, variable);
   const type = isPerVertex(v, entry, variable) ? withoutArray(ir, declared) : declared;
+  if (decorations.has(variable, Decoration.BuiltIn) || membersOf(v, type).any(Decoration.BuiltIn)) return;
   const isSecondSource = entry.stage === Stage.Fragment && decorations.value(variable, Decoration.Index) === 1;
   const key =
     4 * ir.literal(variable, 0) + (isSecondSource ? 2 : 0) + (decorations.has(variable, Decoration.Patch) ? 1 : 0);
@@ -114,9 +107,12 @@ function occupy(v: Validation, variable: Inst, space: number[], type: Inst, firs
   const words = width === 0 ? COMPONENTS : ir.types.lanes(element) * (width === 64 ? 2 : 1);
   // The components of one element, which spill into a second location if it is a long 64-bit vector.
   const masks = ((1 << Math.min(words, 2 * COMPONENTS)) - 1) << (width === 0 ? 0 : component % COMPONENTS);
+  // Like spirv-val, follow only the outer array of a variable, and only the first long vector of a member.
+  const isMember = !ir.decorations.has(variable, Decoration.Location);
+  const period = isMember ? (words > COMPONENTS ? count : 1) : locationCounts(v).get(withoutArray(ir, type));
   for (let location = first; location < Math.min(first + count, TRACKED_LOCATIONS); location++) {
-    const isSecondHalf = words > COMPONENTS && (location - first) % 2 === 1;
-    const mask = (isSecondHalf ? masks >> COMPONENTS : masks) & 0xf;
+    const step = width === 0 ? 0 : (location - first) % period;
+    const mask = step < 2 ? (masks >> (COMPONENTS * step)) & 0xf : 0;
     const clash = (space[location] ?? 0) & mask;
     space[location] = (space[location] ?? 0) | mask;
     if (clash === 0) continue;

@@ -8,7 +8,7 @@ import { expectOperand, INT, POINTER } from "../environment/expectations.js";
 import { operandType, standalone, storageName } from "../environment/run.js";
 import { Holds, holds, membersOf, withoutArray } from "../environment/type-facts.js";
 import { limitStages, Stage } from "../stages/stages.js";
-import { derivation, hasLogicalPointers } from "./logical-pointers.js";
+import { derivation } from "./logical-pointers.js";
 import { afterMemoryOperands, checkMemoryOperands, Direction } from "./memory-operands.js";
 
 /** Loads, stores and copies (§3.3.8). */
@@ -28,7 +28,7 @@ export function accessedPointer(v: Validation, inst: Inst, index: number): Inst 
     expectOperand(v, inst, index, POINTER);
     return NONE;
   }
-  if (ir.op(pointer) === Op.Undef && ir.features.addressingModel === AddressingModel.Logical && hasLogicalPointers(v)) {
+  if (ir.op(pointer) === Op.Undef && ir.features.addressingModel === AddressingModel.Logical) {
     v.fault(inst, "pointer/undefined", `${v.name(pointer)} is undefined, so it is not a logical pointer to anything`);
   }
   return ir.typeOf(pointer);

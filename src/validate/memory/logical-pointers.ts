@@ -67,6 +67,21 @@ export const logicalPointerRules: RuleFamily = {
       const type = operandType(v.ir, inst, 0);
       if (isRestricted(v, type)) requireVariablePointers(v, inst, type);
     });
+    on(Op.Function, (v, fn) => {
+      if (isRestricted(v, v.ir.typeOf(fn))) requireVariablePointers(v, fn, v.ir.typeOf(fn));
+    });
+    on(Op.FunctionCall, (v, call) => {
+      for (let i = 1; i < v.ir.operandCount(call); i++) {
+        const argument = v.ir.operand(call, i);
+        if (isRestricted(v, v.ir.typeOf(argument))) checkArgument(v, call, argument);
+      }
+    });
+    on(Op.ArrayLength, (v, inst) => {
+      const pointer = v.ir.operand(inst, 0);
+      if (!isRestricted(v, v.ir.typeOf(pointer))) return;
+      if (!derivation(v, pointer).some((step) => VARIABLE_POINTER_OPS.includes(v.ir.op(step)))) return;
+      v.fault(inst, "pointer/variable", "OpArrayLength cannot take a variable pointer");
+    });
     on([Op.PtrEqual, Op.PtrNotEqual, Op.PtrDiff], checkComparison);
   },
 };
@@ -94,7 +109,7 @@ function checkOperandsAreNotPointers(v: Validation, inst: Inst): void {
   }
 }
 
-function requireVariablePointers(v: Validation, inst: Inst, pointer: Inst): boolean {
+export function requireVariablePointers(v: Validation, inst: Inst, pointer: Inst): boolean {
   const { ir } = v;
   const storage: StorageClass = ir.literal(pointer, 0);
   let remedy = "is never allowed: variable pointers point into StorageBuffer or Workgroup";
@@ -111,6 +126,36 @@ function requireVariablePointers(v: Validation, inst: Inst, pointer: Inst): bool
     `${opName(ir.op(inst))} on a logical pointer into ${storageName(storage)} ${remedy}`,
   );
   return false;
+}
+
+const PASSABLE: ReadonlySet<StorageClass> = new Set([
+  StorageClass.Function,
+  StorageClass.Private,
+  StorageClass.Workgroup,
+  StorageClass.UniformConstant,
+  StorageClass.AtomicCounter,
+  StorageClass.TileImageEXT,
+]);
+
+function checkArgument(v: Validation, call: Inst, argument: Inst): void {
+  const { ir } = v;
+  const storage: StorageClass = ir.literal(ir.typeOf(argument), 0);
+  const isDeclared = isVariable(ir.op(argument)) || ir.op(argument) === Op.FunctionParameter;
+  if (storage === StorageClass.StorageBuffer) requireVariablePointers(v, call, ir.typeOf(argument));
+  else if (!PASSABLE.has(storage)) {
+    v.fault(
+      call,
+      "pointer/argument",
+      `a pointer into ${storageName(storage)}, such as ${v.name(argument)}, cannot be an argument`,
+    );
+  } else if (!isDeclared && storage !== StorageClass.UniformConstant) {
+    if (storage === StorageClass.Workgroup && ir.features.has(Capability.VariablePointers)) return;
+    v.fault(
+      call,
+      "pointer/argument",
+      `a pointer argument must be a variable or a parameter; ${v.name(argument)} is neither`,
+    );
+  }
 }
 
 function checkVariablePointer(v: Validation, inst: Inst): void {

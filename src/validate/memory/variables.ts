@@ -1,11 +1,12 @@
 import type { Inst } from "../../ir/handles.js";
-import { Capability, Decoration, Op, StorageClass } from "../../spirv/enums.js";
+import { Capability, Decoration, Dim, Op, StorageClass } from "../../spirv/enums.js";
 import { isVariable } from "../../spirv/opcodes.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { expectResult, ofType } from "../environment/expectations.js";
 import { dataTypeOf, optionalId, standalone, storageList, storageName } from "../environment/run.js";
 import { Holds, holds, membersOf, withoutArrays } from "../environment/type-facts.js";
-import { hasLogicalPointers } from "./logical-pointers.js";
+import { requireCapability } from "../features/availability.js";
+import { hasLogicalPointers, requireVariablePointers } from "./logical-pointers.js";
 import { checkVulkanVariable } from "./vulkan-storage.js";
 
 const TYPED_POINTER = ofType(Op.TypePointer);
@@ -32,7 +33,6 @@ const ABSTRACT_STORAGE: ReadonlySet<StorageClass> = new Set([
 /** Storage that something other than the shader's own code fills. */
 const NEVER_INITIALIZED: ReadonlySet<StorageClass> = new Set([
   StorageClass.Input,
-  StorageClass.PushConstant,
   StorageClass.TaskPayloadWorkgroupEXT,
   StorageClass.HitObjectAttributeNV,
   StorageClass.HitObjectAttributeEXT,
@@ -67,9 +67,33 @@ function checkVariable(v: Validation, inst: Inst, initializerIndex: number): voi
   const type = dataTypeOf(ir, inst);
   const initializer = optionalId(ir, inst, initializerIndex);
   if (initializer) checkInitializer(v, inst, type, initializer);
+  if (ir.isGlobal(inst)) checkSpecialStorage(v, inst, storage, type);
   if (type) checkContents(v, inst, storage, type);
   else checkWithoutType(v, inst, storage);
   if (v.isVulkan && type) checkVulkanVariable(v, inst, storage, type);
+}
+
+function checkSpecialStorage(v: Validation, inst: Inst, storage: StorageClass, type: Inst): void {
+  const { ir } = v;
+  const fault = (message: string, rule?: string): void =>
+    v.fault(inst, "variable/storage", message, standalone(v, rule));
+  const has = (kind: Decoration): boolean => ir.decorations.has(inst, kind);
+  const element = withoutArrays(v, type);
+  const dim = ir.op(element) === Op.TypeImage ? ir.literal(element, 1) : undefined;
+  if (storage === StorageClass.TileImageEXT && ir.op(inst) === Op.Variable) {
+    if (dim !== Dim.TileImageDataEXT) fault("TileImageEXT holds only TileImageDataEXT images", "None-08724");
+    else if (v.isVulkan && !has(Decoration.Location)) fault("a tile image needs a Location", "TileImageEXT-08723");
+  } else if (storage === StorageClass.TileAttachmentQCOM) {
+    if (dim !== undefined && dim !== Dim.Dim2D) fault("a tile attachment must be a 2D image", "OpTypeImage-10693");
+    if (has(Decoration.DescriptorSet) && has(Decoration.Binding)) return;
+    fault("a tile attachment needs DescriptorSet and Binding", "TileAttachmentQCOM-10695");
+  } else if (storage === StorageClass.Workgroup && ir.features.isStructured) {
+    if (ir.op(inst) === Op.UntypedVariableKHR && type && !ir.decorations.has(type, Decoration.Block)) {
+      fault("an untyped Workgroup variable must hold a Block");
+    } else if (ir.op(type) === Op.TypeStruct && holds(v, type, Holds.Block)) {
+      requireCapability(v, inst, "a block in Workgroup memory", Capability.WorkgroupMemoryExplicitLayoutKHR);
+    }
+  }
 }
 
 function checkWithoutType(v: Validation, inst: Inst, storage: StorageClass): void {
@@ -104,7 +128,7 @@ function checkInitializer(v: Validation, inst: Inst, type: Inst, initializer: In
 
 function checkContents(v: Validation, inst: Inst, storage: StorageClass, type: Inst): void {
   const { ir } = v;
-  if (!holds(v, type, Holds.Bool | Holds.LogicalPointer | Holds.Cooperative)) return;
+  if (!holds(v, type, Holds.Bool | Holds.LogicalPointer | Holds.Cooperative | Holds.SizedById)) return;
   const isLocal = storage === StorageClass.Function || storage === StorageClass.Private;
   if (!ABSTRACT_STORAGE.has(storage) && holds(v, type, Holds.Bool)) {
     const isInterface = storage === StorageClass.Input || storage === StorageClass.Output;
@@ -120,8 +144,13 @@ function checkContents(v: Validation, inst: Inst, storage: StorageClass, type: I
       );
     }
   }
-  if (!isLocal && holds(v, type, Holds.Cooperative)) {
-    v.fault(inst, "variable/cooperative", "only a Function or Private variable can hold a cooperative matrix");
+  const isCooperativeVector = v.isVulkan && !ir.features.has(Capability.LongVectorEXT);
+  if (!isLocal && holds(v, type, Holds.Cooperative | (isCooperativeVector ? Holds.SizedById : 0))) {
+    v.fault(
+      inst,
+      "variable/cooperative",
+      "only a Function or Private variable can hold a cooperative matrix or vector",
+    );
   }
   if (!holds(v, type, Holds.LogicalPointer) || !hasLogicalPointers(v)) return;
   if (!ir.features.has(Capability.VariablePointersStorageBuffer)) {
@@ -132,4 +161,5 @@ function checkContents(v: Validation, inst: Inst, storage: StorageClass, type: I
     );
   } else if (!isLocal)
     v.fault(inst, "pointer/in-variable", "only a Function or Private variable can hold a logical pointer");
+  else if (ir.types.isPointer(type)) requireVariablePointers(v, inst, type);
 }

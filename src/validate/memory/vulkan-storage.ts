@@ -1,5 +1,5 @@
 import type { Inst } from "../../ir/handles.js";
-import { Capability, Decoration, Dim, Op, StorageClass } from "../../spirv/enums.js";
+import { Capability, Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { standalone, storageName } from "../environment/run.js";
 import { Holds, holds, isBlockType, withoutArray } from "../environment/type-facts.js";
@@ -63,6 +63,8 @@ function checkPointerType(v: Validation, inst: Inst): void {
     fault(`Vulkan has no untyped pointers into ${storageName(storage)}`, "OpTypeUntypedPointerKHR-11417");
   } else if (storage === StorageClass.Workgroup && !ir.features.has(Capability.WorkgroupMemoryExplicitLayoutKHR)) {
     fault("an untyped pointer into Workgroup needs the WorkgroupMemoryExplicitLayoutKHR capability");
+  } else if (storage === StorageClass.Image && !ir.features.has(Capability.DescriptorHeapEXT)) {
+    fault("an untyped pointer into Image needs the DescriptorHeapEXT capability");
   }
 }
 
@@ -105,9 +107,6 @@ function typeProblem(v: Validation, storage: StorageClass, type: Inst): Problem 
         : ["must be a struct or an array of structs", "Uniform-06807"];
     case StorageClass.PushConstant:
       return ir.op(type) === Op.TypeStruct ? undefined : ["must be a struct", "PushConstant-06808"];
-    case StorageClass.TileAttachmentQCOM:
-      if (ir.op(type) !== Op.TypeImage || ir.literal(type, 1) === Dim.Dim2D) return undefined;
-      return ["must be a 2D image", "OpTypeImage-10693"];
     case StorageClass.Input:
     case StorageClass.Output:
       if (holds(v, type, Holds.PhysicalPointer)) return ["cannot hold a PhysicalStorageBuffer pointer", "Input-09557"];

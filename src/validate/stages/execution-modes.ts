@@ -43,12 +43,12 @@ const MODE_STAGES: readonly (readonly [number, readonly Mode[]])[] = [
       Mode.NonCoherentColorAttachmentReadEXT,
       Mode.NonCoherentDepthAttachmentReadEXT,
       Mode.NonCoherentStencilAttachmentReadEXT,
-      Mode.NonCoherentTileAttachmentReadQCOM,
+      Mode.PostDepthCoverage,
+      Mode.StencilRefReplacingEXT,
       Mode.RequireFullQuadsKHR,
     ],
   ],
   [Stage.Fragment | Stage.Compute, [Mode.QuadDerivativesKHR]],
-  [Stage.Compute, [Mode.TileShadingRateQCOM]],
   [Stage.Kernel, [Mode.LocalSizeHint, Mode.LocalSizeHintId, Mode.VecTypeHint, Mode.ContractionOff]],
   [Stage.Kernel | Stage.Workgroups, [Mode.LocalSize, Mode.LocalSizeId]],
 ];
@@ -97,6 +97,7 @@ export const executionModeRules: RuleFamily = {
     for (const entry of entries) {
       checkModes(v, entry);
       checkWorkgroupSize(v, entry);
+      if (v.isVulkan) checkTileShading(v, entry);
     }
   },
 };
@@ -150,6 +151,25 @@ function checkModes(v: Validation, entry: Entry): void {
     const choice = `${quantity} one ${enumerantList(OperandKind.ExecutionMode, modes)}`;
     v.fault(entry.inst, "mode/choice", `${entryName(v, entry)} must declare ${choice}, but declares ${count}`);
   }
+}
+
+/** SPV_QCOM_tile_shading. */
+function checkTileShading(v: Validation, entry: Entry): void {
+  const limit = (isUsed: unknown, what: string, stages: number, rule: string): void => {
+    if (!isUsed || entry.stage & stages) return;
+    v.fault(
+      entry.inst,
+      "mode/stage",
+      `${what} is only for ${stageList(stages)}, not ${entryName(v, entry)}`,
+      standalone(v, rule),
+    );
+  };
+  const limitMode = (mode: Mode, stages: number, rule: string): void =>
+    limit(findMode(v, entry, mode), modeName(mode), stages, rule);
+  const isEnabled = v.ir.features.has(Capability.TileShadingQCOM);
+  limit(isEnabled, "the TileShadingQCOM capability", Stage.Compute | Stage.Fragment, "TileShadingQCOM-10686");
+  limitMode(Mode.NonCoherentTileAttachmentReadQCOM, Stage.Fragment, "Execution-10687");
+  limitMode(Mode.TileShadingRateQCOM, Stage.Compute, "Execution-10688");
 }
 
 /** What the WorkgroupSize built-in decorates, or NONE. */

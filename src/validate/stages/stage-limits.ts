@@ -80,6 +80,9 @@ export const stageLimitRules: RuleFamily = {
     for (const [stages, ops] of INSTRUCTION_STAGES) {
       on(ops, (v, inst) => limitStages(v, inst, stages, opName(v.ir.op(inst))));
     }
+    on([Op.ControlBarrierArriveINTEL, Op.ControlBarrierWaitINTEL], (v, inst) => {
+      limitStages(v, inst, Stage.Compute | Stage.Kernel, opName(v.ir.op(inst)), standalone(v, "SplitBarrierEXT-13552"));
+    });
     on(INTERLOCK_OPS, (v, inst) => requireMode(v, inst, Stage.Fragment, INTERLOCKS));
     on(DERIVATIVE_OPS, (v, inst) => {
       if (!entryOutside(v, inst, Stage.Fragment)) return;

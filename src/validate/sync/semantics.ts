@@ -15,6 +15,10 @@ const MEMORY_MODEL_BITS = Semantics.OutputMemory | Semantics.MakeAvailable | Sem
 /** What is wrong with a mask, and Vulkan's rule about it. */
 type Problem = readonly [message: string, rule?: string];
 
+function followsVulkan(v: Validation): boolean {
+  return v.isVulkan || v.ir.features.memoryModel === MemoryModel.Vulkan;
+}
+
 function isBarrier(op: Op): boolean {
   return opName(op).includes("Barrier");
 }
@@ -24,7 +28,7 @@ export function checkSemantics(v: Validation, inst: Inst, index: number, scope: 
   const mask = fixedOperand(v, inst, index, "memory semantics");
   if (mask === undefined) return undefined;
   const op = v.ir.op(inst);
-  const problem = universalProblem(v, op, mask) ?? (v.isVulkan ? vulkanProblem(op, mask, scope) : undefined);
+  const problem = universalProblem(v, op, mask) ?? (followsVulkan(v) ? vulkanProblem(op, mask, scope) : undefined);
   if (problem) v.fault(inst, "semantics/mask", problem[0], standalone(v, problem[1]));
   return mask;
 }
@@ -39,7 +43,7 @@ function universalProblem(v: Validation, op: Op, mask: number): Problem | undefi
   }
   if (hasSeveralBits(mask & ORDERS))
     return ["memory semantics can have only one memory order", "MemorySemantics-10865"];
-  if (mask & Semantics.SequentiallyConsistent && (v.isVulkan || features.memoryModel === MemoryModel.Vulkan)) {
+  if (mask & Semantics.SequentiallyConsistent && followsVulkan(v)) {
     return ["Vulkan has no SequentiallyConsistent memory order", "MemorySemantics-10866"];
   }
   if ((op === Op.AtomicStore || op === Op.AtomicFlagClear) && mask & ACQUIRES) {
@@ -84,14 +88,12 @@ export function checkUnequalSemantics(v: Validation, inst: Inst, equal: number, 
       standalone(v, `UnequalMemorySemantics-${rule}`),
     );
   const extra = unequal & ~equal;
-  const isStronger =
-    extra & Semantics.SequentiallyConsistent ||
-    (unequal & Semantics.Acquire && !(equal & (ACQUIRES | Semantics.SequentiallyConsistent)));
+  const isStronger = extra & Semantics.SequentiallyConsistent || (unequal & Semantics.Acquire && !(equal & ORDERS));
   if (unequal & RELEASES) fault("cannot release", "10875");
   else if ((equal ^ unequal) & Semantics.Volatile)
     fault("must be Volatile exactly when the Equal semantics are", "10879");
   else if (isStronger) fault("cannot have a stronger order than the Equal semantics", "10876");
-  else if (!v.isVulkan) return;
+  else if (!followsVulkan(v)) return;
   else if (extra & VULKAN_STORAGE) fault("cannot name storage that the Equal semantics do not", "10877");
   else if (extra & Semantics.MakeVisible) fault("cannot have MakeVisible unless the Equal semantics do", "10878");
 }
