@@ -107,9 +107,9 @@ function occupy(v: Validation, variable: Inst, space: number[], type: Inst, firs
   const words = width === 0 ? COMPONENTS : ir.types.lanes(element) * (width === 64 ? 2 : 1);
   // The components of one element, which spill into a second location if it is a long 64-bit vector.
   const masks = ((1 << Math.min(words, 2 * COMPONENTS)) - 1) << (width === 0 ? 0 : component % COMPONENTS);
-  // Like spirv-val, follow only the outer array of a variable, and only the first long vector of a member.
+  // Like spirv-val, follow only the outer array of a variable, and only the first element of a member that fills a location.
   const isMember = !ir.decorations.has(variable, Decoration.Location);
-  const period = isMember ? (words > COMPONENTS ? count : 1) : locationCounts(v).get(withoutArray(ir, type));
+  const period = isMember ? (words >= COMPONENTS ? count : 1) : locationCounts(v).get(withoutArray(ir, type));
   for (let location = first; location < Math.min(first + count, TRACKED_LOCATIONS); location++) {
     const step = width === 0 ? 0 : (location - first) % period;
     const mask = step < 2 ? (masks >> (COMPONENTS * step)) & 0xf : 0;

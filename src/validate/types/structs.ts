@@ -57,7 +57,7 @@ function checkMember(v: Validation, struct: Inst, index: number): void {
       reject("is a runtime array, which in Vulkan needs a Block or BufferBlock struct", rule);
   }
   const takesHandles = ir.features.has(Capability.BindlessTextureNV) || ir.features.has(Capability.DescriptorHeapEXT);
-  if (holds(v, member, Holds.Handle) && !takesHandles && !v.options.beforeHlslLegalization) {
+  if (holds(v, member, Holds.Descriptor) && !takesHandles && !v.options.beforeHlslLegalization) {
     reject("is or holds an opaque type, which in Vulkan a struct cannot", "None-04667");
   }
 }
