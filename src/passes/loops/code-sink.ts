@@ -5,6 +5,7 @@ import { Effect, effectsOf, isHandleType } from "../../ir/effects.js";
 import { type Block, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
+import { isAccessChain } from "../../spirv/opcodes.js";
 import { functionPass } from "../pass.js";
 
 export const codeSink = functionPass(
@@ -23,7 +24,10 @@ export const codeSink = functionPass(
       for (const inst of ir.children(home).reverse()) {
         let target = canSink(ir, inst) ? blockOfUses(ir, dominators, inst) : NONE;
         while (target && target !== home && loops.of(target) !== loops.of(home)) target = dominators.parent(target);
-        if (target && !postDominators.dominates(target, home)) ir.insertBefore(ir.blockStart(target), inst);
+        // A load is worth delaying even if it runs as often there, since its result then holds a register for less long.
+        const isLoading = ir.op(inst) === Op.Load || isAccessChain(ir.op(inst));
+        const pays = target && target !== home && (isLoading || !postDominators.dominates(target, home));
+        if (pays) ir.insertBefore(ir.blockStart(target), inst);
       }
     }
   },

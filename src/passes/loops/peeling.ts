@@ -28,7 +28,8 @@ export const loopPeeling = functionPass(
   },
   (ir, fn, { options }) => {
     transformLoops<Split>(ir, fn, options, options.loopPeelingThreshold, {
-      plan: (shape) => findSplit(shape, new Folder(ir, options)),
+      plan: (shape, room) =>
+        shape.instructions().length <= room ? findSplit(shape, new Folder(ir, options)) : undefined,
       apply: peel,
     });
   },

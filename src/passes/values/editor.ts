@@ -16,7 +16,7 @@ export interface EditListener {
  */
 export type Outcome = Inst;
 
-/** The two edits that simplification makes. */
+/** The edits that simplification makes. */
 export class Editor {
   constructor(
     private readonly ir: Ir,
@@ -36,16 +36,21 @@ export class Editor {
     return inst;
   }
 
-  /** Adds an instruction that does part of the work of `user`, and is held to the same float rules. */
+  emitBefore(user: Inst, op: Op, type: Inst, operands: readonly number[]): Inst {
+    const inst = Builder.before(this.ir, user).emit(op, type, operands);
+    this.listener?.created(inst);
+    return inst;
+  }
+
+  /** Adds an instruction that does part of the arithmetic of `user`, and is held to the same float rules. */
   emitFor(user: Inst, op: Op, type: Inst, operands: readonly number[]): Inst {
     const { ir } = this;
-    const inst = Builder.before(ir, user).emit(op, type, operands);
+    const inst = this.emitBefore(user, op, type, operands);
     for (const kind of [Decoration.RelaxedPrecision, Decoration.NoContraction]) {
       if (ir.decorations.has(user, kind)) ir.decorations.add(inst, kind);
     }
     const fastMath = ir.decorations.value(user, Decoration.FPFastMathMode);
     if (fastMath !== undefined) ir.decorations.add(inst, Decoration.FPFastMathMode, fastMath);
-    this.listener?.created(inst);
     return inst;
   }
 }

@@ -205,11 +205,12 @@ export class VectorRebuilder {
       const type = ir.types.vector(ir.operand(this.type, 0), end - start);
       const components = lanes.indices.slice(start, end);
       if (this.isAtHand(start)) pieces.push(this.scalarAt(start));
-      else if (end - start === 1) pieces.push(editor.emitFor(root, Op.CompositeExtract, type, [source, ...components]));
+      else if (end - start === 1)
+        pieces.push(editor.emitBefore(root, Op.CompositeExtract, type, [source, ...components]));
       else
         pieces.push(
           this.wholeVectorAt(start, end) ||
-            editor.emitFor(root, Op.VectorShuffle, type, [source, source, ...components]),
+            editor.emitBefore(root, Op.VectorShuffle, type, [source, source, ...components]),
         );
     }
     return editor.rewrite(root, Op.CompositeConstruct, pieces);

@@ -2,7 +2,7 @@ import { coreOperation, glslOperation, shapeOf } from "../../../eval/operation.j
 import { constantOf, constantValue, isDefined, isSameValue, type Value } from "../../../eval/value.js";
 import { type Inst, NONE } from "../../../ir/handles.js";
 import type { Ir } from "../../../ir/ir.js";
-import { Op } from "../../../spirv/enums.js";
+import { Decoration, Op } from "../../../spirv/enums.js";
 import { ExtSet } from "../../../spirv/grammar.js";
 import { type Editor, isOnlyUsedBy, type Outcome } from "../editor.js";
 import { isDenormalAt, isLiteralConstant, isStorageOnly, permits, someFloat } from "../folder.js";
@@ -129,6 +129,7 @@ export class RuleEngine implements Match {
       // The root takes over the work of the inner instruction, and must not do it more freely.
       const needs = isApplication(rule.to) ? liberties.of(inner, root) : rule.needs;
       if (!grants(liberties.of(inner), needs)) return false;
+      if (isApplication(rule.to) && isRelaxed(ir, root) && !isRelaxed(ir, inner)) return false;
     }
     return rule.when?.(this) ?? true;
   }
@@ -192,6 +193,10 @@ export class RuleEngine implements Match {
 
 function opcodeOf({ head }: Application): Op {
   return head < GLSL_HEAD ? head : Op.ExtInst;
+}
+
+function isRelaxed(ir: Ir, inst: Inst): boolean {
+  return ir.decorations.has(inst, Decoration.RelaxedPrecision);
 }
 
 function isComputable(ir: Ir, type: Inst): boolean {

@@ -70,11 +70,12 @@ function admits(term: Term | undefined, head: Head): boolean {
   return isApplication(term) ? head === term.head : !term.isConstant || head >= CONSTANT_HEAD;
 }
 
-/** A rule that merges instructions, and adds inner ones or new constants, must remove more than it adds. */
+/** A rule that merges instructions, and adds inner ones, constants or operands, must remove more than it adds. */
 function priceOf({ from, to }: Rule): number {
-  if (!from.operands.some(isApplication)) return 0;
-  const inner = isApplication(to) ? to.operands.filter(isApplication) : [];
-  return inner.length === 0 ? 0 : inner.filter((term) => !isConstantTerm(term)).length + 1;
+  if (!from.operands.some(isApplication) || !isApplication(to)) return 0;
+  const inner = to.operands.filter(isApplication);
+  const grows = inner.length > 0 || to.operands.length > from.operands.length;
+  return grows ? inner.filter((term) => !isConstantTerm(term)).length + 1 : 0;
 }
 
 /** Every way to write a term by swapping the operands of commutative operations. */
