@@ -27,7 +27,7 @@ function shrink(threshold: number): Pipeline {
     ...ACROSS_CALLS,
     ...passes(`inline=${threshold}`, "promote-parameters"),
     ...TO_SSA,
-    ...passes("ccp", "combine-access-chains", "hoist-common-code", "sink-common-code", "if-conversion"),
+    ...passes("split-phis", "ccp", "combine-access-chains", "hoist-common-code", "sink-common-code", "if-conversion"),
     ...SIMPLIFY,
     ...passes("bypass-empty-blocks", "merge-blocks"),
   ];

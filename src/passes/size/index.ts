@@ -7,6 +7,7 @@ import { promoteParameters } from "./promote-parameters.js";
 import { propagateArguments } from "./propagate-arguments.js";
 import { shareConstants } from "./share-constants.js";
 import { sinkCommonCode } from "./sink-common-code.js";
+import { splitPhis } from "./split-phis.js";
 import { trimSignatures } from "./trim-signatures.js";
 import { widenLoads } from "./widen-loads.js";
 
@@ -19,6 +20,7 @@ export const sizePasses: readonly Pass[] = [
   hoistCommonCode,
   sinkCommonCode,
   widenLoads,
+  splitPhis,
   demotePhis,
   shareConstants,
 ];
