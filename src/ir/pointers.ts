@@ -93,3 +93,20 @@ export function blockTypeOf(ir: Ir, variable: Inst): Inst {
   while (ir.op(type) === Op.TypeArray || ir.op(type) === Op.TypeRuntimeArray) type = ir.operand(type, 0);
   return type;
 }
+
+/** Whether a pointer leads into a variable by constant indices in range, so that it is safe to use on any path. */
+export function isFixedPlace(ir: Ir, pointer: Inst): boolean {
+  let step = pointer;
+  for (; isAccessChain(ir.op(step)); step = ir.operand(step, 0)) {
+    let type = ir.types.pointee(ir.typeOf(ir.operand(step, 0)));
+    for (let i = 1; i < ir.operandCount(step); i++) {
+      const index = ir.constants.index(ir.operand(step, i));
+      if (index === undefined || index >= ir.types.partCount(type)) return false;
+      type = ir.types.partType(type, index);
+    }
+  }
+  // An element of an array of resources need not be bound.
+  const isResourceArray =
+    blockTypeOf(ir, step) !== ir.types.pointee(ir.typeOf(step)) && ir.decorations.has(step, Decoration.Binding);
+  return ir.op(step) === Op.Variable && !isResourceArray;
+}

@@ -30,7 +30,6 @@ const REDUCE = passes(
   "ssa-rewrite",
   "eliminate-dead-code-aggressive",
   "reduce-load-size",
-  "eliminate-dead-members",
   "merge-blocks",
   "if-conversion",
   "redundancy-elimination",
@@ -42,10 +41,11 @@ const TIDY = passes("eliminate-dead-code-aggressive", "bypass-empty-blocks", "me
 
 const FASTEST: Pipeline = [...FLATTEN, ...passes("loop-unroll"), ...REDUCE, ...TIDY];
 
+/** Only this recipe drops unused block members, which reflection can notice; so it is with spirv-opt. */
 const SMALL: Pipeline = [
   ...FLATTEN,
   ...REDUCE,
-  ...passes("hoist-common-code", "sink-common-code", "vector-dce"),
+  ...passes("eliminate-dead-members", "hoist-common-code", "sink-common-code", "vector-dce"),
   ...TIDY,
   ...passes("remove-duplicates"),
 ];

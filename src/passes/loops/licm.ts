@@ -4,7 +4,7 @@ import { type Loop, type Loops, loopsOf } from "../../analysis/loops.js";
 import { Effect, effectsOf } from "../../ir/effects.js";
 import { type Block, type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { rootPointer, storageOf } from "../../ir/pointers.js";
+import { isFixedPlace, rootPointer, storageOf } from "../../ir/pointers.js";
 import { Op, StorageClass } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
 import { functionPass } from "../pass.js";
@@ -82,7 +82,8 @@ class Hoister {
     const effects = effectsOf(ir, inst);
     const variable = effects & Effect.Reads ? this.privateVariableOf(inst) : NONE;
     if (effects & ~(Effect.MayTrap | (variable ? Effect.Reads : Effect.None))) return undefined;
-    const isSafe = !(effects & Effect.MayTrap) || isInBounds(ir, ir.op(inst) === Op.Load ? ir.operand(inst, 0) : inst);
+    const isSafe =
+      !(effects & Effect.MayTrap) || isFixedPlace(ir, ir.op(inst) === Op.Load ? ir.operand(inst, 0) : inst);
     if (!isSafe && !(isCertain && (ir.op(inst) === Op.Load || isAccessChain(ir.op(inst))))) return undefined;
     let outermost: Loop | undefined;
     for (let loop: Loop | undefined = innermost; loop && this.isInvariant(inst, loop, variable); loop = loop.parent) {
@@ -127,18 +128,4 @@ class Hoister {
     this.loopAround.set(preheader, loop.parent);
     return preheader;
   }
-}
-
-/** Whether a pointer leads into a variable by constant indices that are all in range. */
-function isInBounds(ir: Ir, pointer: Inst): boolean {
-  let step = pointer;
-  for (; isAccessChain(ir.op(step)); step = ir.operand(step, 0)) {
-    let type = ir.types.pointee(ir.typeOf(ir.operand(step, 0)));
-    for (const operand of ir.operands(step, 1)) {
-      const index = ir.constants.index(operand);
-      if (index === undefined || index >= ir.types.partCount(type)) return false;
-      type = ir.types.partType(type, index);
-    }
-  }
-  return ir.op(step) === Op.Variable;
 }

@@ -3,10 +3,9 @@ import { dominatorsOf } from "../../analysis/dominators.js";
 import { Effect, effectsOf } from "../../ir/effects.js";
 import type { Block, Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { storageOf } from "../../ir/pointers.js";
+import { isFixedPlace } from "../../ir/pointers.js";
 import { borrowSet } from "../../ir/tables.js";
-import { Op, StorageClass } from "../../spirv/enums.js";
-import { isAccessChain } from "../../spirv/opcodes.js";
+import { Op } from "../../spirv/enums.js";
 import { hashStep } from "../../spirv/random.js";
 import { functionPass } from "../pass.js";
 
@@ -26,7 +25,7 @@ export const hoistCommonCode = functionPass(
     const leading = borrowSet();
     const areArms = (header: Block, a: Block, b: Block): boolean =>
       cfg.successors(header).length === 2 &&
-      [a, b].every((arm) => cfg.predecessors(arm).every((from) => from === header));
+      [a, b].every((arm) => arm !== header && cfg.predecessors(arm).every((from) => from === header));
 
     for (const block of dominators.preorder) {
       if (!cfg.isReachable(block)) continue;
@@ -64,21 +63,4 @@ function operandHash(ir: Ir, inst: Inst): number {
 function isSafeAnywhere(ir: Ir, inst: Inst, effects: Effect): boolean {
   if (effects !== Effect.MayTrap) return effects === Effect.None;
   return isFixedPlace(ir, ir.op(inst) === Op.Load ? ir.operand(inst, 0) : inst);
-}
-
-function isFixedPlace(ir: Ir, chain: Inst): boolean {
-  if (!isAccessChain(ir.op(chain)) || ir.op(ir.operand(chain, 0)) !== Op.Variable) return false;
-  let type = ir.types.pointee(ir.typeOf(ir.operand(chain, 0)));
-  // An element of an array of resources need not be bound.
-  const storage = storageOf(ir, chain);
-  const isResource = [StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer].some(
-    (each) => each === storage,
-  );
-  if (isResource && ir.op(type) !== Op.TypeStruct) return false;
-  for (let i = 1; i < ir.operandCount(chain); i++) {
-    const index = ir.constants.index(ir.operand(chain, i));
-    if (index === undefined || index >= ir.types.partCount(type)) return false;
-    type = ir.types.partType(type, index);
-  }
-  return true;
 }
