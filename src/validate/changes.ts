@@ -1,7 +1,8 @@
-import { type Container, type Fn, type Inst, Section } from "../ir/handles.js";
+import { type Container, type Fn, type Inst, Role, Section } from "../ir/handles.js";
 import type { Ir } from "../ir/ir.js";
 import { borrowSet, type InstSet } from "../ir/tables.js";
 import { Op } from "../spirv/enums.js";
+import { isTypeOp } from "../spirv/opcodes.js";
 
 /** A moment in the life of a module. */
 export interface Moment {
@@ -16,7 +17,7 @@ export class Changes {
   /** A type was moved or decorated. Result types have no use lists, so whatever has the type is not marked. */
   hasTouchedType = false;
   private readonly since: number;
-  /** Users of edited instructions, and the blocks, functions and sections that hold them. */
+  /** Instructions whose rules look at an edited one, and the blocks, functions and sections that hold them. */
   private readonly affected: InstSet = borrowSet();
 
   constructor(
@@ -28,7 +29,10 @@ export class Changes {
     for (let inst = (Section.Hidden + 1) as Inst; inst < ir.handleBound; inst++) {
       if (ir.stamp(inst) <= moment.clock) continue;
       if (!ir.parent(inst)) this.hasDanglingUse ||= this.isStillNeeded(inst);
-      else if (inst < moment.handleBound) this.markUsers(inst);
+      else {
+        this.markOperands(inst);
+        if (inst < moment.handleBound) this.markUsers(inst);
+      }
     }
   }
 
@@ -50,14 +54,27 @@ export class Changes {
     return ir.isResultType(inst);
   }
 
+  /** The rules of a sampled image, and of a type within another, look at their users. */
+  private markOperands(inst: Inst): void {
+    const { ir } = this;
+    const isType = isTypeOp(ir.op(inst));
+    for (let i = ir.operandCount(inst) - 1; i >= 0; i--) {
+      if (ir.operandRole(inst, i) !== Role.Use) continue;
+      const def = ir.operand(inst, i);
+      if (isType || ir.op(def) === Op.SampledImage) this.mark(def);
+    }
+  }
+
   private markUsers(def: Inst): void {
-    const { ir, affected } = this;
+    const { ir } = this;
     // Their stamps move with their contents, which their users do not depend on.
     if (ir.op(def) === Op.Label || ir.op(def) === Op.Function) return;
     this.hasTouchedType ||= ir.isResultType(def);
-    for (let use = ir.firstUse(def); use; use = ir.nextUse(use)) {
-      let item = ir.user(use);
-      while (item && affected.add(item)) item = ir.parent(item) as Inst;
-    }
+    for (let use = ir.firstUse(def); use; use = ir.nextUse(use)) this.mark(ir.user(use));
+  }
+
+  private mark(inst: Inst): void {
+    let item = inst;
+    while (item && this.affected.add(item)) item = this.ir.parent(item) as Inst;
   }
 }

@@ -1,3 +1,4 @@
+import { callGraphOf } from "../analysis/call-graph.js";
 import { type Fn, type Inst, Section } from "../ir/handles.js";
 import type { Ir } from "../ir/ir.js";
 import { withTables } from "../ir/tables.js";
@@ -12,6 +13,7 @@ import { walkModule } from "./walk.js";
 interface ValidState extends Moment {
   readonly ir: Ir;
   readonly version: number;
+  readonly callTrees: readonly ReadonlySet<Fn>[];
   readonly functionTypes: ReadonlyMap<Fn, Inst>;
 }
 
@@ -38,7 +40,14 @@ export class IncrementalValidator {
   /** Starts from a module that has just been validated with the same options. */
   assumeValid(ir: Ir): void {
     const functionTypes = new Map(ir.functions().map((fn) => [fn, ir.operand(fn, 1)]));
-    this.valid = { ir, clock: ir.clock, handleBound: ir.handleBound, version: ir.header.version, functionTypes };
+    this.valid = {
+      ir,
+      clock: ir.clock,
+      handleBound: ir.handleBound,
+      version: ir.header.version,
+      functionTypes,
+      callTrees: callTrees(ir),
+    };
   }
 
   /** Forgets what was checked. Call it after `ir.restore`. */
@@ -52,6 +61,10 @@ export class IncrementalValidator {
     if (ir.globalEditStamp > clock || ir.header.version !== valid.version) return false;
     if (FEATURE_SECTIONS.some((section) => ir.stamp(section) > clock)) return false;
     for (const [fn, type] of valid.functionTypes) if (ir.operand(fn, 1) !== type) return false;
+    // What a function may hold depends on the entry points that reach it.
+    const isNewlyReached = (fn: Fn, tree: number): boolean =>
+      valid.functionTypes.has(fn) && !valid.callTrees[tree]?.has(fn);
+    if (callTrees(ir).some((reached, tree) => [...reached].some((fn) => isNewlyReached(fn, tree)))) return false;
     return withTables(() => {
       const changes = new Changes(ir, valid);
       if (changes.hasDanglingUse) return false;
@@ -60,4 +73,13 @@ export class IncrementalValidator {
       return v.faults.length === 0;
     });
   }
+}
+
+/** The functions that each entry point reaches. */
+function callTrees(ir: Ir): ReadonlySet<Fn>[] {
+  const hasOneFunction = ir.first(Section.Functions) === ir.last(Section.Functions);
+  return ir.children(Section.EntryPoints).map((entry) => {
+    const root = ir.operand(entry, 1) as Fn;
+    return hasOneFunction ? new Set([root]) : callGraphOf(ir).reachableFrom([root]);
+  });
 }

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { decode } from "../../src/format/decode.js";
+import { loadModule } from "../../src/format/read-module.js";
 import { type Block, type Inst, NONE, Section } from "../../src/ir/handles.js";
 import type { Ir } from "../../src/ir/ir.js";
 import { forEachInModule } from "../../src/ir/traversal.js";
@@ -8,6 +9,7 @@ import { Op } from "../../src/spirv/enums.js";
 import { Random } from "../../src/spirv/random.js";
 import { IncrementalValidator } from "../../src/validate/incremental.js";
 import { validateIr } from "../../src/validate/validate.js";
+import { snippet } from "./cases/case.js";
 
 type Edit = (ir: Ir, inst: Inst, pick: (test: (other: Inst) => boolean) => Inst, random: Random) => void;
 
@@ -85,4 +87,29 @@ test("losing a capability is seen in code that did not change", () => {
   expect(validator.check(ir)).toEqual([]);
   ir.erase(ir.first(Section.Capabilities));
   expect(validator.check(ir).map(({ code }) => code)).toContain("feature/capability");
+});
+
+/** The faults after an edit to a valid snippet, whose results are found by name. */
+function codesAfter(body: string, edit: (ir: Ir, named: (name: string) => Inst) => void): string[] {
+  const ir = loadModule(snippet("", "", body).text);
+  const validator = new IncrementalValidator();
+  expect(validator.check(ir)).toEqual([]);
+  edit(ir, (name) => [...ir.textNames].find(([, each]) => each === name)?.[0] ?? NONE);
+  return validator.check(ir).map(({ code }) => code);
+}
+
+test("a new call brings an unchanged function under its caller's stage limits", () => {
+  const codes = codesAfter("FUNCTIONS %f = OpFunction %void None %voidfn; start: OpKill; OpFunctionEnd", (ir, named) =>
+    ir.insertAfter(named("c"), ir.create(Op.FunctionCall, named("void"), [named("f")])),
+  );
+  expect(codes).toEqual(["stage/not-allowed"]);
+});
+
+test("moving a consumer away from its sampled image is seen", () => {
+  const body = `%image = OpTypeImage %float 2D 0 0 0 1 Unknown; %sampler = OpTypeSampler; %both = OpTypeSampledImage %image;
+    %pi = OpTypePointer UniformConstant %image; %ps = OpTypePointer UniformConstant %sampler;
+    %vi = OpVariable %pi UniformConstant; %vs = OpVariable %ps UniformConstant;
+    %i = OpLoad %image %vi; %s = OpLoad %sampler %vs; %made = OpSampledImage %both %i %s; %used = OpImage %image %made;
+    OpBranch %later; later:`;
+  expect(codesAfter(body, (ir, named) => ir.prepend(named("later"), named("used")))).toHaveLength(1);
 });

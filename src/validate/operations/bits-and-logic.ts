@@ -59,7 +59,9 @@ function checkSelect(operation: Operation): void {
   switch (ir.op(result)) {
     case Op.TypePointer:
     case Op.TypeUntypedPointerKHR:
-      if (ir.features.addressingModel !== AddressingModel.Logical || hasLogicalPointers(v)) return;
+      if (ir.features.addressingModel !== AddressingModel.Logical) return;
+      // The rules for logical pointers cover OpSelect, unless an option relaxes them.
+      if (ir.op(inst) === Op.Select && hasLogicalPointers(v)) return;
       requireCapability(
         v,
         inst,
