@@ -17,6 +17,7 @@ import {
   SpirvError,
 } from "../src/index.js";
 import { html } from "../src/lab/pages/markup.js";
+import { isFaulty } from "../src/lab/report/data.js";
 import { fill, find, onClick } from "../src/lab/report/viewer/dom.js";
 import { fail } from "../src/spirv/diagnostic.js";
 import { showSteps, watchSteps } from "./step-list.js";
@@ -54,8 +55,10 @@ function update(): void {
   showingErrors(() => {
     const ir = loadModule(input.bytes);
     const report = recordReport(ir, pipeline, { title: input.name });
-    const isSound = report.steps.every(({ faults, error }) => faults.length === 0 && error === undefined);
-    results = { page: reportPage(report, VIEWER_SCRIPT), module: isSound ? outputBytes(ir) : undefined };
+    results = {
+      page: reportPage(report, VIEWER_SCRIPT),
+      module: report.steps.some(isFaulty) ? undefined : outputBytes(ir),
+    };
   }, input.name);
   find<HTMLIFrameElement>(document, "#report").srcdoc = results.page ?? "";
   button("#undo").disabled = undoStack.length === 0;

@@ -6,6 +6,8 @@ import { fail } from "../spirv/diagnostic.js";
 /** Flags that only `spirv-ts-opt` acts on. An experiment refuses them, so as not to ignore them. */
 const OPTIMIZER_ONLY = ["printAll", "timeReport", "passLimit", "validateAfterAll", "verifyAfterAll"] as const;
 
+export type OptimizerOnly = (typeof OPTIMIZER_ONLY)[number];
+
 function flagNamed(key: string): string {
   return `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }

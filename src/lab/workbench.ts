@@ -11,10 +11,9 @@ import { type OptimizeSettings, passOptionsOf } from "../pipeline/settings.js";
 import { type Diagnostic, SpirvError } from "../spirv/diagnostic.js";
 import { validateIr } from "../validate/validate.js";
 import { type Metrics, metricsOf } from "./metrics.js";
-import { pipelineWithSettings } from "./settings.js";
+import { type OptimizerOnly, pipelineWithSettings } from "./settings.js";
 
-export interface WorkbenchOptions
-  extends Omit<OptimizeSettings, "validateAfterAll" | "printAll" | "timeReport" | "converge" | "passLimit"> {
+export interface WorkbenchOptions extends Omit<OptimizeSettings, OptimizerOnly | "converge"> {
   /** Passes of your own, which flags and steps can then name. */
   readonly passes?: readonly Pass[];
 }

@@ -18,7 +18,7 @@ import { functionPass, modulePass } from "../../src/passes/pass.js";
 import { builtInPasses } from "../../src/passes/registry.js";
 import { pipelineFlags } from "../../src/pipeline/config-text.js";
 import { outputWords } from "../../src/pipeline/output.js";
-import { converge, passes, repeat, untilFixedPoint } from "../../src/pipeline/pipeline.js";
+import { converge, passes, passStepsOf, repeat, untilFixedPoint } from "../../src/pipeline/pipeline.js";
 import { SpirvError } from "../../src/spirv/diagnostic.js";
 import { Random } from "../../src/spirv/random.js";
 import { bundled } from "../support/lab.js";
@@ -85,6 +85,7 @@ describe.each(["hill-climbing", "genetic", "random"] as const)("%s search", (str
     for (const { origin, pipeline } of trials) {
       if (origin) expect(applyPipelinePatches(trials[origin.parent].pipeline, origin.patches)).toEqual(pipeline);
     }
+    if (strategy !== "genetic") expect(trials.filter(({ pipeline }) => passStepsOf(pipeline).length > 16)).toEqual([]);
     expect(trials.filter(({ origin }) => origin).length).toBeGreaterThan(50);
   });
 });

@@ -59,7 +59,7 @@ export function addSearchCommand(program: Command): void {
     .option("--objective <NAME>", OBJECTIVE_HELP, "bytes")
     .option("--passes <A,B,...>", "the passes to choose from (default: all that only optimize)")
     .option("--from-scratch", "start from no passes at all")
-    .option("--max-length <N>", "add no passes to an order of N", countOption("--max-length", 1, 1000))
+    .option("--max-length <N>", "let no edit make an order longer than N passes", countOption("--max-length", 1, 1000))
     .option("--depth <N>", "the longest sequence of exhaustive search (default: 2)", countOption("--depth", 1, 32))
     .option(
       "--hold-out <FRACTION>",

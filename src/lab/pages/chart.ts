@@ -5,6 +5,8 @@ export interface Axis {
   readonly min: number;
   readonly max: number;
   readonly title: string;
+  /** Only whole numbers get a tick. */
+  readonly isDiscrete?: boolean;
 }
 
 const MARGIN = { left: 62, right: 14, top: 10, bottom: 32 };
@@ -64,8 +66,8 @@ function fraction({ min, max }: Axis, value: number): number {
   return (value - min) / (max - min);
 }
 
-function ticks({ min, max }: Axis, most: number): number[] {
-  const rough = (max - min) / most;
+function ticks({ min, max, isDiscrete }: Axis, most: number): number[] {
+  const rough = Math.max((max - min) / most, isDiscrete ? 1 : 0);
   const magnitude = 10 ** Math.floor(Math.log10(rough));
   const step = magnitude * ([1, 2, 5].find((factor) => factor * magnitude >= rough) ?? 10);
   const first = Math.ceil(min / step);

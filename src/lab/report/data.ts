@@ -27,6 +27,10 @@ export interface Report {
   readonly lines: readonly string[];
 }
 
-export function isEventful({ changes, faults, error }: ReportStep): boolean {
-  return changes.length > 0 || faults.length > 0 || error !== undefined;
+export function isFaulty({ faults, error }: ReportStep): boolean {
+  return faults.length > 0 || error !== undefined;
+}
+
+export function isEventful(step: ReportStep): boolean {
+  return step.changes.length > 0 || isFaulty(step);
 }

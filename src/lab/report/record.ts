@@ -4,6 +4,7 @@ import type { Ir } from "../../ir/ir.js";
 import { forEachInModule } from "../../ir/traversal.js";
 import { liftDebugInfo } from "../../passes/debug/lift.js";
 import { lowerDebugInfo } from "../../passes/debug/lower.js";
+import { PassTimer } from "../../pipeline/hooks.js";
 import { flagOf, type Pipeline, passStepsOf } from "../../pipeline/pipeline.js";
 import { type Hook, type PassRun, type RunSettings, resolveStep, runPipeline } from "../../pipeline/runner.js";
 import { Op } from "../../spirv/enums.js";
@@ -13,7 +14,9 @@ import { validateIr } from "../../validate/validate.js";
 import { LineTable, ModuleDescriber } from "../graph/describe.js";
 import { codeOf, type FunctionGraph } from "../graph/model.js";
 import { metricsOf } from "../metrics.js";
-import type { Change, Report, ReportStep } from "./data.js";
+import { type Change, isFaulty, type Report, type ReportStep } from "./data.js";
+
+const TIMING_RUNS = 3;
 
 export interface ReportSettings extends Pick<RunSettings, "options" | "registry" | "onWarning"> {
   readonly title?: string;
@@ -25,15 +28,40 @@ export interface ReportSettings extends Pick<RunSettings, "options" | "registry"
 /** Runs a pipeline on a module in place, and records each step. It stops at a fault, which the last step then shows. */
 export function recordReport(ir: Ir, pipeline: Pipeline, settings: ReportSettings = {}): Report {
   for (const step of passStepsOf(pipeline)) resolveStep(step, settings.registry);
-  const recorder = new Recorder(ir, settings);
+  const [input, recorder] = [ir.clone(), new Recorder(ir, settings)];
   try {
     recorder.recordInput();
     runPipeline(ir, pipeline, { ...settings, hooks: [recorder] });
   } catch (error) {
     if (!(error instanceof StopAtFault)) recorder.recordFailure(error);
   }
-  const { steps, versions, table } = recorder;
+  const { versions, table } = recorder;
+  const steps = recorder.steps.some(isFaulty)
+    ? recorder.steps
+    : withWarmTimes(recorder.steps, input, pipeline, settings);
+  input.dispose();
   return { title: settings.title ?? "module", steps, versions, lines: table.lines };
+}
+
+/** The first run of a pass mostly measures the JavaScript compiler, so each step gets the least of several. */
+function withWarmTimes(
+  steps: readonly ReportStep[],
+  input: Ir,
+  pipeline: Pipeline,
+  settings: RunSettings,
+): ReportStep[] {
+  const runs = Array.from({ length: TIMING_RUNS }, () => {
+    const [ir, timer] = [input.clone(), new PassTimer()];
+    runPipeline(ir, pipeline, { options: settings.options, registry: settings.registry, hooks: [timer] });
+    ir.dispose();
+    return timer.measurements;
+  });
+  let position = 0;
+  return steps.map((step) => {
+    if (!step.label.startsWith("--")) return step;
+    const index = position++;
+    return { ...step, milliseconds: Math.min(...runs.map((run) => (run[index] ?? step).milliseconds)) };
+  });
 }
 
 class StopAtFault extends Error {}

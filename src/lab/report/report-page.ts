@@ -3,7 +3,7 @@ import { html, Markup } from "../pages/markup.js";
 import { dataElement, page, percentChange } from "../pages/page.js";
 import { quantile, sum } from "../statistics.js";
 import { formatNumber, type Table } from "../table.js";
-import { isEventful, type Report, type ReportStep } from "./data.js";
+import { isEventful, isFaulty, type Report, type ReportStep } from "./data.js";
 
 const CHART_HEIGHT = 130;
 
@@ -53,16 +53,19 @@ function growth(steps: readonly ReportStep[], index: number): number {
 function stepButton(steps: readonly ReportStep[], index: number): Markup {
   const step = steps[index];
   const change = growth(steps, index);
-  const isFaulty = step.faults.length > 0 || step.error !== undefined;
-  const figure = isFaulty ? "fault" : change !== 0 && `${change > 0 ? "+" : ""}${formatNumber(change)}`;
-  return html`<button ${isEventful(step) ? html`data-step="${index}"` : html`disabled`} class="${isFaulty && "faulty"}">
+  const figure = isFaulty(step) ? "fault" : change !== 0 && `${change > 0 ? "+" : ""}${formatNumber(change)}`;
+  return html`<button ${isEventful(step) ? html`data-step="${index}"` : html`disabled`} class="${isFaulty(step) && "faulty"}">
 <span class="note">${index}</span><span>${step.label.replace(/^--/, "")}</span>
-<span class="${change < 0 && !isFaulty ? "gain" : "loss"}">${figure}</span></button>`;
+<span class="${change < 0 && !isFaulty(step) ? "gain" : "loss"}">${figure}</span></button>`;
 }
 
 function stepChart(steps: readonly ReportStep[], title: string, values: readonly number[]) {
   const max = quantile(values, 1);
-  const chart = new Chart({ min: -0.5, max: steps.length - 0.5, title: "step" }, { min: 0, max, title }, CHART_HEIGHT);
+  const chart = new Chart(
+    { min: -0.5, max: steps.length - 0.5, title: "step", isDiscrete: true },
+    { min: 0, max, title },
+    CHART_HEIGHT,
+  );
   const box = (index: number, inset: number, top: number): Markup =>
     html`x="${chart.x(index - 0.5 + inset)}" width="${chart.x(1 - 2 * inset) - chart.x(0)}"
 y="${chart.y(top)}" height="${chart.y(0) - chart.y(top)}"`;

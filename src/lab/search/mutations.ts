@@ -7,7 +7,7 @@ import { type Candidate, passCount, type Trial } from "./trial.js";
 /** What a search may build its orders from. */
 export interface Space {
   readonly passes: readonly PassStep[];
-  /** Edits add no passes to an order of this length. */
+  /** No edit makes an order longer than this. */
   readonly maxLength: number;
 }
 
@@ -65,6 +65,7 @@ function withRandomEdits(start: Derived, edits: number, random: Random, space: S
       const list = path.reduce((outer, index) => (outer[index] as { steps: PipelineDraft }).steps, draft);
       (list.length === 0 ? insert : random.pick(choices))(list, random, space);
     });
+    if (passCount(edited.pipeline) > Math.max(space.maxLength, passCount(pipeline))) continue;
     pipeline = edited.pipeline;
     origin = { parent: origin.parent, patches: [...origin.patches, ...edited.patches] };
   }

@@ -24,7 +24,7 @@ export interface SearchOptions extends ExperimentSettings {
   readonly starts?: readonly NamedPipeline[];
   /** The passes that edits may add: by default, `defaultSearchPasses`. */
   readonly passes?: readonly PassStep[];
-  /** Edits add no passes to an order of this length: by default, the longest start's and half as much again. */
+  /** No edit makes an order longer than this: by default, the longest start's and half as much again. */
   readonly maxLength?: number;
   /** The longest sequence that exhaustive search tries: 2 by default. */
   readonly depth?: number;

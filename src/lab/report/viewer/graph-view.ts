@@ -83,8 +83,9 @@ function fitToFrame(frame: HTMLElement): void {
   const { width } = svg.viewBox.baseVal;
   svg.style.width = `${width * PIXELS_PER_POINT}px`;
   svg.style.height = "auto";
-  const mark = svg.querySelector(".fault") ?? svg.querySelector(".added, .removed, .changed");
-  if (!mark) return;
-  const [inner, outer] = [mark.getBoundingClientRect(), frame.getBoundingClientRect()];
+  const marks = svg.querySelectorAll(svg.querySelector(".fault") ? ".fault" : ".added, .removed, .changed");
+  const [inner] = [...marks].map((mark) => mark.getBoundingClientRect()).sort((a, b) => a.top - b.top);
+  if (!inner) return;
+  const outer = frame.getBoundingClientRect();
   frame.scrollBy(inner.left + inner.width / 2 - outer.left - outer.width / 2, inner.top - outer.top - outer.height / 4);
 }

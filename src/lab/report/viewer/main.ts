@@ -1,5 +1,5 @@
 // The script of a report page. The build bundles it, with Graphviz, into report-viewer.js.
-import { isEventful, type Report } from "../data.js";
+import { isEventful, isFaulty, type Report } from "../data.js";
 import { find, onClick } from "./dom.js";
 import { StepView } from "./step-view.js";
 
@@ -24,5 +24,5 @@ document.addEventListener("keydown", ({ key, target }) => {
   if (next !== undefined) select(next);
 });
 
-const firstFault = report.steps.findIndex(({ faults, error }) => faults.length > 0 || error !== undefined);
+const firstFault = report.steps.findIndex(isFaulty);
 select(firstFault >= 0 ? firstFault : (eventful[1] ?? 0));
