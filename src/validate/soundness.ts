@@ -7,9 +7,10 @@ import { Validation } from "./context.js";
 import { diagnosticsOf } from "./diagnostics.js";
 import { rulesFor } from "./rule-table.js";
 import { checkBlockLayout } from "./structure/block-layout.js";
+import { checkControlFlow } from "./structure/control-flow.js";
 import { IdChecker } from "./structure/ids.js";
 
-/** With these faults a value or type can be defined by itself, or be billions wide, so a pass might never end. */
+/** With these faults a value, type or construct can contain itself, or be billions wide, so a pass might never end. */
 const UNSOUND: ReadonlySet<string> = new Set([
   "id/forward-reference",
   "id/dominance",
@@ -20,6 +21,13 @@ const UNSOUND: ReadonlySet<string> = new Set([
   "phi/parents",
   "phi/position",
   "cfg/merge-position",
+  "cfg/entry-targeted",
+  "cfg/block-order",
+  "cfg/back-edge-target",
+  "cfg/own-merge",
+  "cfg/shared-merge",
+  "cfg/merge-is-continue",
+  "cfg/merge-dominance",
   "type/component",
   "type/component-count",
   "type/width",
@@ -57,13 +65,16 @@ function checkBody(v: Validation, ids: IdChecker, fn: Fn): void {
   const { ir } = v;
   ids.enterFunction(fn);
   for (const parameter of ir.parameters(fn)) check(v, ids, parameter);
+  let hasSoundEdges = true;
   for (const block of ir.blocks(fn)) {
     ids.define(block);
     ids.enterBlock(block);
     for (let inst = ir.first(block); inst; inst = ir.next(inst)) check(v, ids, inst);
-    checkBlockLayout(v, block);
+    hasSoundEdges &&=
+      checkBlockLayout(v, block) && ids.isSound(ir.terminator(block)) && ids.isSound(ir.mergeInst(block));
   }
   ids.leaveFunction();
+  if (hasSoundEdges) checkControlFlow(v, fn);
 }
 
 function check(v: Validation, ids: IdChecker, inst: Inst): void {

@@ -77,13 +77,15 @@ test("--skip-validation turns what the reader noticed into warnings", () => {
   expect(warnings[0]).toMatchObject({ severity: "warning", code: "layout/section", line: 2 });
 });
 
-test("--skip-validation lets passes run on an invalid module, unless a value is defined by itself", () => {
+test("--skip-validation lets passes run on an invalid module, unless it has a cycle that they could follow for ever", () => {
   const flags = "--skip-validation -O";
   const unstructured = BRANCHING_SHADER.replace("OpSelectionMerge %merge None", "");
   expect(disassemble(optimize(unstructured, { flags }))).not.toContain("OpBranchConditional");
   const cyclic = BRANCHING_SHADER.replace("OpReturn", "%self = OpCopyObject %bool %self\nOpReturn");
   const codes = refusalOf(() => optimize(cyclic, { flags })).map(({ code }) => code);
   expect(codes).toEqual(["pipeline/invalid-input", "id/forward-reference"]);
+  const endless = BRANCHING_SHADER.replace("OpBranch %merge", "OpBranch %then");
+  expect(refusalOf(() => optimize(endless, { flags }))[1].code).toBe("cfg/back-edge-target");
 });
 
 test("when a pass fails on an input that was not validated, the input's faults are given", () => {

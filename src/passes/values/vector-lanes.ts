@@ -66,7 +66,7 @@ export class Lanes {
         break;
       }
       default:
-        for (let i = 0; index >= 0; i++) {
+        for (let i = 0; index >= 0 && i < ir.operandCount(source); i++) {
           const part = ir.operand(source, i);
           const width = ir.types.lanes(ir.typeOf(part));
           this.set(lane, part, width === 1 ? SCALAR : index);
