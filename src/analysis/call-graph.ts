@@ -35,6 +35,8 @@ export class CallGraph {
     }
     for (const callee of functions) {
       for (let use = ir.firstUse(callee); use; use = ir.nextUse(use)) {
+        // An extended instruction only describes a function, as DebugFunctionDefinition does its own.
+        if (ir.op(ir.user(use)) === Op.ExtInst) continue;
         const callees = this.calleeLists.get(ir.functionOf(ir.user(use)));
         if (callees && callees[callees.length - 1] !== callee) callees.push(callee);
       }
