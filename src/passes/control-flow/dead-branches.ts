@@ -1,4 +1,6 @@
 import { cfgOf, structuralCfgOf } from "../../analysis/cfg.js";
+import { targetFor } from "../../eval/branches.js";
+import { constantValue } from "../../eval/value.js";
 import { type Block, type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
@@ -54,21 +56,12 @@ function foldSelection(ir: Ir, spine: Spine, header: Block, taken: Block): void 
 /** The one target that a conditional branch or a switch can take, or NONE. */
 function takenTarget(ir: Ir, branch: Inst): Block {
   const op = ir.op(branch);
-  if (op === Op.BranchConditional) {
-    const isTrue = ir.operand(branch, 1) === ir.operand(branch, 2) || ir.constants.truth(ir.operand(branch, 0));
-    return isTrue === undefined ? NONE : ir.blockOperand(branch, isTrue ? 1 : 2);
+  if (op !== Op.BranchConditional && op !== Op.Switch) return NONE;
+  const decided = targetFor(ir, branch, constantValue(ir, ir.operand(branch, 0)));
+  if (decided) return decided;
+  const first = ir.blockOperand(branch, 1);
+  for (let i = 2; i < ir.operandCount(branch); i++) {
+    if (ir.isIdOperand(branch, i) && ir.operand(branch, i) !== first) return NONE;
   }
-  if (op !== Op.Switch) return NONE;
-  const selector = ir.operand(branch, 0);
-  const value = ir.constants.bits(selector);
-  const words = ir.caseWords(selector);
-  const width = ir.types.width(ir.typeOf(selector));
-  const byDefault = ir.blockOperand(branch, 1);
-  for (let i = 2; i < ir.operandCount(branch); i += words + 1) {
-    const target = ir.blockOperand(branch, i + words);
-    if (value === undefined && target !== byDefault) return NONE;
-    const literal = BigInt(ir.literal(branch, i)) | (words > 1 ? BigInt(ir.literal(branch, i + 1)) << 32n : 0n);
-    if (BigInt.asUintN(width, literal) === value) return target;
-  }
-  return byDefault;
+  return first;
 }

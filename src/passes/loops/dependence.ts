@@ -84,7 +84,7 @@ export function accessesOf(shape: LoopShape): Access[] | undefined {
 }
 
 /** §2.18.2: variables do not overlap, unless they say so. */
-function isDistinctObject(ir: Ir, root: Inst): boolean {
+export function isDistinctObject(ir: Ir, root: Inst): boolean {
   return ir.op(root) === Op.Variable && !ir.decorations.has(root, Decoration.Aliased);
 }
 

@@ -1,14 +1,15 @@
 import { type Liveness, livenessOf } from "../../analysis/liveness.js";
 import { loopsOf } from "../../analysis/loops.js";
 import { Effect, effectsOf } from "../../ir/effects.js";
-import type { Block, Fn, Inst } from "../../ir/handles.js";
+import { type Block, type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
+import { rootPointer } from "../../ir/pointers.js";
 import { Op } from "../../spirv/enums.js";
 import { functionPass } from "../pass.js";
 import { declaringMerge, predecessorsOf, redirectBranch, renamePredecessor } from "../rewrite/blocks.js";
 import { removeUnreachableBlocks } from "../rewrite/unreachable.js";
 import { forgetLoopFacts } from "./copy-loop.js";
-import { accessesOf, affineOf, conflictsBackward } from "./dependence.js";
+import { type Access, accessesOf, affineOf, conflictsBackward, isDistinctObject } from "./dependence.js";
 import { addPreheader } from "./isolate.js";
 import { Continues, continuesOf, flattenLoop } from "./iterations.js";
 import { type LoopShape, shapeOfLoop } from "./loop-shape.js";
@@ -78,10 +79,15 @@ function candidateOf(shape: LoopShape | undefined): Candidate | undefined {
   const { ir, header } = shape;
   const [exit, ...others] = shape.exits();
   const test = ir.terminator(exit);
-  const isAtTop = exit === header || (ir.op(ir.terminator(header)) === Op.Branch && ir.targets(header)[0] === exit);
-  if (others.length > 0 || !isAtTop || exit === shape.latch || ir.op(test) !== Op.BranchConditional) return undefined;
-  const writes = [header, exit].some((block) => ir.children(block).some((inst) => effectsOf(ir, inst) & Effect.Writes));
-  if (writes || (exit !== header && ir.mergeInst(exit)) || ir.continueTarget(header) === exit) return undefined;
+  if (others.length > 0 || exit === shape.latch || ir.op(test) !== Op.BranchConditional) return undefined;
+  const top = [header];
+  for (const block of top) {
+    const leadsOn = ir.op(ir.terminator(block)) === Op.Branch && block !== shape.latch;
+    if (block === ir.continueTarget(header) || (block !== header && ir.mergeInst(block))) return undefined;
+    if (ir.children(block).some((inst) => effectsOf(ir, inst) & Effect.Writes)) return undefined;
+    if (leadsOn) top.push(ir.targets(block)[0]);
+  }
+  if (top[top.length - 1] !== exit) return undefined;
   const continues = continuesOf(shape);
   return continues === Continues.FromSwitches ? undefined : { shape, test, continues };
 }
@@ -112,13 +118,23 @@ function isIndependent({ first, second, gap }: Pair): boolean {
   const inSecond = second.shape.instructions();
   const usesFirst = (inst: Inst): boolean =>
     ir.operands(inst).some((operand, i) => ir.isIdOperand(inst, i) && first.shape.holds(operand));
-  if (between.some((inst) => effectsOf(ir, inst) & ~Effect.MayTrap) || [...between, ...inSecond].some(usesFirst))
-    return false;
+  if ([...between, ...inSecond].some(usesFirst)) return false;
   // The second loop's last test will not run, so only its phis have final values.
   const isHeaderPhi = (inst: Inst): boolean => ir.op(inst) === Op.Phi && ir.blockOf(inst) === second.shape.header;
   if (inSecond.some((inst) => !isHeaderPhi(inst) && second.shape.isUsedOutside(inst))) return false;
   const [early, late] = [accessesOf(first.shape), accessesOf(second.shape)];
-  return !!early && !!late && !early.some((a) => late.some((b) => conflictsBackward(a, b, 1)));
+  if (!early || !late || !between.every((inst) => canPrecede(ir, inst, early))) return false;
+  return !early.some((a) => late.some((b) => conflictsBackward(a, b, 1)));
+}
+
+/** Whether an instruction between the loops can move to before the first, which makes the given accesses. */
+function canPrecede(ir: Ir, inst: Inst, accesses: readonly Access[]): boolean {
+  const effects = effectsOf(ir, inst) & ~Effect.MayTrap;
+  if (effects === Effect.None) return true;
+  const isPlainAccess =
+    (ir.op(inst) === Op.Load || ir.op(inst) === Op.Store) && !(effects & ~(Effect.Reads | Effect.Writes));
+  const root = isPlainAccess ? rootPointer(ir, ir.operand(inst, 0)) : NONE;
+  return isDistinctObject(ir, root) && accesses.every((access) => access.root !== root);
 }
 
 /** While one body runs, all that the other carries from iteration to iteration stays live. */

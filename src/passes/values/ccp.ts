@@ -1,3 +1,4 @@
+import { targetFor } from "../../eval/branches.js";
 import { constantOf, isSameValue, type Value } from "../../eval/value.js";
 import { type Block, type Fn, type Inst, NONE, PseudoOp, type Use } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
@@ -6,7 +7,6 @@ import { Op } from "../../spirv/enums.js";
 import { isBranch } from "../../spirv/opcodes.js";
 import { functionPass, type PassOptions } from "../pass.js";
 import { Folder } from "./folder.js";
-import { takenTarget } from "./taken-target.js";
 
 export const ccp = functionPass(
   {
@@ -132,11 +132,7 @@ class Propagation {
     const { ir } = this;
     const block = ir.blockOf(branch);
     const before = this.followed.get(block);
-    const target = takenTarget(
-      ir,
-      branch,
-      ir.op(branch) === Op.Branch ? undefined : this.valueOf(ir.operand(branch, 0)),
-    );
+    const target = targetFor(ir, branch, ir.op(branch) === Op.Branch ? undefined : this.valueOf(ir.operand(branch, 0)));
     if (before === branch || (before !== NONE && before === target)) return;
     this.followed.set(block, target && !before ? target : branch);
     for (const each of target && !before ? [target] : ir.targets(block)) this.reach(each);

@@ -1,10 +1,10 @@
-import type { Value } from "../../eval/value.js";
-import { type Block, type Inst, NONE } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
-import { Op } from "../../spirv/enums.js";
+import { type Block, type Inst, NONE } from "../ir/handles.js";
+import type { Ir } from "../ir/ir.js";
+import { Op } from "../spirv/enums.js";
+import type { Value } from "./value.js";
 
 /** Where a terminator goes when its condition or selector has a value; NONE if that does not tell. */
-export function takenTarget(ir: Ir, branch: Inst, value: Value): Block {
+export function targetFor(ir: Ir, branch: Inst, value: Value): Block {
   const op = ir.op(branch);
   if (op === Op.Branch) return ir.blockOperand(branch, 0);
   if (value === undefined || typeof value === "object") return NONE;
