@@ -6,6 +6,9 @@ import { governsItsCode, isMovable, isPassable, isRebuildable, isReturnable } fr
 import { Fragment } from "./fragment.js";
 import { contentsOf, Refusal, type Region } from "./region.js";
 
+/** Every region along a chain of pointers would rebuild all that is before it, at a quadratic cost. */
+const MAX_REBUILT_DEPTH = 32;
+
 /** A region whose values can all cross a call, and how each of them does. */
 export interface Boundary {
   readonly region: Region;
@@ -78,7 +81,7 @@ class Crossing {
         this.carried.push(stack.pop() as Inst);
         continue;
       }
-      if (!isRebuildable(ir, top)) return top;
+      if (stack.length > MAX_REBUILT_DEPTH || !isRebuildable(ir, top)) return top;
       seen.add(top);
       const operand = ir.operands(top).find((def, index) => ir.isIdOperand(top, index) && isPending(def));
       if (operand) stack.push(operand);
