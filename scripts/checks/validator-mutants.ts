@@ -74,14 +74,15 @@ function referenceVerdicts(modules: readonly Uint8Array[], env: string): (string
 const families = new Map<string, { valid: number; invalid: number; rejected: number; missed: number }>();
 const differences = new Map<string, string[]>();
 let unjudged = 0;
-let stricter = 0;
+const stricter = new Map<string, number>();
 
 function compare(mutant: Mutant, name: string, env: string, reference: string | undefined): void {
   const ours = validate(mutant.bytes, { targetEnv: env });
   const isOverlooked = ({ code, message }: Diagnostic): boolean =>
     STRICTER_ON_PURPOSE.some((pattern) => pattern.test(`${code} ${message}`));
   if (reference === undefined && !ours.valid && ours.diagnostics.every(isOverlooked)) {
-    stricter++;
+    const { code } = ours.diagnostics[0];
+    stricter.set(code, (stricter.get(code) ?? 0) + 1);
     return;
   }
   const family = instructions.get(mutant.subject)?.group ?? "";
@@ -135,7 +136,7 @@ function report(): void {
   console.log(
     `${((100 * missed) / invalid).toFixed(2)}% of the invalid mutants missed; spirv-val crashed on ${unjudged}`,
   );
-  console.log(`${stricter} left out: spirv-val accepts them, but they break a rule that we check on purpose`);
+  for (const [code, count] of stricter) console.log(`${count} left out: spirv-val overlooks their fault, ${code}`);
   const failed = rejected + (missed > TOLERATED_MISSES * invalid ? missed : 0);
   console.log(`${valid + invalid - rejected - missed} passed, ${failed} failed`);
   process.exitCode = failed > 0 ? 1 : 0;

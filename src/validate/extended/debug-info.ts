@@ -27,6 +27,10 @@ export function checkDebugInfo(operation: Operation, imported: ExtImport): void 
   if (entry.value >= DebugOp.DebugTypeVectorIdEXT && imported.name.endsWith(".100")) {
     operation.fault("debug/version", "it needs version 101 or later of its instruction set");
   }
+  if (entry.value === DebugOp.DebugFunctionDefinition && ir.op(operation.operand(1)) === Op.Function) {
+    if (operation.operand(1) !== ir.functionOf(inst))
+      operation.fault(CODE, "Definition must be the function that holds it");
+  }
   if (entry.operands[operation.operandCount]?.quantifier === "") {
     operation.fault(CODE, `its operand ${entry.operands[operation.operandCount].name} is missing`);
   } else if (checkOperands(operation, entry)) checkNumbers(operation, entry);
@@ -34,7 +38,9 @@ export function checkDebugInfo(operation: Operation, imported: ExtImport): void 
 
 function checkOperands(operation: Operation, entry: GrammarEntry): boolean {
   const { ir, inst } = operation;
-  for (let i = 0; i < operation.operandCount; i++) {
+  // A value without a name at the end of an enumeration's list is ignored.
+  const unpaired = entry.value === DebugOp.DebugTypeEnum ? operation.operandCount % 2 : 0;
+  for (let i = 0; i < operation.operandCount - unpaired; i++) {
     const wanted = wantedAt(entry, i);
     // While passes run, a mention of erased code stands for DebugInfoNone.
     if (!wanted || ir.operandRole(inst, 2 + i) !== Role.Use) continue;

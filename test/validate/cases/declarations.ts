@@ -116,6 +116,7 @@ export const operationCases: readonly Case[] = [
   edited("debug/operand", "shader-debug-info", "DebugScope %dblock", "DebugScope %dfloat"),
   edited("debug/operand", "opencl-debug-info", "%dlocal %local", "%dlocal %u1"),
   edited(VALID, "shader-debug-info", "", "", VULKAN),
+  edited("debug/operand", "shader-debug-info", "Definition %dmain %main", "Definition %dmain %u1"),
   edited("debug/count", "opencl-debug-info", "%dfloat 2", "%dfloat 5"),
   edited("debug/range", "shader-debug-info", "%u1 %u2 %u3 %u4", "%u1 %u6 %u3 %u4"),
   edited("debug/range", "shader-debug-info", "%u1 %u2 %u3 %u4", "%u1 %u2 %u3 %u32"),
