@@ -46,6 +46,8 @@ export class Validation {
   readonly limits: Limits;
   /** Of the function that is being visited. */
   flow: Flow;
+  /** What `perRun` has computed, by the slot of each fact. */
+  readonly facts: unknown[] = [];
   private ids: Uint32Array | undefined;
   private readonly met = new Set<unknown>();
 

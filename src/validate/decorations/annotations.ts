@@ -78,7 +78,7 @@ export const annotationRules: RuleFamily = {
       const op = ir.op(inst);
       if (op === Op.DecorationGroup) checkGroupUses(v, inst);
       else if (op === Op.GroupDecorate || op === Op.GroupMemberDecorate) checkGroupApplication(v, inst);
-      else {
+      else if (op !== Op.DecorateString) {
         const target = ir.operand(inst, 0);
         checkForm(v, inst);
         if (!isMemberDecoration(op)) {

@@ -14,6 +14,9 @@ import {
   VEC4_BYTES,
 } from "./layout-metrics.js";
 
+/** spirv-val does not check where a member at this offset lies. */
+const UNPLACED = 0xffffffff;
+
 /** Vulkan's "Offset and Stride Assignment", for all memory that is explicitly laid out. */
 export const blockLayoutRules: RuleFamily = {
   instructions(on) {
@@ -159,6 +162,7 @@ class LayoutChecker {
     const placed: { member: number; offset: number }[] = [];
     for (let member = 0; member < ir.operandCount(struct); member++) {
       const offset = members.value(member, Decoration.Offset);
+      if (offset === UNPLACED) continue;
       if (offset !== undefined) placed.push({ member, offset });
       else if (!members.has(member, Decoration.OffsetIdEXT)) {
         this.fault(struct, "missing", `${this.memberName(struct, member)} needs an Offset`);

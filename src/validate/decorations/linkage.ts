@@ -22,6 +22,7 @@ export const linkageRules: RuleFamily = {
 };
 
 function isImported(ir: Ir, inst: Inst): boolean {
+  if (!ir.mayHaveDecoration(Decoration.LinkageAttributes)) return false;
   const linkage = ir.decorations.find(inst, Decoration.LinkageAttributes);
   return Boolean(linkage) && ir.literal(linkage, ir.operandCount(linkage) - 1) === LinkageType.Import;
 }

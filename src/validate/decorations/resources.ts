@@ -4,31 +4,11 @@ import { enumerantName } from "../../spirv/grammar.js";
 import { Version } from "../../spirv/version.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { dataTypeOf, globalVariables, perRun, standalone, storageName } from "../environment/run.js";
-import {
-  distinctParts,
-  Holds,
-  holds,
-  isBlockType,
-  membersOf,
-  TypeTable,
-  withoutArray,
-} from "../environment/type-facts.js";
+import { distinctParts, isBlockType, membersOf, TypeTable, withoutArray } from "../environment/type-facts.js";
 import { type Entry, entriesOf, entriesReaching, entryName, usesInCode } from "../stages/stages.js";
 
 /** The decorations that buffers and other resources need, and where explicit layout is out of place. */
 export const resourceRules: RuleFamily = {
-  instructions(on) {
-    on(Op.TypeStruct, (v, struct) => {
-      if (!isBlockType(v.ir, struct)) return;
-      const nested = v.ir.operands(struct).find((member) => holds(v, member, Holds.Block));
-      if (nested)
-        v.fault(
-          struct,
-          "resource/nested-block",
-          `a block cannot contain a block, but ${v.name(nested)} is or holds one`,
-        );
-    });
-  },
   module(v) {
     const { ir } = v;
     for (const variable of v.isVulkan || v.env.api === "opengl" ? globalVariables(v) : []) {

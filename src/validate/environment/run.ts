@@ -5,16 +5,14 @@ import { enumerantName } from "../../spirv/grammar.js";
 import { isVariable } from "../../spirv/opcodes.js";
 import type { FaultDetails, Validation } from "../context.js";
 
+let factCount = 0;
+
 /** Declares a fact that is computed at most once in a run of the validator. */
 export function perRun<Fact>(compute: (v: Validation) => Fact): (v: Validation) => Fact {
-  const facts = new WeakMap<Validation, Fact>();
+  const slot = factCount++;
   return (v) => {
-    let fact = facts.get(v);
-    if (fact === undefined) {
-      fact = compute(v);
-      facts.set(v, fact);
-    }
-    return fact;
+    v.facts[slot] ??= compute(v);
+    return v.facts[slot] as Fact;
   };
 }
 

@@ -22,6 +22,7 @@ export class TypeTable<Fact> {
 
   private fill(root: Inst): Fact {
     const { ir, facts } = this;
+    if (distinctParts(ir, root) === 0) return this.compute(root, this);
     // A type is pushed as itself to be opened, and negated to be computed once its parts have been.
     const stack: number[] = [root];
     for (let top = stack.pop(); top !== undefined; top = stack.pop()) {
@@ -155,7 +156,7 @@ export class MemberDecorations {
   ) {
     const count = ir.op(struct) === Op.TypeStruct ? ir.operandCount(struct) : 0;
     for (const { member, decoration } of count > 0 ? ir.decorations.ofMembers(struct) : []) {
-      if (member >= count) continue;
+      if (member >= count || ir.op(decoration) === Op.MemberDecorateString) continue;
       const kind = ir.decorations.kindOf(decoration);
       const members = this.byKind.get(kind) ?? [];
       members[member] = decoration;

@@ -107,7 +107,7 @@ function checkAccess(v: Validation, inst: Inst, access: Access, form: number): v
   const isStorage = (access & (Access.Read | Access.Write)) !== 0;
   const layer = form & Proj ? image.arrayed + 1 : image.arrayed;
   const needed = isStorage && image.dim === Dim.Cube ? 3 : planeCoordinates(image) + layer;
-  const takesEither = access === Access.Read || (access === Access.ExplicitLod && !(form & (Dref | Proj)));
+  const takesEither = isStorage || (access === Access.ExplicitLod && !(form & (Dref | Proj)));
   const usual = access & WITH_SAMPLER ? FLOAT_COORDINATE : INTEGER_COORDINATE;
   checkCoordinate(v, inst, takesEither ? ANY_COORDINATE : usual, needed);
 

@@ -133,7 +133,12 @@ function checkInterface(v: Validation, entry: Entry, held: ReadonlyMap<Inst, rea
     for (const variable of entry.interface) {
       if (!isVariable(ir.op(variable)) || ir.literal(variable, 0) !== storage) continue;
       for (const { builtIn, block, member } of held.get(variable) ?? []) {
-        if (block && member === 0 && !ir.decorations.has(block, Decoration.Block)) {
+        if (
+          block &&
+          member === 0 &&
+          block === dataTypeOf(ir, variable) &&
+          !ir.decorations.has(block, Decoration.Block)
+        ) {
           v.fault(block, "built-in/block", `${v.name(block)} holds built-ins, so it must be decorated Block`);
         }
         if (v.isVulkan && seen.has(builtIn)) {
@@ -155,8 +160,9 @@ function checkStage(v: Validation, at: Inst, builtIn: BuiltIn, entry: Entry): bo
   return false;
 }
 
+/** Any member of a block speaks for the others, as in spirv-val. */
 function isDecorated(v: Validation, held: HeldBuiltIn, kind: Decoration): boolean {
-  return v.ir.decorations.has(held.variable, kind) || membersOf(v, held.block).has(held.member, kind);
+  return v.ir.decorations.has(held.variable, kind) || membersOf(v, held.block).any(kind);
 }
 
 function checkBuiltIn(v: Validation, held: HeldBuiltIn, users: ReadonlySet<Entry>): void {

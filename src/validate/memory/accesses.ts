@@ -38,7 +38,8 @@ function checkLoad(v: Validation, inst: Inst): void {
   const { ir } = v;
   const pointer = accessedPointer(v, inst, 0);
   if (!pointer) return;
-  const [type, pointee] = [ir.typeOf(inst), ir.types.pointee(pointer)];
+  const type = ir.typeOf(inst);
+  const pointee = ir.types.pointee(pointer);
   if (pointee && pointee !== type) {
     v.fault(inst, "memory/load-type", `the result type is ${v.name(type)}, but the pointer is to ${v.name(pointee)}`);
   } else if (isAggregate(ir, type) && !v.options.beforeHlslLegalization && holds(v, type, Holds.RuntimeArray)) {
@@ -55,7 +56,8 @@ function checkStore(v: Validation, inst: Inst): void {
   const { ir } = v;
   const pointer = accessedPointer(v, inst, 0);
   if (!pointer) return;
-  const [type, pointee] = [ir.typeOf(ir.operand(inst, 1)), ir.types.pointee(pointer)];
+  const type = ir.typeOf(ir.operand(inst, 1));
+  const pointee = ir.types.pointee(pointer);
   if (ir.types.isVoid(type)) v.fault(inst, "memory/store-type", "a void result cannot be stored");
   else if (pointee && pointee !== type && !(v.options.relaxStructStore && haveSameLayout(v, pointee, type))) {
     v.fault(
@@ -102,7 +104,7 @@ function checkWritable(v: Validation, inst: Inst, storage: StorageClass): void {
   }
 }
 
-/** For --relax-struct-store: structs whose members match one for one, and disagree on no offset. */
+/** For --relax-struct-store: structs that have as many members and disagree on no offset, at any depth. */
 function haveSameLayout(v: Validation, first: Inst, second: Inst): boolean {
   const { ir } = v;
   const pairs = new Map([[`${first} ${second}`, [first, second]]]);
@@ -113,7 +115,8 @@ function haveSameLayout(v: Validation, first: Inst, second: Inst): boolean {
       const [offset, other] = [a, b].map((struct) => membersOf(v, struct).value(i, Decoration.Offset));
       if (offset !== undefined && other !== undefined && offset !== other) return false;
       const members = [ir.operand(a, i), ir.operand(b, i)];
-      if (members[0] !== members[1]) pairs.set(members.join(" "), members);
+      if (members[0] !== members[1] && members.every((member) => ir.op(member) === Op.TypeStruct))
+        pairs.set(members.join(" "), members);
     }
   }
   return true;

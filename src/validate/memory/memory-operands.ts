@@ -88,7 +88,7 @@ function checkAlignment(v: Validation, inst: Inst, alignment: number, pointer: I
     return;
   }
   const op = ir.op(inst);
-  if (!v.isVulkan || ir.literal(pointer, 0) !== StorageClass.PhysicalStorageBuffer) return;
+  if (ir.literal(pointer, 0) !== StorageClass.PhysicalStorageBuffer) return;
   if (op !== Op.Load && op !== Op.Store) return;
   const needed = largestScalars(v).get(ir.typeOf(op === Op.Load ? inst : ir.operand(inst, 1)));
   if (alignment >= needed) return;

@@ -2,7 +2,7 @@ import type { Inst } from "../../ir/handles.js";
 import { Capability, Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { standalone, storageName } from "../environment/run.js";
-import { Holds, holds, isBlockType, withoutArray } from "../environment/type-facts.js";
+import { Holds, holds, isBlockType, membersOf, withoutArray } from "../environment/type-facts.js";
 
 /** Storage classes of kernels and OpenGL, which Vulkan lacks. */
 const NOT_IN_VULKAN: ReadonlySet<StorageClass> = new Set([
@@ -76,10 +76,10 @@ export function checkVulkanVariable(v: Validation, inst: Inst, storage: StorageC
     const message = `in Vulkan, a variable in ${storageName(storage)} ${problem[0]}; ${v.name(inst)} holds ${v.name(type)}`;
     v.fault(inst, "variable/vulkan-type", message, standalone(v, problem[1]));
   }
+  if (storage === StorageClass.Input || storage === StorageClass.Output) return;
   if (
-    storage !== StorageClass.Input &&
-    storage !== StorageClass.Output &&
-    ir.decorations.has(inst, Decoration.Invariant)
+    ir.decorations.has(inst, Decoration.Invariant) ||
+    (ir.op(type) === Op.TypeStruct && membersOf(v, type).any(Decoration.Invariant))
   ) {
     v.fault(inst, "decoration/storage", "Invariant is only for Input or Output", standalone(v, "Invariant-04677"));
   }

@@ -1,6 +1,6 @@
 import { callGraphOf } from "../../analysis/call-graph.js";
 import { belongsInInterface } from "../../ir/entry-points.js";
-import type { Inst } from "../../ir/handles.js";
+import { type Inst, NONE, Section } from "../../ir/handles.js";
 import { Capability, Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { isVariable } from "../../spirv/opcodes.js";
 import { Version } from "../../spirv/version.js";
@@ -12,6 +12,10 @@ import { type Entry, entriesOf, entriesReaching, entryName, Stage, stagesOfModul
 export const entryPointRules: RuleFamily = {
   module(v) {
     const entries = entriesOf(v);
+    const { features } = v.ir;
+    if (!v.ir.first(Section.EntryPoints) && !features.has(Capability.Linkage) && !features.has(Capability.GraphARM)) {
+      v.fault(NONE, "entry-point/missing", "a module needs an entry point, unless it has the Linkage capability");
+    }
     const seen = new Set<string>();
     for (const entry of entries) {
       const key = `${entry.model} ${entry.name}`;
@@ -34,10 +38,6 @@ export const entryPointRules: RuleFamily = {
 function checkFunction(v: Validation, entry: Entry): void {
   const { ir } = v;
   const { inst, fn } = entry;
-  if (ir.op(fn) !== Op.Function) {
-    v.fault(inst, "entry-point/function", `the entry point ${v.name(fn)} is not a function`);
-    return;
-  }
   if (!ir.types.isVoid(ir.typeOf(fn))) {
     v.fault(inst, "entry-point/signature", `${entryName(v, entry)} must return void`, standalone(v, "None-04633"));
   }

@@ -186,7 +186,7 @@ function checkWorkgroupSize(v: Validation, entry: Entry): void {
   if (!(entry.stage & (Stage.Workgroups | Stage.Kernel))) return;
   const literal = findMode(v, entry, Mode.LocalSize);
   const byId = findMode(v, entry, Mode.LocalSizeId);
-  if (literal) checkDimensions(v, entry, literal, ir.operands(literal, 2));
+  if (literal && !byId) checkDimensions(v, entry, literal, ir.operands(literal, 2));
   if (byId)
     checkDimensions(
       v,

@@ -2,7 +2,7 @@ import type { Inst } from "../../ir/handles.js";
 import { Capability, Op } from "../../spirv/enums.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { perRun, standalone } from "../environment/run.js";
-import { distinctParts, Holds, holds, isBlockType, TypeTable } from "../environment/type-facts.js";
+import { Holds, holds, isBlockType, TypeTable } from "../environment/type-facts.js";
 
 /** The members of structs (§3.3.6), and the limits on them (§2.17). */
 export const structRules: RuleFamily = {
@@ -19,14 +19,6 @@ const depths = perRun(
     new TypeTable<number>(ir, 0, (type, table) => {
       if (ir.op(type) !== Op.TypeStruct) return 0;
       return 1 + ir.operands(type).reduce((deepest, member) => Math.max(deepest, table.get(member)), 0);
-    }),
-);
-
-const holdsBlock = perRun(
-  ({ ir }) =>
-    new TypeTable<boolean>(ir, false, (type, table) => {
-      for (let i = distinctParts(ir, type) - 1; i >= 0; i--) if (table.get(ir.operand(type, i))) return true;
-      return isBlockType(ir, type);
     }),
 );
 
@@ -47,7 +39,8 @@ function checkMember(v: Validation, struct: Inst, index: number): void {
   const reject = (problem: string, rule?: string): void =>
     v.fault(struct, "type/member", `member ${index} of ${v.name(struct)} ${problem}`, standalone(v, rule));
   if (ir.types.isVoid(member)) reject("cannot be void");
-  if (holdsBlock(v).get(member) && isBlockType(ir, struct)) reject("is or holds a block, but blocks cannot be nested");
+  if (isBlockType(ir, struct) && holds(v, member, Holds.Block))
+    reject("is or holds a block, but blocks cannot be nested");
   if (!v.isVulkan) return;
   if (ir.op(member) === Op.TypeRuntimeArray) {
     const rule = "OpTypeRuntimeArray-04680";
