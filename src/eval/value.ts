@@ -74,7 +74,7 @@ export function literalLane(ir: Ir, constant: Inst): Lane | undefined {
 }
 
 /** All zeros; `undefined` for the parts that are not numbers or Booleans, or whose length is not known. */
-export function zeroValue(ir: Ir, type: Inst, depth = 0): Value {
+function zeroValue(ir: Ir, type: Inst, depth = 0): Value {
   const { types } = ir;
   if (types.isScalar(type)) return types.width(type) > 32 ? 0n : 0;
   const count = types.partCount(type);

@@ -16,7 +16,7 @@ import {
 /** The numbers that a rule can match. A scalar or splat constant with one of these values has a head of its own. */
 const NUMBERS = [0, -0, 1, -1, 2];
 /** The head of any other constant. */
-export const CONSTANT_HEAD = 500;
+const CONSTANT_HEAD = 500;
 const HEAD_BOUND = 512;
 
 export function headOfNumber(value: number): Head {
