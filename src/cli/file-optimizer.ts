@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { disassemble, Optimizer } from "../api.js";
 import type { Pass } from "../passes/pass.js";
 import { readInput } from "./files.js";
@@ -22,11 +23,12 @@ export class FileOptimizer {
       pipeline: request.pipeline,
       passes: loaded.length > 0 ? loaded : undefined,
       verifyInputs,
+      verifyAfterAll: request.settings.verifyAfterAll || verifyInputs !== undefined,
       onFailure:
         folder === undefined
           ? undefined
           : (reproducer) => {
-              const command = saveReproducer(folder, this.path, reproducer, request.settings, passFiles);
+              const command = saveReproducer(folder, this.reproducerName(), reproducer, request.settings, passFiles);
               say(printableLines(`To repeat the failure: ${command}\n`));
             },
       onWarning: (warning) => say(diagnosticsText([warning], this.path)),
@@ -38,6 +40,13 @@ export class FileOptimizer {
     this.path = path;
     const bytes = this.optimizer.run(input);
     return this.request.files.emit === "text" ? disassemble(bytes) : bytes;
+  }
+
+  /** In a batch, files of different folders can have the same base name. */
+  private reproducerName(): string {
+    if (this.path === "-") return "stdin";
+    const path = this.request.files.outDir === undefined ? basename(this.path) : this.path;
+    return path.replace(/^[./\\]+|\.spv(asm)?$/gi, "").replace(/[/\\:]/g, "-");
   }
 
   /** The output for a file, or undefined after saying what is wrong with it. */

@@ -70,7 +70,7 @@ const FILE_ROWS: readonly OptionRow<FileSettings>[] = [
   {
     flags: ["--verify-inputs"],
     value: "FILE",
-    summary: "With --verify-after-all, try the inputs in the JSON file FILE before the seeded ones.",
+    summary: "As --verify-after-all, but try the inputs in the JSON file FILE before the seeded ones.",
     apply: (settings, path) => Object.assign(settings, { verifyInputs: readInputSpec(path) }),
   },
   ...INFO_ROWS,

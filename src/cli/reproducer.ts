@@ -1,4 +1,4 @@
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { checkInputSpec } from "../interpret/input-spec.js";
 import type { InputSpec } from "../interpret/inputs.js";
 import { pipelineFlags } from "../pipeline/config-text.js";
@@ -36,15 +36,15 @@ export function optCommand(
   return ["spirv-ts-opt", ...loads, ...settingFlags(checks), ...flags, module, "-o", `${module}.out`];
 }
 
-/** Saves a reproducer for the module `input` under `folder`, and gives the command that repeats the failure. */
+/** Saves a reproducer in files of `folder` that begin with `name`, and gives the command that repeats the failure. */
 export function saveReproducer(
   folder: string,
-  input: string,
+  name: string,
   { module, step, inputs }: Reproducer,
   settings: OptimizeSettings,
   passFiles: readonly string[],
 ): string {
-  const stem = join(folder, input === "-" ? "stdin" : basename(input).replace(/\.spv(asm)?$/i, ""));
+  const stem = join(folder, name);
   makeFolder(folder);
   writeOutput(`${stem}.before.spv`, module);
   const flags = pipelineFlags([step]);

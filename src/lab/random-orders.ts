@@ -13,6 +13,7 @@ import { targetEnv } from "../spirv/target-env.js";
 import { validateIr } from "../validate/validate.js";
 
 const MAX_ORDER_LENGTH = 12;
+const BYTES_AS_TEXT = new TextDecoder("latin1");
 /** Every order is compared on the same few trials, so the original runs only once. */
 const EFFORT: Effort = { ...BRISK, candidates: 32, trials: 3, work: 50_000 };
 
@@ -47,6 +48,8 @@ export function randomOrder(random: Random, steps: readonly PassStep[]): Order {
 export class OrderTester {
   private readonly original: Subject;
   private plan: Plan | undefined;
+  /** Many orders give the same bytes. */
+  private readonly judged = new Map<string, OrderResult>();
 
   constructor(
     module: Uint8Array,
@@ -61,7 +64,11 @@ export class OrderTester {
     try {
       const options = { strictFloat, targetEnv: targetEnv(this.environment) };
       runPipeline(working, pipeline, { options, registry: this.registry });
-      return this.judge(outputBytes(working), strictFloat);
+      const output = outputBytes(working);
+      const key = `${strictFloat} ${BYTES_AS_TEXT.decode(output)}`;
+      const result = this.judged.get(key) ?? this.judge(output, strictFloat);
+      this.judged.set(key, result);
+      return result;
     } catch (error) {
       const isRefusal = error instanceof SpirvError && error.cause === undefined;
       return {

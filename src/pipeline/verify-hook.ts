@@ -98,5 +98,6 @@ export function verificationSummary({ checked, notChecked, coverage }: Verificat
   if (changed === 0) return "verification: no pass changed the module\n";
   const reach =
     checked > 0 && coverage ? `, on inputs that reach ${coverage.reached} of ${coverage.blocks} blocks` : "";
-  return `verification: tested ${checked} of the ${changed} passes that changed the module${reach}\n`;
+  const rest = notChecked.length > 0 ? `; ${notChecked.length} not checked` : "";
+  return `verification: tested ${checked} of the ${changed} passes that changed the module${reach}${rest}\n`;
 }

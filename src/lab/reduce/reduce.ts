@@ -61,7 +61,8 @@ export function findFailure(module: Uint8Array, pipeline: Pipeline, options: Fai
     reproducer = found;
   };
   try {
-    new Optimizer({ ...options, pipeline, verifyAfterAll: true, onFailure, print() {} }).run(module);
+    const checks = { validateAfterAll: true, verifyAfterAll: options.verifyAfterAll ?? true };
+    new Optimizer({ ...options, ...checks, pipeline, onFailure, print() {} }).run(module);
     return undefined;
   } catch (error) {
     if (!(error instanceof SpirvError) || !reproducer) throw error;
@@ -112,7 +113,9 @@ class Reducer {
     this.tests++;
     if (options.test) return options.test(module, pipeline);
     const verifyInputs = this.failure?.reproducer.inputs ?? options.verifyInputs;
-    const failure = findFailure(module, pipeline, { ...options, verifyInputs });
+    // Running the module is needless once the failure is known to be of another kind.
+    const verifyAfterAll = !this.failure || this.failure.reproducer.inputs !== undefined;
+    const failure = findFailure(module, pipeline, { ...options, verifyInputs, verifyAfterAll });
     if (!failure || failure.kind !== (this.failure ?? failure).kind) return false;
     this.failure = failure;
     return true;
