@@ -27,6 +27,8 @@ const NO_VERDICT = "no verdict";
 /** Faults that the specification names and spirv-val overlooks. docs/validator.md cites the rule for each. */
 const STRICTER_ON_PURPOSE: readonly RegExp[] = [
   /^cfg\/continue-dominance/,
+  /^vendor\/type/,
+  /^id\/operand-kind Op\w*Kernel\w* needs a function/,
   /^function\/parameters function .* has \d+ parameters/,
   /^layout\/outside-block OpExtInst/,
   /^operand\/malformed OpExtInst ends before its operand Value/,

@@ -1,18 +1,18 @@
 import { type Inst, Section } from "../../ir/handles.js";
 import { Op } from "../../spirv/enums.js";
-import { ExtSet } from "../../spirv/grammar.js";
+import { type ExtImport, ExtSet } from "../../spirv/grammar.js";
 import { printable } from "../../spirv/strings.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { checkCapabilities } from "../features/availability.js";
 import { Operation, type OperationTable } from "../operations/signatures.js";
 import { RESULT } from "../operations/type-rules.js";
+import { vendorSetTable } from "../operations/vendor-operations.js";
 import { checkDebugInfo } from "./debug-info.js";
 import { glslTable } from "./glsl.js";
 import { openClTable } from "./opencl.js";
 import { checkReflection } from "./reflection.js";
 
-let glsl: OperationTable<number> | undefined;
-let openCl: OperationTable<number> | undefined;
+const tables = new Map<string, OperationTable<number>>();
 
 /** Extended instructions (§2.10), and the core's own debug instructions. */
 export const extendedRules: RuleFamily = {
@@ -37,16 +37,21 @@ function checkExtended(v: Validation, inst: Inst): void {
     checkDebugInfo(operation, imported);
   } else if (!imported.isNonSemantic && ir.isGlobal(inst) && ir.parent(inst) !== Section.Graphs) {
     v.fault(inst, "layout/outside-function", `an instruction of ${printable(imported.name)} must be inside a function`);
-  } else if (imported.set === ExtSet.Glsl) {
-    glsl ??= glslTable();
-    glsl.rules.get(number)?.(operation);
-  } else if (imported.set === ExtSet.OpenCl) {
-    openCl ??= openClTable();
-    openCl.rules.get(number)?.(operation);
+  } else if (entry && !imported.isNonSemantic) {
+    tableOf(imported).rules.get(number)?.(operation);
   } else if (entry && /^NonSemantic\.(Clspv|DebugPrintf)/.test(imported.name)) {
     if (!ir.types.isVoid(operation.result)) operation.reject("extended/type", RESULT, "void");
     if (imported.name.includes("Clspv")) checkReflection(operation);
   }
+}
+
+function tableOf({ name, set }: ExtImport): OperationTable<number> {
+  let table = tables.get(name);
+  if (!table) {
+    table = set === ExtSet.Glsl ? glslTable() : set === ExtSet.OpenCl ? openClTable() : vendorSetTable(name);
+    tables.set(name, table);
+  }
+  return table;
 }
 
 function checkSourceContinued(v: Validation, inst: Inst): void {

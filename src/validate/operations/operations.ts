@@ -9,6 +9,7 @@ import { addKernelOperations } from "./kernel-operations.js";
 import { OperationTable, onOperation } from "./signatures.js";
 import * as is from "./type-rules.js";
 import { RESULT } from "./type-rules.js";
+import { addVendorOperations } from "./vendor-operations.js";
 
 /** The operand and result types of the core instructions that compute a value from values. */
 export const operationRules: RuleFamily = {
@@ -21,6 +22,7 @@ export const operationRules: RuleFamily = {
       addConversions,
       addComposites,
       addKernelOperations,
+      addVendorOperations,
       addHints,
     ]) {
       add(table);

@@ -4,6 +4,11 @@ const VULKAN = { targetEnv: "vulkan1.1" };
 const DATA = `OpCapability ConstantDataKHR; OpExtension "SPV_KHR_constant_data";
   %t = OpTypeArray %uint %u2; %k = OpConstantDataKHR %t`;
 
+function minimumOfThree(code: string, operands: string): Case {
+  const base = snippet(code, `UMin3AMD ${operands}`, `%v = OpExtInst %uint %glsl UMin3AMD ${operands}`);
+  return { ...base, text: base.text.replace("GLSL.std.450", "SPV_AMD_shader_trinary_minmax") };
+}
+
 export const featureCases: readonly Case[] = [
   edited("feature/capability", "operations", "OpCapability DerivativeControl", ""),
   edited("feature/capability", "glsl-std", "OpCapability InterpolationFunction", ""),
@@ -105,6 +110,9 @@ export const operationCases: readonly Case[] = [
   edited("composite/index", "operations", "0 5 4294967295", "0 6 4294967295"),
   edited("misc/type", "operations", "OpAssumeTrueKHR %b", "OpAssumeTrueKHR %u"),
   edited("misc/type", "kernel", "OpLifetimeStart %whole", "OpLifetimeStart %floats"),
+  edited("vendor/type", "pipes", "OpReleaseEvent %user", "OpReleaseEvent %default"),
+  minimumOfThree(VALID, "%x %y %u1"),
+  minimumOfThree("vendor/type", "%x %y %c"),
   edited("pipe/type", "pipes", "OpReadPipe %uint %in", "OpReadPipe %uint %out"),
   edited("glsl/type", "glsl-std", "%vec2 %std Sin %f2", "%dvec2 %std Sin %d2"),
   edited("glsl/type", "glsl-std", "Determinant %m2", "Determinant %m32"),
