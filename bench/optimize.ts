@@ -8,10 +8,10 @@ import { geometricMean, median, quantile, sum } from "../src/lab/statistics.js";
 import { BUNDLED_SHADERS, codeBytes, readModules, scratchFolder } from "./support/modules.js";
 import { Peer } from "./support/peer.js";
 import { printMachine, printTable } from "./support/print.js";
-import { runOurs } from "./support/processes.js";
+import { ownCpuSeconds, runOurs } from "./support/processes.js";
 
 const WARM_ROUNDS = 3;
-const WARM_UP_MILLISECONDS = 2000;
+const WARM_UP_SECONDS = 4;
 /** A child's CPU time comes in whole milliseconds, so less than half of one cannot be told from none. */
 const PEER_RESOLUTION_SECONDS = 0.0005;
 
@@ -36,11 +36,11 @@ function batchSeconds(): number {
 const optimizer = new Optimizer({ flags });
 const timeEach = (): number[] =>
   modules.map(({ bytes }) => {
-    const start = performance.now();
+    const start = ownCpuSeconds();
     optimizer.run(bytes);
-    return (performance.now() - start) / 1000;
+    return ownCpuSeconds() - start;
   });
-for (const start = performance.now(); performance.now() - start < WARM_UP_MILLISECONDS; ) timeEach();
+for (const start = ownCpuSeconds(); ownCpuSeconds() - start < WARM_UP_SECONDS; ) timeEach();
 const rounds = Array.from({ length: WARM_ROUNDS }, timeEach);
 
 const results = modules.map(({ bytes, path }, index) => {
@@ -67,8 +67,13 @@ printTable({
   columns: ["time", "ours", "spirv-opt", "speed-up"],
   rows: [
     ["whole batch, cold, CPU s", batch, peerTotal, peerTotal / batch],
-    ["whole batch, warm, s", sum(all("ourSeconds")), peerTotal, peerTotal / sum(all("ourSeconds"))],
-    ["median module, warm, ms", 1000 * median(all("ourSeconds")), 1000 * median(all("peerSeconds")), median(speedUps)],
+    ["whole batch, warm, CPU s", sum(all("ourSeconds")), peerTotal, peerTotal / sum(all("ourSeconds"))],
+    [
+      "median module, warm, CPU ms",
+      1000 * median(all("ourSeconds")),
+      1000 * median(all("peerSeconds")),
+      median(speedUps),
+    ],
     ["the tenth with least speed-up", undefined, undefined, quantile(speedUps, 0.1)],
   ],
 });

@@ -60,10 +60,14 @@ export function startUpSeconds(program: string): number {
   return Math.min(...Array.from({ length: 9 }, () => mustRun([program, "--version"]).cpuSeconds));
 }
 
-/** The CPU seconds that this process spends on some work, its compiler and collector threads included. */
-export async function cpuSecondsOf(work: () => unknown): Promise<number> {
-  const before = process.cpuUsage();
-  await work();
-  const { user, system } = process.cpuUsage(before);
+/** The CPU seconds that this process has spent, its compiler and collector threads included. */
+export function ownCpuSeconds(): number {
+  const { user, system } = process.cpuUsage();
   return (user + system) / 1e6;
+}
+
+export async function cpuSecondsOf(work: () => unknown): Promise<number> {
+  const before = ownCpuSeconds();
+  await work();
+  return ownCpuSeconds() - before;
 }
