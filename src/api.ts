@@ -57,7 +57,7 @@ export function validate(input: ModuleInput, options: ValidateOptions = {}): Val
   let ir: Ir | undefined;
   try {
     const source = readModule(input, options);
-    ir = decodeSource(source);
+    ir = decodeSource(source, { keepsUndefinedIds: true });
     const diagnostics = locate(validateIr(ir, options), source);
     return { valid: !diagnostics.some(isError), diagnostics };
   } catch (error) {

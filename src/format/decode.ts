@@ -13,12 +13,17 @@ import { type FaultSink, Placement } from "./placement.js";
 
 const MAX_FAULTS = 100;
 
+export interface DecodeOptions {
+  /** Let a placeholder stand for each undefined id, for the validator to report. Such an IR is fit for nothing else. */
+  readonly keepsUndefinedIds?: boolean;
+}
+
 /** Builds the IR of a binary. It throws for what the IR cannot hold, and leaves lesser faults in `readFaults`. */
-export function decode(bytes: Uint8Array): Ir {
+export function decode(bytes: Uint8Array, { keepsUndefinedIds = false }: DecodeOptions = {}): Ir {
   const { words, bigEndian } = bytesToWords(bytes);
   const ir = new Ir(words.length);
   ir.header = { version: words[1] >>> 0, generator: words[2], bound: words[3] >>> 0, schema: words[4], bigEndian };
-  new Decoder(ir, words).run();
+  new Decoder(ir, words).run(keepsUndefinedIds);
   return ir;
 }
 
@@ -46,7 +51,7 @@ class Decoder implements FaultSink {
     this.byId = new Int32Array(Math.min(ir.header.bound, 4 * words.length));
   }
 
-  run(): void {
+  run(keepsUndefinedIds: boolean): void {
     const { ir, words } = this;
     const firstInst = ir.handleBound as Inst;
     this.defineAll();
@@ -63,7 +68,7 @@ class Decoder implements FaultSink {
       placement.place(inst++ as Inst, op, traits);
     }
     placement.endModule();
-    if (this.undefinedIds.length > 0 && !this.hasUnknownOpcode)
+    if (this.undefinedIds.length > 0 && !this.hasUnknownOpcode && !keepsUndefinedIds)
       throw new SpirvError([...this.faults, ...this.undefinedIds]);
     if (this.pinned.length > 0) ir.append(Section.Hidden, ir.create(PseudoOp.Pin, NONE, this.pinned));
     for (const fn of this.frozenAt.map((unknown) => ir.functionOf(unknown))) if (fn) ir.stateOf(fn).frozen = true;

@@ -1,4 +1,4 @@
-import type { Inst } from "../ir/handles.js";
+import { type Inst, Section } from "../ir/handles.js";
 import type { Ir } from "../ir/ir.js";
 import { forEachInModule } from "../ir/traversal.js";
 import { type Diagnostic, fail, SpirvError } from "../spirv/diagnostic.js";
@@ -7,7 +7,7 @@ import { targetEnv } from "../spirv/target-env.js";
 import type { Version } from "../spirv/version.js";
 import { type Assembly, assembleText, statedVersion } from "./assemble.js";
 import { hasMagic, wordsToBytes } from "./binary.js";
-import { decode } from "./decode.js";
+import { type DecodeOptions, decode } from "./decode.js";
 import { isHexText, parseHexText } from "./hex-text.js";
 import { decodeText } from "./text-encoding.js";
 
@@ -91,16 +91,18 @@ export function locate(diagnostics: readonly Diagnostic[], { assembly }: ModuleS
 }
 
 /** The IR of a source, with the names that its text gave to ids. */
-export function decodeSource(source: ModuleSource): Ir {
+export function decodeSource(source: ModuleSource, options?: DecodeOptions): Ir {
   const { bytes, assembly } = source;
-  if (!assembly) return decode(bytes);
+  if (!assembly) return decode(bytes, options);
   try {
-    const ir = decode(bytes);
+    const ir = decode(bytes, options);
     const textNames = new Map<Inst, string>();
-    forEachInModule(ir, (inst) => {
+    const noteName = (inst: Inst): void => {
       const name = assembly.names.get(ir.inputId(inst));
       if (name !== undefined) textNames.set(inst, name);
-    });
+    };
+    forEachInModule(ir, noteName);
+    ir.children(Section.Hidden).forEach(noteName);
     ir.textNames = textNames;
     return ir;
   } catch (error) {

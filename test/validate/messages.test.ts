@@ -40,6 +40,12 @@ test("independent faults are all reported in order, and those that follow from o
   ]);
 });
 
+test("an undefined id is reported once, by name, and hides no other fault", () => {
+  const faults = faultsOf("%a = OpIAdd %uint %typo %x; %b = OpIAdd %uint %typo %a; %d = OpFNegate %float %x");
+  expect(faults.map(({ code }) => code)).toEqual(["id/undefined", "arithmetic/type"]);
+  expect(faults[0].message).toContain('"typo"');
+});
+
 test("the list of faults has an end", () => {
   const faults = faultsOf(Array.from({ length: 500 }, (_, i) => `%v${i} = OpFNegate %float %x`).join(";"));
   expect(faults).toHaveLength(MAX_FAULTS + 1);

@@ -122,7 +122,16 @@ export class IdChecker {
 
   private isPresent(inst: Inst, def: Inst): boolean {
     const { ir } = this;
-    if (ir.parent(def)) return ir.op(def) !== PseudoOp.Placeholder && this.isSound(def);
+    if (ir.op(def) === PseudoOp.Placeholder) {
+      // An instruction outside the grammar may define it.
+      if (ir.hasUnknownWords || !this.v.isFirst(`undefined ${def}`)) return false;
+      return this.reject(
+        inst,
+        "id/undefined",
+        `${opName(ir.op(inst))} refers to ${this.v.name(def)}, which is never defined`,
+      );
+    }
+    if (ir.parent(def)) return this.isSound(def);
     const what = def ? `a result of ${opName(ir.op(def))} that is no longer in the module` : "nothing";
     return this.reject(inst, "id/undefined", `${opName(ir.op(inst))} refers to ${what}`);
   }

@@ -236,6 +236,7 @@ const MUTATIONS: readonly (readonly [string, number, Mutation])[] = [
   ["block order", 1, moveBlock],
   ["order", 3, move],
   ["removal", 4, remove(({ id }) => id === 0)],
+  ["lost definition", 1, remove(({ id }) => id !== 0)],
   ["lost decoration", 2, remove(({ op }) => op === Op.Decorate || op === Op.MemberDecorate)],
   ["lost capability", 2, remove(({ op }) => op === Op.Capability || op === Op.Extension)],
   ["duplicate", 3, duplicate],
