@@ -177,6 +177,9 @@ class LayoutChecker {
       const place = (): string => `${this.memberName(struct, member)} is at offset ${offset}`;
       if (offset % alignment !== 0) this.fault(struct, "offset", `${place()}, which is not a multiple of ${alignment}`);
       else if (offset < free) this.fault(struct, "overlap", `${place()}, but the member before it takes ${free} bytes`);
+      if (ir.op(type) === Op.TypeRuntimeArray && member !== placed[placed.length - 1].member) {
+        this.fault(struct, "overlap", `${place()}, but as a runtime array it must have the highest offset`);
+      }
       if (ir.op(withoutArrays(v, type)) === Op.TypeMatrix) this.checkMatrix(struct, member, matrices);
       this.checkArrays(type, matrices);
       const isPadded = isArrayType(ir, type) || ir.op(type) === Op.TypeStruct;

@@ -1,24 +1,24 @@
 import { type Inst, NONE, Section } from "../../ir/handles.js";
-import { Capability, Decoration, Op, OperandKind, StorageClass } from "../../spirv/enums.js";
-import { enumerantName } from "../../spirv/grammar.js";
+import { Capability, Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { Version } from "../../spirv/version.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { dataTypeOf, globalVariables, perRun, standalone, storageName } from "../environment/run.js";
 import { distinctParts, isBlockType, membersOf, TypeTable, withoutArray } from "../environment/type-facts.js";
-import { type Entry, entriesOf, entriesReaching, entryName, usesInCode } from "../stages/stages.js";
+import { type Entry, entriesOf, entriesUsing, entryName } from "../stages/stages.js";
+import { decorationName } from "./names.js";
 
 /** The decorations that buffers and other resources need, and where explicit layout is out of place. */
 export const resourceRules: RuleFamily = {
   module(v) {
     const { ir } = v;
-    for (const variable of v.isVulkan || v.env.api === "opengl" ? globalVariables(v) : []) {
-      if (v.isVulkan) checkBlock(v, variable);
-      checkBinding(v, variable);
-    }
     if (ir.features.has(Capability.WorkgroupMemoryExplicitLayoutKHR)) {
       for (const entry of entriesOf(v)) checkWorkgroupBlocks(v, entry);
     }
     if (!v.isVulkan) return;
+    for (const variable of globalVariables(v)) {
+      checkBlock(v, variable);
+      checkBinding(v, variable);
+    }
     checkPushConstantUses(v);
     for (let type = ir.first(Section.Globals); type; type = ir.next(type)) {
       if (ir.op(type) === Op.TypePointer && ir.isResultType(type)) checkLayoutIsAllowed(v, type);
@@ -45,18 +45,12 @@ function checkBinding(v: Validation, variable: Inst): void {
   const { ir } = v;
   const storage: StorageClass = ir.literal(variable, 0);
   const isBuffer = storage === StorageClass.Uniform || storage === StorageClass.StorageBuffer;
-  if (!isBuffer && !(v.isVulkan && storage === StorageClass.UniformConstant)) return;
-  if (!v.isVulkan && !isBlockType(ir, dataTypeOf(ir, variable))) return;
-  for (const kind of v.isVulkan ? [Decoration.DescriptorSet, Decoration.Binding] : [Decoration.Binding]) {
+  if (!isBuffer && storage !== StorageClass.UniformConstant) return;
+  for (const kind of [Decoration.DescriptorSet, Decoration.Binding]) {
     if (ir.decorations.has(variable, kind) || ir.decorations.has(variable, Decoration.BuiltIn)) continue;
-    if (!v.isVulkan && usersAmongEntries(v, variable).size === 0) continue;
-    const message = `the resource ${v.name(variable)} needs a ${enumerantName(OperandKind.Decoration, kind)} decoration`;
+    const message = `the resource ${v.name(variable)} needs a ${decorationName(kind)} decoration`;
     v.fault(variable, "resource/binding", message, standalone(v, "UniformConstant-06677"));
   }
-}
-
-function usersAmongEntries(v: Validation, variable: Inst): Set<Entry> {
-  return new Set(usesInCode(v, variable).flatMap((use) => entriesReaching(v, use)));
 }
 
 function checkPushConstantUses(v: Validation): void {
@@ -64,7 +58,7 @@ function checkPushConstantUses(v: Validation): void {
   if (blocks.length < 2 || v.ir.features.has(Capability.PushConstantBanksNV)) return;
   const served = new Set<Entry>();
   for (const variable of blocks) {
-    for (const entry of usersAmongEntries(v, variable)) {
+    for (const entry of entriesUsing(v, variable)) {
       if (served.has(entry)) {
         const message = `${entryName(v, entry)} uses more than one PushConstant variable`;
         v.fault(variable, "resource/push-constants", message, standalone(v, "OpEntryPoint-06674"));
@@ -88,13 +82,16 @@ function checkWorkgroupBlocks(v: Validation, entry: Entry): void {
   }
 }
 
+const MEMBER_LAYOUT = [Decoration.Offset, Decoration.MatrixStride, Decoration.RowMajor, Decoration.ColMajor];
+
 function hasLayoutDecoration(v: Validation, type: Inst): boolean {
   const { ir } = v;
   if (!ir.firstWeakUse(type)) return false;
+  if (ir.decorations.has(type, Decoration.Offset)) return true;
   if (ir.op(type) !== Op.TypeStruct)
     return !ir.types.isPointer(type) && ir.decorations.has(type, Decoration.ArrayStride);
   const members = membersOf(v, type);
-  return isBlockType(ir, type) || members.any(Decoration.Offset) || members.any(Decoration.MatrixStride);
+  return isBlockType(ir, type) || MEMBER_LAYOUT.some((kind) => members.any(kind));
 }
 
 /** A part of each type that has a layout decoration, or NONE. */

@@ -5,7 +5,7 @@ import { isTypeOp, isVariable } from "../../spirv/opcodes.js";
 import type { Validation } from "../context.js";
 import { type Expectation, expectation } from "../environment/expectations.js";
 import { standalone, storageList, storageName } from "../environment/run.js";
-import { Holds, holds, isArrayType } from "../environment/type-facts.js";
+import { Holds, holds, isArrayType, isBlockType } from "../environment/type-facts.js";
 import { requireCapability } from "../features/availability.js";
 import { decorationName } from "./names.js";
 import { checkAccessLimit, checkComponent, checkRoundingMode, checkUniform } from "./special.js";
@@ -163,6 +163,14 @@ export function checkDecorationUse(v: Validation, decoration: Inst, subject: Ins
     case Decoration.NonWritable:
     case Decoration.NonReadable:
       checkAccessLimit(v, decoration, subject);
+      break;
+    case Decoration.ArrayStride:
+      if (!isArrayType(ir, subject) || !isBlockType(ir, ir.operand(subject, 0))) break;
+      v.fault(
+        decoration,
+        "decoration/target",
+        "an array of blocks is an array of descriptors, so it has no ArrayStride",
+      );
       break;
     case Decoration.ArrayStrideIdEXT:
       if (isArrayType(ir, subject) && holds(v, subject, Holds.Descriptor)) break;

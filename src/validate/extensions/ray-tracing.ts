@@ -9,6 +9,7 @@ import {
   constant,
   type Expectation,
   either,
+  expectation,
   expectOperand,
   expectResult,
   FLOAT32,
@@ -31,11 +32,21 @@ const TRANSFORM = matrixOf(POINT, 4);
 const PAYLOAD = variableIn(StorageClass.RayPayloadKHR, StorageClass.IncomingRayPayloadKHR);
 const ACCELERATION_STRUCTURE = ofType(Op.TypeAccelerationStructureKHR);
 const RAY_QUERY = pointerTo(ofType(Op.TypeRayQueryKHR));
+const QUERY_ORIGINS = [Op.Variable, Op.FunctionParameter, Op.AccessChain];
+const DECLARED_RAY_QUERY = expectation(
+  () => `a variable, a parameter or an access chain that is ${RAY_QUERY.text()}`,
+  (ir, type, value) => QUERY_ORIGINS.includes(ir.op(value)) && RAY_QUERY.fits(ir, type, value),
+);
+const HIT_OBJECT_NV = pointerTo(ofType(Op.TypeHitObjectNV));
+const HIT_OBJECT_EXT = pointerTo(ofType(Op.TypeHitObjectEXT));
+const ATTRIBUTES_EXT = variableIn(StorageClass.HitObjectAttributeEXT);
+/** The integer operands of hit-object instructions that cannot be signed. */
+const UNSIGNED_OPERAND = /^(Cull ?mask|Hit Kind|Miss Index|SBT (Record )?(Offset|Stride)|SBT Index)$/i;
 
 /** The ray instructions name their operands alike, so the grammar's name tells what each must be. The rest are integers. */
 const OPERANDS: readonly (readonly [RegExp, Expectation])[] = [
   [/^Accel/, ACCELERATION_STRUCTURE],
-  [/^Ray ?Query$/, RAY_QUERY],
+  [/^Ray ?Query$/, DECLARED_RAY_QUERY],
   [/Origin$|Direction$/, POINT],
   [/T ?min$|T ?max$|Time$|^Hit ?T$|^Hit$/i, FLOAT32],
   [/^Payload$/, PAYLOAD],
@@ -64,7 +75,7 @@ const RANGES: readonly (readonly [Op, Op])[] = [
   [Op.RayQueryGetIntersectionTriangleVertexPositionsKHR, Op.RayQueryGetIntersectionTriangleVertexPositionsKHR],
   [Op.RayQueryGetIntersectionClusterIdNV, Op.HitObjectIsMissEXT],
   [Op.RayQueryGetIntersectionSpherePositionNV, Op.RayQueryIsLSSHitNV],
-  [Op.HitObjectRecordHitMotionNV, Op.ReorderThreadWithHintNV],
+  [Op.HitObjectGetWorldToObjectNV, Op.ReorderThreadWithHintNV],
   [Op.HitObjectRecordFromQueryEXT, Op.HitObjectGetRayTMaxEXT],
 ];
 
@@ -94,14 +105,21 @@ function lookUp(table: readonly (readonly [RegExp, Expectation])[], name: string
   return table.find(([pattern]) => pattern.test(name))?.[1] ?? INT32;
 }
 
+function operandExpectation(instruction: string, operand: string): Expectation {
+  const isExt = instruction.endsWith("EXT");
+  if (operand === "Hit Object") return isExt ? HIT_OBJECT_EXT : HIT_OBJECT_NV;
+  if (isExt && operand.includes("Attribute")) return ATTRIBUTES_EXT;
+  if (isExt && operand.includes("Query")) return RAY_QUERY;
+  return instruction.startsWith("OpHitObject") && UNSIGNED_OPERAND.test(operand) ? UINT32 : lookUp(OPERANDS, operand);
+}
+
 function checkRayInstruction(v: Validation, inst: Inst): void {
   const { ir } = v;
   const name = opName(ir.op(inst));
   const operands = instructions.get(ir.op(inst))?.operands ?? [];
-  const hitObject = pointerTo(ofType(name.endsWith("EXT") ? Op.TypeHitObjectEXT : Op.TypeHitObjectNV));
   if (ir.typeOf(inst)) expectResult(v, inst, lookUp(RESULTS, name));
   operands.forEach((operand, index) => {
-    expectOperand(v, inst, index, operand.name === "Hit Object" ? hitObject : lookUp(OPERANDS, operand.name));
+    expectOperand(v, inst, index, operandExpectation(name, operand.name));
   });
   if (name.includes("Reorder")) {
     limitStages(v, inst, Stage.RayGeneration, name);

@@ -86,6 +86,9 @@ export function checkImageOperands(v: Validation, inst: Inst, index: number, ima
   const mask = index < ir.operandCount(inst) ? ir.literal(inst, index) : Mask.None;
   const problem = combinationProblem(v, mask, image, access);
   if (problem) v.fault(inst, "image/operands", problem);
+  else if (v.env.api === "opencl" && access === Access.Write && index < ir.operandCount(inst)) {
+    v.fault(inst, "image/operands", "in OpenCL, OpImageWrite has no image operands");
+  }
   let next = index + 1;
   for (let rest = mask & WITH_PARAMETERS; rest !== 0; rest &= rest - 1) {
     const bit: Mask = rest & -rest;
@@ -142,11 +145,6 @@ function combinationProblem(v: Validation, mask: number, image: Image, access: A
   if (mask & (Mask.MakeTexelAvailable | Mask.MakeTexelVisible) && !(mask & Mask.NonPrivateTexel)) {
     return "MakeTexelAvailable and MakeTexelVisible need NonPrivateTexel";
   }
-  if (
-    v.env.api === "opencl" &&
-    (access === Access.Write || (mask & Mask.ConstOffset && access & (Access.Read | Access.ExplicitLod)))
-  ) {
-    return "OpenCL has no ConstOffset, and no image operands on a write";
-  }
-  return undefined;
+  const isKernelRead = v.env.api === "opencl" && access & (Access.Read | Access.ExplicitLod);
+  return isKernelRead && mask & Mask.ConstOffset ? "OpenCL has no ConstOffset" : undefined;
 }

@@ -17,6 +17,7 @@ export enum Usage {
 export interface Image {
   readonly sampledType: Inst;
   readonly dim: Dim;
+  readonly depth: number;
   readonly arrayed: number;
   readonly multisampled: number;
   readonly usage: Usage;
@@ -27,6 +28,7 @@ export function readImage(ir: Ir, type: Inst): Image {
   return {
     sampledType: ir.operand(type, 0),
     dim: ir.literal(type, 1),
+    depth: ir.literal(type, 2),
     arrayed: ir.literal(type, 3),
     multisampled: ir.literal(type, 4),
     usage: ir.literal(type, 5),
@@ -55,7 +57,7 @@ export const imageTypeRules: RuleFamily = {
   instructions(on) {
     on(Op.TypeImage, (v, inst) => {
       const image = readImage(v.ir, inst);
-      const problem = universalProblem(v.ir, inst, image) ?? clientProblem(v, inst, image);
+      const problem = universalProblem(v.ir, image) ?? clientProblem(v, inst, image);
       if (problem) v.fault(inst, "image/type", problem[0], standalone(v, problem[1]));
     });
     on(Op.TypeSampledImage, (v, inst) => {
@@ -65,18 +67,18 @@ export const imageTypeRules: RuleFamily = {
   },
 };
 
-function universalProblem(ir: Ir, inst: Inst, image: Image): Problem | undefined {
+function universalProblem(ir: Ir, image: Image): Problem | undefined {
   const { types, features } = ir;
   const { sampledType, dim, usage } = image;
   if (!types.isVoid(sampledType) && !types.isInt(sampledType) && !types.isFloat(sampledType)) {
     return ["the sampled type of an image must be void, an integer or a float", "OpTypeImage-04656"];
   }
-  if (ir.literal(inst, 2) > 2 || usage > 2) return ["the Depth and Sampled operands of an image must be 0, 1 or 2"];
+  if (image.depth > 2 || usage > 2) return ["the Depth and Sampled operands of an image must be 0, 1 or 2"];
   if (image.arrayed > 1 || image.multisampled > 1) return ["the Arrayed and MS operands of an image must be 0 or 1"];
   if (dim === Dim.SubpassData || dim === Dim.TileImageDataEXT) {
     if (usage !== Usage.Storage) return [`a ${dimName(dim)} image must have Sampled 2`, "OpTypeImage-06214"];
     if (image.format !== ImageFormat.Unknown) return [`a ${dimName(dim)} image must have the format Unknown`];
-    if (dim === Dim.TileImageDataEXT && (types.isVoid(sampledType) || ir.literal(inst, 2) || image.arrayed)) {
+    if (dim === Dim.TileImageDataEXT && (types.isVoid(sampledType) || image.depth || image.arrayed)) {
       return ["a tile image must have a sampled type, and be neither a depth image nor arrayed"];
     }
   } else if (image.multisampled && usage === Usage.Storage && !features.has(Capability.StorageImageMultisample)) {

@@ -195,13 +195,19 @@ function texelType(v: Validation, inst: Inst, access: Access, form: number): Ins
   return NONE;
 }
 
+function texelExpectation(v: Validation, image: Image, access: Access, form: number): Expectation {
+  if (form & Dref && access !== Access.Gather) return NUMBER;
+  if (access === Access.Write) return NUMBERS;
+  if (access !== Access.Read || v.isVulkan) return FOUR_NUMBERS;
+  if (v.env.api !== "opencl") return NUMBERS;
+  return image.depth ? FLOAT : FOUR_NUMBERS;
+}
+
 function checkTexel(v: Validation, inst: Inst, image: Image, access: Access, form: number): void {
   const { ir } = v;
   const type = texelType(v, inst, access, form);
   if (!type) return;
-  const isComparison = form & Dref && access !== Access.Gather;
-  const isLoose = access === Access.Write || (access === Access.Read && !v.isVulkan);
-  const expected = isComparison ? NUMBER : isLoose ? NUMBERS : FOUR_NUMBERS;
+  const expected = texelExpectation(v, image, access, form);
   const { sampledType } = image;
   if (!expected.fits(ir, type, NONE)) {
     const message = `the texel of ${opName(ir.op(inst))} must be ${expected.text()}, not ${v.name(type)}`;

@@ -6,16 +6,7 @@ import type { FaultDetails, RuleFamily, Validation } from "../context.js";
 import { builtInName } from "../decorations/names.js";
 import { dataTypeOf, globalVariables, standalone, storageName } from "../environment/run.js";
 import { isArrayType, membersOf, withoutArray, withoutArrays } from "../environment/type-facts.js";
-import {
-  type Entry,
-  entriesOf,
-  entriesReaching,
-  entryName,
-  findMode,
-  Stage,
-  stageList,
-  usesInCode,
-} from "../stages/stages.js";
+import { type Entry, entriesOf, entriesUsing, entryName, findMode, Stage, stageList } from "../stages/stages.js";
 import { type BuiltInRule, builtInRule, isNeverMember } from "./built-in-table.js";
 
 /** A built-in that a variable holds, as a whole or in one member of its block. */
@@ -45,7 +36,7 @@ export const builtInRules: RuleFamily = {
         const message = `the built-in ${v.name(variable)} cannot have a Location or Component`;
         v.fault(variable, "built-in/location", message, standalone(v, "Location-04915"));
       }
-      const users = new Set(usesInCode(v, variable).flatMap((use) => entriesReaching(v, use)));
+      const users = entriesUsing(v, variable);
       for (const each of builtIns) checkBuiltIn(v, each, users);
     }
   },
@@ -82,10 +73,6 @@ function checkStruct(v: Validation, struct: Inst): void {
   const outer = ir.users(struct).find((user) => ir.op(user) === Op.TypeStruct);
   if (outer) v.fault(outer, "built-in/nested", `${v.name(struct)} holds built-ins, so no struct can contain it`);
   if (!v.isVulkan) return;
-  if (members.any(Decoration.Location) || members.any(Decoration.Component)) {
-    const message = `the built-ins of ${v.name(struct)} cannot have a Location or Component`;
-    v.fault(struct, "built-in/location", message, standalone(v, "Location-04915"));
-  }
   for (let member = 0; member < ir.operandCount(struct); member++) {
     const builtIn = members.value(member, Decoration.BuiltIn);
     if (builtIn !== undefined && !builtInRule(builtIn)?.arrayedIn)
@@ -121,9 +108,7 @@ function checkWorkgroupSize(v: Validation, constant: Inst): void {
   }
   if (!v.isVulkan) return;
   checkType(v, constant, BuiltIn.WorkgroupSize, ir.typeOf(constant));
-  for (const use of usesInCode(v, constant)) {
-    for (const entry of entriesReaching(v, use)) checkStage(v, use, BuiltIn.WorkgroupSize, entry);
-  }
+  for (const entry of entriesUsing(v, constant)) checkStage(v, constant, BuiltIn.WorkgroupSize, entry);
 }
 
 function checkInterface(v: Validation, entry: Entry, held: ReadonlyMap<Inst, readonly HeldBuiltIn[]>): void {

@@ -49,6 +49,11 @@ const NEVER_TAKE_POINTER_OPS = [
   Op.CompositeInsert,
   Op.Bitcast,
   Op.ConvertPtrToU,
+  Op.TraceNV,
+  Op.TraceMotionNV,
+  Op.ExecuteCallableNV,
+  Op.FetchMicroTriangleVertexPositionNV,
+  Op.FetchMicroTriangleVertexBarycentricNV,
   ...SUBGROUP_OPS,
 ];
 

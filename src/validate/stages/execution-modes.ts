@@ -186,8 +186,9 @@ function checkWorkgroupSize(v: Validation, entry: Entry): void {
   if (!(entry.stage & (Stage.Workgroups | Stage.Kernel))) return;
   const literal = findMode(v, entry, Mode.LocalSize);
   const byId = findMode(v, entry, Mode.LocalSizeId);
-  if (literal && !byId) checkDimensions(v, entry, literal, ir.operands(literal, 2));
-  if (byId)
+  const last = entry.modes.findLast((mode) => mode === literal || mode === byId);
+  if (last === literal) checkDimensions(v, entry, literal, ir.operands(literal, 2));
+  if (last === byId)
     checkDimensions(
       v,
       entry,

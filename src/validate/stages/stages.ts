@@ -126,6 +126,11 @@ export function entryName(v: Validation, entry: Entry): string {
   return `the ${enumerantName(OperandKind.ExecutionModel, entry.model)} entry point ${v.name(entry.fn)}`;
 }
 
+/** The entry points that statically use a global. */
+export function entriesUsing(v: Validation, global: Inst): Set<Entry> {
+  return new Set(usesInCode(v, global).flatMap((use) => entriesReaching(v, use)));
+}
+
 /** The instructions in functions that name a global, through other globals too. One is kept for each function. */
 export function usesInCode({ ir }: Validation, global: Inst): Inst[] {
   const uses: Inst[] = [];

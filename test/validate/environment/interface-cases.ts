@@ -94,6 +94,16 @@ const strided = (stride: number): string =>
   `${block("%array2_float, Offset 0", "%float, Offset 32")}; OpDecorate %array2_float ArrayStride ${stride}`;
 
 export const layoutCases: readonly Case[] = [
+  universal("%r = OpTypePointer Uniform %array2_block_int", [
+    "",
+    "OpDecorate %array2_block_int ArrayStride 4",
+    "decoration/target",
+  ]),
+  vulkan(block("%int, Offset 0", "%words, Offset 16").replaceAll("Uniform", "StorageBuffer"), [
+    "Offset 0",
+    "Offset 32",
+    "layout/overlap",
+  ]),
   vulkan(
     PACKED_VECTOR,
     ["Offset 4", "Offset 6", "layout/offset"],
