@@ -11,13 +11,20 @@ export const flattenDecorations = wholeModulePass(
 /** Afterwards each decoration has one target, so a pass can edit it without touching another's. */
 export function flattenDecorationGroups(ir: Ir): void {
   const annotations = ir.children(Section.Annotations);
+  if (!annotations.some((inst) => ir.op(inst) === Op.DecorationGroup)) return;
+  // Groups may repeat a decoration, but few kinds may be given twice directly.
+  const present = new Set(annotations.map((inst) => keyOf(ir.op(inst), ir.operands(inst))));
   for (const inst of annotations) {
-    if (ir.op(inst) === Op.GroupDecorate || ir.op(inst) === Op.GroupMemberDecorate) expand(ir, inst);
+    if (ir.op(inst) === Op.GroupDecorate || ir.op(inst) === Op.GroupMemberDecorate) expand(ir, inst, present);
   }
   for (const inst of annotations) if (ir.op(inst) === Op.DecorationGroup) ir.erase(inst);
 }
 
-function expand(ir: Ir, application: Inst): void {
+function keyOf(op: Op, operands: readonly number[]): string {
+  return `${op} ${operands}`;
+}
+
+function expand(ir: Ir, application: Inst, present: Set<string>): void {
   const isForMembers = ir.op(application) === Op.GroupMemberDecorate;
   const [group, ...targets] = ir.operands(application);
   const decorations = ir.decorations.all(group);
@@ -25,7 +32,9 @@ function expand(ir: Ir, application: Inst): void {
     const target = targets.slice(i, i + (isForMembers ? 2 : 1));
     for (const decoration of decorations) {
       const op = isForMembers ? memberForm(ir.op(decoration)) : ir.op(decoration);
-      ir.insertBefore(application, ir.create(op, NONE, [...target, ...ir.operands(decoration, 1)]));
+      const operands = [...target, ...ir.operands(decoration, 1)];
+      if (!present.has(keyOf(op, operands))) ir.insertBefore(application, ir.create(op, NONE, operands));
+      present.add(keyOf(op, operands));
     }
   }
   ir.erase(application);
