@@ -22,8 +22,8 @@ checkEach(filesUnder(process.argv.slice(2), /\.spv(asm)?$/), (file) => {
   const preserve = ["--preserve-numeric-ids"];
   let binary: Uint8Array = readFileSync(file);
   if (file.endsWith(".spvasm")) {
-    const ours = assemble(decodeText(binary), { preserveNumericIds: true });
-    binary = reference("spirv-as", preserve, binary);
+    const ours = assemble(decodeText(binary), { preserveNumericIds: true, targetEnv: "spv1.6" });
+    binary = reference("spirv-as", [...preserve, "--target-env", "spv1.6"], binary);
     expectSame("assembling", ours, binary);
   }
   const raw = disassemble(binary, { rawIds: true });

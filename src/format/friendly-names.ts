@@ -5,7 +5,7 @@ import type { InstructionWords, TextContext } from "./instruction-text.js";
 import { numberText } from "./number-text.js";
 
 /** Nested types build their names from one another's, so without a limit the text would grow quadratically. */
-const MAX_NAME_LENGTH = 4096;
+const MAX_NAME_LENGTH = 256;
 const INTEGER_NAMES: Readonly<Record<number, string>> = { 8: "char", 16: "short", 32: "int", 64: "long" };
 const FLOAT_NAMES: Readonly<Record<number, string>> = { 16: "half", 32: "float", 64: "double" };
 const ENCODING_NAMES: Readonly<Record<number, string>> = {
