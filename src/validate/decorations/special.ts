@@ -7,6 +7,7 @@ import type { Validation } from "../context.js";
 import { NUMBER, scalarOrVector } from "../environment/expectations.js";
 import { dataTypeOf, standalone, storageList } from "../environment/run.js";
 import { isBlockType, withoutArray, withoutArrays } from "../environment/type-facts.js";
+import { readImage, Usage } from "../images/image-types.js";
 import { checkExecutionScope } from "../sync/scopes.js";
 import { decorationName } from "./names.js";
 
@@ -51,8 +52,11 @@ export function checkAccessLimit(v: Validation, decoration: Inst, subject: Inst)
     case StorageClass.StorageBuffer:
       if (ir.decorations.has(type, Decoration.Block) || !type) return;
       break;
+    case StorageClass.UniformConstant:
+    case StorageClass.TileAttachmentQCOM:
+      if (ir.op(type) === Op.TypeTensorARM) return;
+      if (ir.op(type) === Op.TypeImage && readImage(ir, type).usage === Usage.Storage) return;
   }
-  if (ir.op(type) === Op.TypeTensorARM || (ir.op(type) === Op.TypeImage && ir.literal(type, 5) === 2)) return;
   const kinds = `a storage image, a uniform or storage buffer${allowsLocals ? ", or a Private or Function variable" : ""}`;
   v.fault(
     decoration,

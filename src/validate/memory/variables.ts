@@ -78,6 +78,7 @@ function checkSpecialStorage(v: Validation, inst: Inst, storage: StorageClass, t
   const fault = (message: string, rule?: string): void =>
     v.fault(inst, "variable/storage", message, standalone(v, rule));
   const has = (kind: Decoration): boolean => ir.decorations.has(inst, kind);
+  const isBlock = (part: Inst): boolean => ir.decorations.has(part, Decoration.Block);
   const element = withoutArrays(v, type);
   const dim = ir.op(element) === Op.TypeImage ? ir.literal(element, 1) : undefined;
   if (storage === StorageClass.TileImageEXT && ir.op(inst) === Op.Variable) {
@@ -88,9 +89,10 @@ function checkSpecialStorage(v: Validation, inst: Inst, storage: StorageClass, t
     if (has(Decoration.DescriptorSet) && has(Decoration.Binding)) return;
     fault("a tile attachment needs DescriptorSet and Binding", "TileAttachmentQCOM-10695");
   } else if (storage === StorageClass.Workgroup && ir.features.isStructured) {
-    if (ir.op(inst) === Op.UntypedVariableKHR && type && !ir.decorations.has(type, Decoration.Block)) {
+    if (ir.op(inst) === Op.UntypedVariableKHR && type && !isBlock(type)) {
       fault("an untyped Workgroup variable must hold a Block");
-    } else if (ir.op(type) === Op.TypeStruct && holds(v, type, Holds.Block)) {
+    } else if (ir.op(type) === Op.TypeStruct && [type, ...ir.operands(type)].some(isBlock)) {
+      if (!ir.users(inst).some((user) => ir.op(user) === Op.EntryPoint)) return;
       requireCapability(v, inst, "a block in Workgroup memory", Capability.WorkgroupMemoryExplicitLayoutKHR);
     }
   }

@@ -186,7 +186,8 @@ function checkWorkgroupSize(v: Validation, entry: Entry): void {
   if (!(entry.stage & (Stage.Workgroups | Stage.Kernel))) return;
   const literal = findMode(v, entry, Mode.LocalSize);
   const byId = findMode(v, entry, Mode.LocalSizeId);
-  const last = entry.modes.findLast((mode) => mode === literal || mode === byId);
+  // The built-in overrides the modes, and a later mode an earlier one.
+  const last = workgroupSizeObject(v) ? undefined : entry.modes.findLast((mode) => mode === literal || mode === byId);
   if (last === literal) checkDimensions(v, entry, literal, ir.operands(literal, 2));
   if (last === byId)
     checkDimensions(

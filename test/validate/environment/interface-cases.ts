@@ -36,6 +36,15 @@ export const stageCases: readonly Case[] = [
       "06434",
     ]),
   ),
+  universal(
+    "without LocalSize; mode LocalSize 0 1 1; OpDecorate %size BuiltIn WorkgroupSize; %size = OpConstantComposite %uint3 %uint_1 %uint_1 %uint_2",
+    ["%uint_2", "%uint_0", "mode/workgroup-size"],
+  ),
+  universal("%v = OpVariable %ptr_Workgroup_block_int Workgroup; unlisted %v", [
+    "unlisted %v",
+    "",
+    "feature/capability",
+  ]),
   withOptions(
     { targetEnv: "vulkan1.2", allowLocalSizeId: true },
     vulkan("without LocalSize; OpExecutionModeId %main LocalSizeId %uint_1 %uint_1 %uint_1"),
@@ -59,7 +68,11 @@ export const decorationCases: readonly Case[] = [
     "%int",
     "decoration/target",
   ]),
-  universal("OpDecorate %var_UniformConstant_image_2D_Storage NonReadable", ["_Storage", "", "decoration/target"]),
+  universal(
+    "OpDecorate %var_UniformConstant_image_2D_Storage NonReadable",
+    ["_Storage", "", "decoration/target"],
+    ["UniformConstant", "Private", "decoration/target"],
+  ),
   universal("OpDecorate %var_StorageBuffer_block_int Coherent", ["", "+VulkanMemoryModel", "decoration/memory-model"]),
   universal("OpDecorate %r FPRoundingMode RTZ; %r = OpFConvert %half %float_1; OpStore %in_StorageBuffer_half %r", [
     "%in_StorageBuffer",
