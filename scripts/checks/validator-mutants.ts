@@ -28,6 +28,8 @@ const NO_VERDICT = "no verdict";
 const STRICTER_ON_PURPOSE: readonly RegExp[] = [
   /^cfg\/continue-dominance/,
   /^vendor\/type/,
+  /^layout\/straddle .* starts 15 bytes after/,
+  /^decoration\/member .* OpMemberDecorateString/,
   /^id\/operand-kind Op\w*Kernel\w* needs a function/,
   /^function\/parameters function .* has \d+ parameters/,
   /^layout\/outside-block OpExtInst/,
@@ -80,8 +82,8 @@ const stricter = new Map<string, number>();
 
 function compare(mutant: Mutant, name: string, env: string, reference: string | undefined): void {
   const ours = validate(mutant.bytes, { targetEnv: env });
-  const isOverlooked = ({ code, message }: Diagnostic): boolean =>
-    STRICTER_ON_PURPOSE.some((pattern) => pattern.test(`${code} ${message}`));
+  const isOverlooked = ({ code, message, instruction }: Diagnostic): boolean =>
+    STRICTER_ON_PURPOSE.some((pattern) => pattern.test(`${code} ${message} ${instruction}`));
   if (reference === undefined && !ours.valid && ours.diagnostics.every(isOverlooked)) {
     const { code } = ours.diagnostics[0];
     stricter.set(code, (stricter.get(code) ?? 0) + 1);

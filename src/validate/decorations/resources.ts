@@ -122,6 +122,8 @@ function checkLayoutIsAllowed(v: Validation, pointer: Inst): void {
   const { ir } = v;
   const storage: StorageClass = ir.literal(pointer, 0);
   if (allowsLayout(v, storage)) return;
+  // A block in Workgroup memory is a matter of its capability, which is checked at the variable.
+  if (storage === StorageClass.Workgroup && ir.decorations.has(ir.operand(pointer, 1), Decoration.Block)) return;
   const part = laidOutParts(v).get(ir.operand(pointer, 1));
   if (!part) return;
   const message = `${storageName(storage)} memory has no explicit layout, but ${v.name(part)} is decorated with one`;
