@@ -28,8 +28,10 @@ export const loopFission = functionPass<number>(
   },
   (ir, fn, { options, argument: registers }) => {
     transformLoops<Halves>(ir, fn, options, MAX_GROWTH, {
-      considers: (loop) => loop.children.length === 0,
-      plan: (shape) => (livenessOf(ir, fn).pressure(shape.blocks) > registers ? findHalves(shape) : undefined),
+      plan(shape) {
+        const isInnermost = !shape.blocks.some((block) => block !== shape.header && ir.isLoopHeader(block));
+        return isInnermost && livenessOf(ir, fn).pressure(shape.blocks) > registers ? findHalves(shape) : undefined;
+      },
       apply: split,
     });
   },

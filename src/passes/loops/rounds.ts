@@ -1,5 +1,5 @@
 import { type Loop, loopsOf } from "../../analysis/loops.js";
-import type { Fn } from "../../ir/handles.js";
+import type { Block, Fn } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { withTables } from "../../ir/tables.js";
 import type { PassOptions } from "../pass.js";
@@ -9,8 +9,8 @@ import { type LoopShape, reshape, shapeOfLoop } from "./loop-shape.js";
 
 /** A change to single loops that copies their code. */
 export interface LoopTransform<Plan> {
-  /** A quick test that spares most loops any analysis. */
-  considers?(loop: Loop): boolean;
+  /** A quick test of a loop's header that spares most functions any analysis. */
+  considers?(header: Block): boolean;
   /** Decides without editing. `room` is how many instructions may still be added. */
   plan(shape: LoopShape, room: number): (Plan & { readonly growth: number }) | undefined;
   /** Further edits to an isolated loop, before its shape is read again. */
@@ -29,7 +29,7 @@ export function transformLoops<Plan>(
   limit: number,
   transform: LoopTransform<Plan>,
 ): boolean {
-  if (!ir.blocks(fn).some((block) => ir.isLoopHeader(block))) return false;
+  if (!ir.blocks(fn).some((block) => ir.isLoopHeader(block) && transform.considers?.(block) !== false)) return false;
   const start = ir.clock;
   let room = Math.min(limit, options.maxIdBound - ir.handleBound);
   const round = (): boolean => {
@@ -58,7 +58,8 @@ function planRound<Plan>(ir: Ir, fn: Fn, transform: LoopTransform<Plan>, room: n
   const waiting = new Set<Loop | undefined>();
   let left = room;
   for (const loop of loopsOf(ir, fn).all.toReversed()) {
-    const shape = waiting.has(loop) || transform.considers?.(loop) === false ? undefined : shapeOfLoop(ir, fn, loop);
+    const shape =
+      waiting.has(loop) || transform.considers?.(loop.header) === false ? undefined : shapeOfLoop(ir, fn, loop);
     const plan = shape && transform.plan(shape, left);
     if (shape && plan && plan.growth <= left && shape.canBeClosed()) {
       plans.push([shape, plan]);

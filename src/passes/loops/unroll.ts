@@ -1,7 +1,6 @@
-import type { Loop } from "../../analysis/loops.js";
 import { constantOf } from "../../eval/value.js";
 import { Builder } from "../../ir/builder.js";
-import { type Inst, NONE } from "../../ir/handles.js";
+import { type Block, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { LoopControl, Op } from "../../spirv/enums.js";
 import { removeDeadBranches } from "../control-flow/dead-branches.js";
@@ -26,7 +25,7 @@ export const loopUnroll = functionPass(
   },
   (ir, fn, { options }) => {
     const changed = transformLoops<{ trips: TripCount; continues: Continues }>(ir, fn, options, MAX_GROWTH, {
-      considers: (loop) => isMarked(ir, loop),
+      considers: (header) => isMarked(ir, header),
       plan(shape, room) {
         const size = sizeOf(shape);
         const continues = continuesOf(shape);
@@ -58,7 +57,7 @@ export const loopUnrollPartial = functionPass<number>(
   (ir, fn, { options, argument: factor }) => {
     if (factor === 1) return;
     transformLoops<{ trips: TripCount | undefined; continues: Continues }>(ir, fn, options, MAX_GROWTH, {
-      considers: (loop) => isMarked(ir, loop),
+      considers: (header) => isMarked(ir, header),
       plan(shape) {
         const continues = continuesOf(shape);
         if (continues === Continues.FromSwitches) return undefined;
@@ -75,8 +74,8 @@ export const loopUnrollPartial = functionPass<number>(
 /** A longer loop is unrolled partially as if its trip count were unknown. */
 const MAX_COUNTED_TRIPS = 65_536;
 
-function isMarked(ir: Ir, loop: Loop): boolean {
-  return loop.merge !== NONE && (ir.literal(ir.mergeInst(loop.header), 2) & LoopControl.Unroll) !== 0;
+function isMarked(ir: Ir, header: Block): boolean {
+  return ir.isLoopHeader(header) && (ir.literal(ir.mergeInst(header), 2) & LoopControl.Unroll) !== 0;
 }
 
 function sizeOf(shape: LoopShape): number {

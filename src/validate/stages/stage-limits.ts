@@ -1,5 +1,5 @@
 import type { Inst } from "../../ir/handles.js";
-import { ExecutionMode, Op, OperandKind, StorageClass } from "../../spirv/enums.js";
+import { Capability, ExecutionMode, Op, OperandKind, StorageClass } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { enumerantList, globalVariables, standalone, storageName } from "../environment/run.js";
@@ -87,7 +87,7 @@ export const stageLimitRules: RuleFamily = {
     on(DERIVATIVE_OPS, (v, inst) => {
       if (!entryOutside(v, inst, Stage.Fragment)) return;
       limitStages(v, inst, Stage.Fragment | GROUPED_DERIVATIVE_STAGES, opName(v.ir.op(inst)));
-      requireMode(v, inst, GROUPED_DERIVATIVE_STAGES, DERIVATIVE_GROUPS);
+      if (needsDerivativeGroup(v, inst)) requireMode(v, inst, GROUPED_DERIVATIVE_STAGES, DERIVATIVE_GROUPS);
     });
   },
   module(v) {
@@ -101,6 +101,17 @@ export const stageLimitRules: RuleFamily = {
     }
   },
 };
+
+/** Like spirv-val, this lets an explicit derivative pass in a module that has no capability for derivative groups. */
+function needsDerivativeGroup({ ir }: Validation, inst: Inst): boolean {
+  const isExplicit = ir.op(inst) >= Op.DPdx && ir.op(inst) <= Op.FwidthCoarse;
+  const { features } = ir;
+  return (
+    !isExplicit ||
+    features.has(Capability.ComputeDerivativeGroupQuadsKHR) ||
+    features.has(Capability.ComputeDerivativeGroupLinearKHR)
+  );
+}
 
 function requireMode(v: Validation, inst: Inst, stages: number, modes: readonly ExecutionMode[]): void {
   const lacking = entriesReaching(v, inst).find(

@@ -110,6 +110,7 @@ export const imageCases: readonly Case[] = [
     ["Fragment", "Vertex", "stage/not-allowed"],
     ["Fragment", "GLCompute", "stage/needs-mode"],
   ),
+  universal("stage GLCompute; %r = OpDPdx %float %float_1", ["GLCompute", "Vertex", "stage/not-allowed"]),
   withOptions(
     { allowOffsetTextureOperand: true },
     vulkan("%r = OpImageFetch %float4 %some_image_2D %some_int2 Offset %some_int2"),
