@@ -190,6 +190,9 @@ function checkGroupApplication(v: Validation, inst: Inst): void {
   }
   const decorations = ir.decorations.all(group);
   const toMembers = ir.op(inst) === Op.GroupMemberDecorate;
+  if (!toMembers && new Set(ir.operands(inst, 1)).size < ir.operandCount(inst) - 1) {
+    v.fault(inst, "decoration/group", "OpGroupDecorate lists a target twice");
+  }
   for (let i = 1; i < ir.operandCount(inst); i += toMembers ? 2 : 1) {
     const target = ir.operand(inst, i);
     if (toMembers) {

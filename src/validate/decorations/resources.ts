@@ -18,10 +18,13 @@ export const resourceRules: RuleFamily = {
     for (const variable of globalVariables(v)) {
       checkBlock(v, variable);
       checkBinding(v, variable);
+      const isShared = ir.literal(variable, 0) === StorageClass.Workgroup && ir.op(variable) === Op.Variable;
+      if (isShared && !isBlockType(ir, dataTypeOf(ir, variable))) checkHasNoLayout(v, ir.typeOf(variable));
     }
     checkPushConstantUses(v);
     for (let type = ir.first(Section.Globals); type; type = ir.next(type)) {
-      if (ir.op(type) === Op.TypePointer && ir.isResultType(type)) checkLayoutIsAllowed(v, type);
+      if (ir.op(type) === Op.TypePointer && ir.isResultType(type) && !allowsLayout(v, ir.literal(type, 0)))
+        checkHasNoLayout(v, type);
     }
   },
 };
@@ -109,8 +112,6 @@ function allowsLayout({ ir }: Validation, storage: StorageClass): boolean {
     case StorageClass.Function:
     case StorageClass.Private:
       return ir.header.version <= Version.V1_4;
-    case StorageClass.Workgroup:
-      return ir.features.has(Capability.WorkgroupMemoryExplicitLayoutKHR);
     case StorageClass.UniformConstant:
       return ir.features.has(Capability.DescriptorHeapEXT);
     default:
@@ -118,12 +119,9 @@ function allowsLayout({ ir }: Validation, storage: StorageClass): boolean {
   }
 }
 
-function checkLayoutIsAllowed(v: Validation, pointer: Inst): void {
+function checkHasNoLayout(v: Validation, pointer: Inst): void {
   const { ir } = v;
   const storage: StorageClass = ir.literal(pointer, 0);
-  if (allowsLayout(v, storage)) return;
-  // A block in Workgroup memory is a matter of its capability, which is checked at the variable.
-  if (storage === StorageClass.Workgroup && ir.decorations.has(ir.operand(pointer, 1), Decoration.Block)) return;
   const part = laidOutParts(v).get(ir.operand(pointer, 1));
   if (!part) return;
   const message = `${storageName(storage)} memory has no explicit layout, but ${v.name(part)} is decorated with one`;

@@ -22,7 +22,10 @@ interface HeldBuiltIn {
 export const builtInRules: RuleFamily = {
   instructions(on) {
     on(Op.TypeStruct, checkStruct);
-    on([Op.ConstantComposite, Op.SpecConstantComposite], checkWorkgroupSize);
+    on(
+      [Op.Constant, Op.SpecConstant, Op.ConstantNull, Op.ConstantComposite, Op.SpecConstantComposite],
+      checkWorkgroupSize,
+    );
   },
   module(v) {
     if (!v.ir.mayHaveDecoration(Decoration.BuiltIn)) return;

@@ -5,13 +5,8 @@ import type { RuleFamily, Validation } from "../context.js";
 import { entriesOf, entriesReaching, entryName, findMode } from "./stages.js";
 
 const TRANSFORM_NEEDS = FPFastMathMode.AllowContract | FPFastMathMode.AllowReassoc;
-const DEFAULT_BITS =
-  FPFastMathMode.NotNaN |
-  FPFastMathMode.NotInf |
-  FPFastMathMode.NSZ |
-  FPFastMathMode.AllowRecip |
-  FPFastMathMode.AllowTransform |
-  TRANSFORM_NEEDS;
+/** Fast, and anything above the highest flag. Like spirv-val, this lets the unassigned bits in between pass. */
+const NOT_IN_DEFAULTS = FPFastMathMode.Fast | -(2 * FPFastMathMode.AllowTransform);
 
 /** SPV_KHR_float_controls2. */
 export const floatControlRules: RuleFamily = {
@@ -51,8 +46,8 @@ function checkDefault(v: Validation, inst: Inst): void {
   const flags = ir.types.width(ir.typeOf(constant)) === 32 ? ir.constants.index(constant) : undefined;
   if (flags === undefined) {
     v.fault(inst, "float-controls/flags", "the flags of FPFastMathDefault must be a fixed 32-bit integer constant");
-  } else if (flags & ~DEFAULT_BITS) {
-    v.fault(inst, "float-controls/flags", `FPFastMathDefault cannot have the flags ${flags & ~DEFAULT_BITS}`);
+  } else if (flags & NOT_IN_DEFAULTS) {
+    v.fault(inst, "float-controls/flags", `FPFastMathDefault cannot have the flags ${flags & NOT_IN_DEFAULTS}`);
   } else checkTransform(v, inst, flags);
 }
 

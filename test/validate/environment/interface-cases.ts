@@ -40,11 +40,11 @@ export const stageCases: readonly Case[] = [
     "without LocalSize; mode LocalSize 0 1 1; OpDecorate %size BuiltIn WorkgroupSize; %size = OpConstantComposite %uint3 %uint_1 %uint_1 %uint_2",
     ["%uint_2", "%uint_0", "mode/workgroup-size"],
   ),
-  universal("%v = OpVariable %ptr_Workgroup_block_int Workgroup; unlisted %v", [
-    "unlisted %v",
-    "",
-    "feature/capability",
-  ]),
+  vulkan(
+    "%v = OpVariable %ptr_Workgroup_block_int Workgroup; unlisted %v",
+    ["unlisted %v", "", "feature/capability"],
+    ["block", "array2_block", "10684"],
+  ),
   withOptions(
     { targetEnv: "vulkan1.2", allowLocalSizeId: true },
     vulkan("without LocalSize; OpExecutionModeId %main LocalSizeId %uint_1 %uint_1 %uint_1"),
@@ -63,11 +63,11 @@ export const decorationCases: readonly Case[] = [
     ["RowMajor", "Binding 0", "decoration/target"],
     ["", "OpMemberDecorate %struct_mat2x2 0 ColMajor", "decoration/conflict"],
   ),
-  universal("OpDecorate %g Block; %g = OpDecorationGroup; OpGroupDecorate %g %struct_int", [
-    "%struct_int",
-    "%int",
-    "decoration/target",
-  ]),
+  universal(
+    "OpDecorate %g Block; %g = OpDecorationGroup; OpGroupDecorate %g %struct_int",
+    ["%struct_int", "%int", "decoration/target"],
+    ["%struct_int", "%struct_int %struct_int", "decoration/group"],
+  ),
   universal(
     "OpDecorate %var_UniformConstant_image_2D_Storage NonReadable",
     ["_Storage", "", "decoration/target"],
