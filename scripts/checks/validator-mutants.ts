@@ -29,6 +29,7 @@ const STRICTER_ON_PURPOSE: readonly RegExp[] = [
   /^cfg\/continue-dominance/,
   /^vendor\/type/,
   /^layout\/straddle .* starts 15 bytes after/,
+  /^layout\/(stride|overlap) .* 42949\d{5}\b/,
   /^decoration\/member .* OpMemberDecorateString/,
   /^id\/operand-kind Op\w*Kernel\w* needs a function/,
   /^function\/parameters function .* has \d+ parameters/,

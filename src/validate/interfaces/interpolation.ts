@@ -51,7 +51,7 @@ function checkVariable(v: Validation, entry: Entry, variable: Inst): void {
     v.fault(variable, "interpolation/stage", message, standalone(v, isInput ? "Flat-06202" : "Flat-06201"));
   }
   if (!(entry.stage & STAGES_WITH_LOCATIONS)) return;
-  if (entry.stage !== Stage.Fragment && has(Decoration.Index)) {
+  if (entry.stage !== Stage.Fragment && has(Decoration.Index) && !has(Decoration.BuiltIn)) {
     v.fault(
       variable,
       "interface/index",
