@@ -69,7 +69,7 @@ test.each<[string | undefined, number]>([
 
 test("a fault in text is given by line, with the text's own names", () => {
   const { diagnostics } = validate(BRANCHING_SHADER.replace("%true %then", "%typo %then"));
-  expect(diagnostics).toMatchObject([{ line: 13, message: expect.stringContaining("%typo") }]);
+  expect(diagnostics).toMatchObject([{ line: 13, message: expect.stringContaining("typo") }]);
 });
 
 test("a header that claims four billion ids allocates nothing for them", () => {

@@ -21,7 +21,8 @@ export class Spine {
     const construct = this.constructs.headedBy(header) as Construct;
     const path: Block[] = [];
     for (let block = start; block && this.constructs.contains(construct, block); ) {
-      path.push(block);
+      // Only in an invalid module, under --skip-validation, can the path be a cycle.
+      if (path.push(block) > ir.stateOf(ir.functionOf(header)).blockBound) return undefined;
       const onward = ir.mergeBlock(block) ? [ir.mergeBlock(block)] : ir.targets(block);
       const inside = onward.filter((target) => target !== header && this.constructs.contains(construct, target));
       if (inside.length > 1 && inside[0] !== inside[1]) return undefined;
