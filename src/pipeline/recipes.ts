@@ -25,11 +25,9 @@ const FLATTEN = passes(
 );
 
 /** Folding has made more indices constant, so more variables can go. */
+const PRUNE = passes("scalar-replacement=0", "ssa-rewrite", "eliminate-dead-code-aggressive", "reduce-load-size");
+
 const REDUCE = passes(
-  "scalar-replacement=0",
-  "ssa-rewrite",
-  "eliminate-dead-code-aggressive",
-  "reduce-load-size",
   "merge-blocks",
   "if-conversion",
   "redundancy-elimination",
@@ -39,13 +37,15 @@ const REDUCE = passes(
 
 const TIDY = passes("eliminate-dead-code-aggressive", "bypass-empty-blocks", "merge-blocks");
 
-const FASTEST: Pipeline = [...FLATTEN, ...passes("loop-unroll"), ...REDUCE, ...TIDY];
+const FASTEST: Pipeline = [...FLATTEN, ...passes("loop-unroll"), ...PRUNE, ...REDUCE, ...TIDY];
 
-/** Only this recipe drops unused block members, which reflection can notice; so it is with spirv-opt. */
+/** As with spirv-opt, this recipe drops unused block members, which reflection can notice, and -O does not. */
 const SMALL: Pipeline = [
   ...FLATTEN,
+  ...PRUNE,
+  ...passes("combine-access-chains", "hoist-common-code"),
   ...REDUCE,
-  ...passes("eliminate-dead-members", "hoist-common-code", "sink-common-code", "vector-dce"),
+  ...passes("eliminate-dead-members", "sink-common-code", "vector-dce"),
   ...TIDY,
   ...passes("remove-duplicates"),
 ];

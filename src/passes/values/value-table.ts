@@ -41,7 +41,11 @@ export class ValueTable {
     const { ir } = this;
     const op = ir.op(inst);
     let hash = hashStep(op, ir.typeOf(inst));
-    if (commutes(op)) return hashStep(hash, hashStep(1, ir.operand(inst, 0)) ^ hashStep(1, ir.operand(inst, 1)));
+    if (commutes(op)) {
+      const first = ir.operand(inst, 0);
+      const second = ir.operand(inst, 1);
+      return hashStep(hashStep(hash, Math.min(first, second)), Math.max(first, second));
+    }
     for (let i = 0, count = ir.operandCount(inst); i < count; i++) hash = hashStep(hash, ir.operand(inst, i));
     return hash;
   }
