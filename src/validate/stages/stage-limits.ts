@@ -1,5 +1,5 @@
 import type { Inst } from "../../ir/handles.js";
-import { Capability, ExecutionMode, Op, OperandKind, StorageClass } from "../../spirv/enums.js";
+import { ExecutionMode, Op, OperandKind, StorageClass } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { enumerantList, globalVariables, standalone, storageName } from "../environment/run.js";
@@ -102,15 +102,10 @@ export const stageLimitRules: RuleFamily = {
   },
 };
 
-/** Like spirv-val, this lets an explicit derivative pass in a module that has no capability for derivative groups. */
+/** Like spirv-val, this lets an explicit derivative pass in a module that lacks the KHR extension for derivative groups. */
 function needsDerivativeGroup({ ir }: Validation, inst: Inst): boolean {
   const isExplicit = ir.op(inst) >= Op.DPdx && ir.op(inst) <= Op.FwidthCoarse;
-  const { features } = ir;
-  return (
-    !isExplicit ||
-    features.has(Capability.ComputeDerivativeGroupQuadsKHR) ||
-    features.has(Capability.ComputeDerivativeGroupLinearKHR)
-  );
+  return !isExplicit || ir.features.hasExtension("SPV_KHR_compute_shader_derivatives");
 }
 
 function requireMode(v: Validation, inst: Inst, stages: number, modes: readonly ExecutionMode[]): void {

@@ -110,7 +110,11 @@ export const imageCases: readonly Case[] = [
     ["Fragment", "Vertex", "stage/not-allowed"],
     ["Fragment", "GLCompute", "stage/needs-mode"],
   ),
-  universal("stage GLCompute; %r = OpDPdx %float %float_1", ["GLCompute", "Vertex", "stage/not-allowed"]),
+  universal(
+    "stage GLCompute; +ComputeDerivativeGroupQuadsKHR; %r = OpDPdx %float %float_1",
+    ["GLCompute", "Vertex", "stage/not-allowed"],
+    ["", 'OpExtension "SPV_KHR_compute_shader_derivatives"', "stage/needs-mode"],
+  ),
   withOptions(
     { allowOffsetTextureOperand: true },
     vulkan("%r = OpImageFetch %float4 %some_image_2D %some_int2 Offset %some_int2"),
