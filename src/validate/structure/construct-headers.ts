@@ -47,7 +47,8 @@ function checkBackEdgesInto(v: Validation, block: Block, structural: Cfg, domina
     if (continueTarget) sources.push(from);
     else reportBackEdge(v, from, block);
   }
-  if (!continueTarget) return;
+  // A misplaced continue target has been reported, and explains whatever is wrong with the back edge.
+  if (!continueTarget || !dominators.dominates(block, continueTarget)) return;
   if (sources.length !== 1) {
     const found =
       sources.length > 0 ? `has one from each of ${sources.map((from) => v.name(from)).join(", ")}` : "has none";
