@@ -150,9 +150,10 @@ class Decoder implements FaultSink {
     const start = this.at + headWords(traits);
     const count = ir.operandCount(inst);
     const idCount = traits & Trait.Known ? plainIdCount(traits, count) : -1;
+    if (op === Op.Phi && count % 2 !== 0) this.fatal("operand/malformed", "OpPhi has a value without a parent block");
+    const hasOnlyUses = idCount >= 0 && !(traits & Trait.Annotation) && op !== Op.GroupDecorate;
+    if (hasOnlyUses && ir.initPlainOperands(inst, words, start, idCount, this.byId)) return;
     if (idCount < 0) this.classify(inst, op, start, count);
-    else if (op === Op.Phi && count % 2 !== 0)
-      this.fatal("operand/malformed", "OpPhi has a value without a parent block");
     for (let i = 0; i < count; i++) {
       const word = words[start + i];
       const isId = idCount < 0 ? this.classifier.isId(i) : i < idCount;

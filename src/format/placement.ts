@@ -23,7 +23,7 @@ export class Placement {
 
   place(inst: Inst, op: Op, traits: number): void {
     if (this.block && op !== Op.Label && sectionOf(op, traits) === undefined) {
-      this.ir.append(this.block, inst);
+      this.ir.initLast(this.block, inst);
       if (traits & Trait.Terminator) this.block = NONE;
     } else if (this.fn) this.placeInFunction(inst, op, traits);
     else this.placeInModule(inst, op, traits);

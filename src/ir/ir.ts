@@ -110,6 +110,7 @@ export class Ir extends Navigator {
     this.readFaults = source.readFaults;
     this.textNames = source.textNames;
     this.decodedAt = source.decodedAt;
+    this.mayHaveLines = source.mayHaveLines;
     this.hasUnknownWords = source.hasUnknownWords;
     this.isDebugLifted = source.isDebugLifted;
     this.analyses.cache.length = 0;

@@ -18,6 +18,16 @@ export class ListEditor extends OperandEditor {
     return inst;
   }
 
+  /** For loaders: `append` for a new instruction in a block that nothing has looked at yet. */
+  initLast(block: Block, inst: Inst): void {
+    const last = this.lasts[block];
+    this.parents[inst] = block;
+    this.prevs[inst] = last;
+    if (last) this.nexts[last] = inst;
+    else this.firsts[block] = inst;
+    this.lasts[block] = inst;
+  }
+
   prepend<T extends Inst>(container: Container, inst: T): T {
     this.prepareFor(container, inst);
     this.attach(inst, container, NONE, this.firsts[container]);

@@ -1,7 +1,7 @@
 import { fail } from "../spirv/diagnostic.js";
 import { UNIVERSAL_LIMITS } from "../spirv/limits.js";
 import { hasResult } from "../spirv/opcodes.js";
-import { type Inst, PseudoOp, Section } from "./handles.js";
+import { type Container, type Inst, PseudoOp, Section } from "./handles.js";
 import type { Ir } from "./ir.js";
 import { forEachInModule } from "./traversal.js";
 
@@ -18,9 +18,8 @@ export interface Numbering {
 export function numberIds(ir: Ir, maxBound: number = UNIVERSAL_LIMITS.idBound): Numbering {
   const ids = new Uint32Array(ir.handleBound);
   let bound = ir.header.bound;
-  forEachInModule(ir, (inst) => {
-    if (hasResult(ir.op(inst))) ids[inst] = ir.inputId(inst) || bound++;
-  });
+  for (let section = Section.Capabilities; section < Section.Hidden; section++)
+    bound = numberList(ir, section, ids, bound);
   for (const inst of ir.children(Section.Hidden))
     if (ir.op(inst) === PseudoOp.Placeholder) ids[inst] = ir.inputId(inst);
   if (bound > maxBound && !ir.hasUnknownWords) {
@@ -36,6 +35,15 @@ export function numberIds(ir: Ir, maxBound: number = UNIVERSAL_LIMITS.idBound): 
     );
   }
   return { ids, bound };
+}
+
+function numberList(ir: Ir, container: Container, ids: Uint32Array, firstFree: number): number {
+  let bound = firstFree;
+  for (let inst = ir.first(container); inst; inst = ir.next(inst)) {
+    if (hasResult(ir.op(inst))) ids[inst] = ir.inputId(inst) || bound++;
+    if (ir.first(inst)) bound = numberList(ir, inst, ids, bound);
+  }
+  return bound;
 }
 
 /** Names instructions in messages, by the id that encoding would give them and their OpName. */

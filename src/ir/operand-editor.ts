@@ -25,6 +25,9 @@ export class OperandEditor extends Reader {
   /** The time of the last in-place edit to a type, constant or global variable. */
   globalEditStamp = 0;
 
+  /** Whether the module has ever had an OpLine or OpNoLine. */
+  mayHaveLines = false;
+
   protected functionStates: FunctionState[] = [];
   /** Globals that the interner has yet to see in their present form. */
   protected unhashedGlobals: Inst[] = [];
@@ -96,7 +99,8 @@ export class OperandEditor extends Reader {
     this.resultTypes[inst] = this.locations[inst] = this.stamps[inst] = this.extras[inst] = 0;
     this.parents[inst] = this.prevs[inst] = this.nexts[inst] = this.firsts[inst] = this.lasts[inst] = 0;
     this.useHeads[inst] = this.weakHeads[inst] = 0;
-    if (op === Op.Function) {
+    if (op === Op.Line || op === Op.NoLine) this.mayHaveLines = true;
+    else if (op === Op.Function) {
       this.extras[inst] = this.functionStates.push({ edgeStamp: 0, blockBound: 0, frozen: false, cache: [] }) - 1;
     }
     return inst as Inst;
@@ -113,6 +117,33 @@ export class OperandEditor extends Reader {
     this.roles[slot] = role;
     this.owners[slot] = inst;
     if (role !== Role.Literal) this.link(slot);
+  }
+
+  /**
+   * For loaders: all the operands at once, from `source` at `from`. The first `idCount` are uses, and `handles` maps
+   * their ids. Returns false, having done nothing, if it lacks one.
+   */
+  initPlainOperands(inst: Inst, source: Int32Array, from: number, idCount: number, handles: Int32Array): boolean {
+    const { words, roles, owners, usePrevs, useNexts, useHeads } = this;
+    const start = this.starts[inst];
+    for (let i = 0; i < idCount; i++) {
+      const id = source[from + i];
+      if (id < 0 || id >= handles.length || handles[id] === 0) return false;
+    }
+    for (let i = 0, count = this.counts[inst]; i < count; i++) {
+      const slot = start + i;
+      const word = i < idCount ? handles[source[from + i]] : source[from + i];
+      words[slot] = word;
+      owners[slot] = inst;
+      roles[slot] = i < idCount ? Role.Use : Role.Literal;
+      if (i >= idCount) continue;
+      const head = useHeads[word];
+      usePrevs[slot] = 0;
+      useNexts[slot] = head;
+      if (head) usePrevs[head] = slot;
+      useHeads[word] = slot;
+    }
+    return true;
   }
 
   setOperand(inst: Inst, index: number, value: Inst): void {

@@ -21,10 +21,13 @@ export interface OpcodeRules {
 }
 
 let registered: Map<Op, InstructionRule[]> | undefined;
-const table = new Map<Op, OpcodeRules>();
+/** Opcodes below this number, which include all the common ones, are looked up in an array. */
+const DENSE_OPCODES = 512;
+const dense = new Array<OpcodeRules | undefined>(DENSE_OPCODES).fill(undefined);
+const sparse = new Map<Op, OpcodeRules>();
 
 export function rulesFor(op: Op): OpcodeRules {
-  return table.get(op) ?? gather(op);
+  return (op < DENSE_OPCODES ? dense[op] : sparse.get(op)) ?? gather(op);
 }
 
 function gather(op: Op): OpcodeRules {
@@ -39,7 +42,8 @@ function gather(op: Op): OpcodeRules {
     referents: referentsOf(op),
     rules: registered.get(op) ?? [],
   };
-  table.set(op, gathered);
+  if (op < DENSE_OPCODES) dense[op] = gathered;
+  else sparse.set(op, gathered);
   return gathered;
 }
 

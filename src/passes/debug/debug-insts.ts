@@ -18,7 +18,10 @@ export interface MarkerKind {
 
 /** Whether an instruction belongs to one of the debug-information sets. */
 export function isDebugInst(ir: Ir, inst: Inst): boolean {
-  const set = ir.extSetOf(inst);
+  return isDebugSet(ir.extSetOf(inst));
+}
+
+export function isDebugSet(set: ExtSet | undefined): boolean {
   return set === ExtSet.ShaderDebugInfo || set === ExtSet.OpenClDebugInfo;
 }
 

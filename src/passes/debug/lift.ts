@@ -2,7 +2,7 @@ import { type Fn, type Inst, NONE, PseudoOp, Role, Section } from "../../ir/hand
 import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
 import { isVariable } from "../../spirv/opcodes.js";
-import { createDebugNone, isDebugInst, Marker, type MarkerKind, markerKind } from "./debug-insts.js";
+import { createDebugNone, isDebugInst, isDebugSet, Marker, type MarkerKind, markerKind } from "./debug-insts.js";
 
 /**
  * Takes debug instructions out of the function bodies, so that no pass can see them and they cannot change the code.
@@ -11,12 +11,9 @@ import { createDebugNone, isDebugInst, Marker, type MarkerKind, markerKind } fro
  */
 export function liftDebugInfo(ir: Ir): void {
   if (ir.isDebugLifted) return;
-  const hasLines = ir.children(Section.Sources).some((inst) => ir.op(inst) === Op.String && ir.hasUses(inst));
-  const debugGlobals = ir.first(Section.Imports)
-    ? ir.children(Section.Globals).filter((inst) => isDebugInst(ir, inst))
-    : [];
-  const functions = ir.bodies();
-  if (!hasLines && debugGlobals.length === 0 && !functions.some((fn) => hasMarkers(ir, fn))) return;
+  const hasDebugSet = ir.children(Section.Imports).some((set) => isDebugSet(ir.importOf(set)?.set));
+  const debugGlobals = hasDebugSet ? ir.children(Section.Globals).filter((inst) => isDebugInst(ir, inst)) : [];
+  if (!ir.mayHaveLines && !hasDebugSet) return;
   ir.isDebugLifted = true;
   if (debugGlobals.length > 0) ir.debugNone = createDebugNone(ir, debugGlobals[0]);
   for (const inst of debugGlobals) {
@@ -24,15 +21,7 @@ export function liftDebugInfo(ir: Ir): void {
       if (isVariable(ir.op(def)) || ir.op(def) === Op.Function) ir.setOperandRole(inst, index, Role.DebugUse);
     });
   }
-  for (const fn of functions) liftFunction(ir, fn);
-}
-
-function hasMarkers(ir: Ir, fn: Fn): boolean {
-  for (let child = ir.first(fn); child; child = ir.next(child)) {
-    if (ir.op(child) === Op.NoLine) return true;
-    for (let inst = ir.first(child); inst; inst = ir.next(inst)) if (ir.op(inst) === Op.NoLine) return true;
-  }
-  return false;
+  for (const fn of ir.bodies()) liftFunction(ir, fn);
 }
 
 function liftFunction(ir: Ir, fn: Fn): void {

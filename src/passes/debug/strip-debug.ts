@@ -2,9 +2,8 @@ import { type Inst, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { forEachInModule } from "../../ir/traversal.js";
 import { Op } from "../../spirv/enums.js";
-import { ExtSet } from "../../spirv/grammar.js";
 import { modulePass } from "../pass.js";
-import { isDebugInst } from "./debug-insts.js";
+import { isDebugInst, isDebugSet } from "./debug-insts.js";
 import { lowerDebugInfo } from "./lower.js";
 
 export const stripDebug = modulePass(
@@ -20,9 +19,7 @@ export const stripDebug = modulePass(
     });
     eraseDebugInsts(ir, doomed);
     for (const inst of [...ir.children(Section.Sources), ...ir.children(Section.Imports)]) {
-      const set = ir.importOf(inst)?.set;
-      const isDebugSet = set === undefined || set === ExtSet.ShaderDebugInfo || set === ExtSet.OpenClDebugInfo;
-      if (isDebugSet && !ir.hasUses(inst)) ir.erase(inst);
+      if ((ir.op(inst) === Op.String || isDebugSet(ir.importOf(inst)?.set)) && !ir.hasUses(inst)) ir.erase(inst);
     }
   },
 );

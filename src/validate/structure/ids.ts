@@ -1,6 +1,6 @@
 import { type Block, type Fn, type Inst, NONE, PseudoOp, Role, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { borrowSet, type InstSet } from "../../ir/tables.js";
+import { borrowMap, borrowSet, type InstSet } from "../../ir/tables.js";
 import { DebugOp, Op } from "../../spirv/enums.js";
 import { ExtSet, opName } from "../../spirv/grammar.js";
 import { isTypeOp, plainIdCount, Trait } from "../../spirv/opcodes.js";
@@ -13,6 +13,7 @@ import { reportBypass } from "./paths.js";
 /** In place of an operand's index. */
 const RESULT_TYPE = -1;
 const FIRST_FORWARD_DEBUG_OPERAND = 11;
+const ANYWHERE = -1;
 const REFERENT_NAMES = ["a value", "a type", "a label", "a function", "an OpString", "a decoration group"];
 
 /**
@@ -22,6 +23,10 @@ const REFERENT_NAMES = ["a value", "a type", "a label", "a function", "an OpStri
 export class IdChecker {
   private readonly ir: Ir;
   private readonly defined: InstSet = borrowSet();
+  /** Result types that have passed once, and need no second look in a block. */
+  private readonly soundTypes: InstSet = borrowSet();
+  /** The same for values, with where that holds: in their own block, or ANYWHERE for a global. */
+  private readonly soundValues = borrowMap<number>();
   private readonly forwardPointers = new Set<Inst>();
   private readonly unsound = new Set<Inst>();
   private fn: Fn = NONE;
@@ -64,14 +69,26 @@ export class IdChecker {
     const { referents } = opcode;
     const count = ir.operandCount(inst);
     let isSound = plainIdCount(opcode.traits, count) >= 0 && opcode.entry !== undefined;
-    isSound = (isSound || this.fitsGrammar(inst)) && this.checkResultType(inst, opcode.traits);
+    isSound ||= this.fitsGrammar(inst);
+    const type = ir.typeOf(inst);
+    const isTypeSettled = this.block !== NONE && (opcode.traits & Trait.HasType ? this.soundTypes.has(type) : !type);
+    if (isSound && !isTypeSettled) {
+      isSound = this.checkResultType(inst, opcode.traits);
+      if (isSound && type) this.soundTypes.add(type);
+    }
     for (let i = 0; i < count && isSound; i++) {
       const role = ir.operandRole(inst, i);
       if (role === Role.Literal || role === Role.DebugUse) continue;
       const referent = referents ? referents[Math.min(i, referents.length - 1)] : irregularReferent(ir, inst, i);
+      const def = ir.operand(inst, i);
+      const scope = referent === Referent.Value && this.block ? this.soundValues.get(def) : 0;
+      if (scope === ANYWHERE || (scope !== 0 && scope === this.block)) continue;
       isSound = this.checkOperand(inst, i, referent);
+      if (isSound && referent === Referent.Value && ir.parent(def) === Section.Globals)
+        this.soundValues.set(def, ANYWHERE);
     }
     if (!isSound) this.unsound.add(inst);
+    else if (this.block && type && this.isA(inst, Referent.Value)) this.soundValues.set(inst, this.block);
     return isSound;
   }
 
