@@ -188,7 +188,8 @@ function checkGroupApplication(v: Validation, inst: Inst): void {
     v.fault(inst, "decoration/group", `${v.name(group)} is not a decoration group`);
     return;
   }
-  const decorations = ir.decorations.all(group);
+  // Like spirv-val, this applies only what the group has collected so far. Handles follow the order of the input.
+  const decorations = ir.decorations.all(group).filter((decoration) => decoration < inst);
   const toMembers = ir.op(inst) === Op.GroupMemberDecorate;
   if (!toMembers && new Set(ir.operands(inst, 1)).size < ir.operandCount(inst) - 1) {
     v.fault(inst, "decoration/group", "OpGroupDecorate lists a target twice");

@@ -68,6 +68,11 @@ export const decorationCases: readonly Case[] = [
     ["%struct_int", "%int", "decoration/target"],
     ["%struct_int", "%struct_int %struct_int", "decoration/group"],
   ),
+  universal("%g = OpDecorationGroup; OpGroupDecorate %g %struct_int; OpDecorate %g NonReadable", [
+    "OpDecorate %g",
+    "OpDecorate %struct_int",
+    "decoration/target",
+  ]),
   universal(
     "OpDecorate %var_UniformConstant_image_2D_Storage NonReadable",
     ["_Storage", "", "decoration/target"],
