@@ -51,8 +51,8 @@ export class AssemblyParser {
   private readonly lexer: Lexer;
   private opcode: Token;
   /** The id that gives the instruction's literals their meaning: an OpSwitch's selector, or an extended set. */
-  private lastId: IdSymbol | undefined;
-  private literalType: NumberType | undefined;
+  private lastId: IdSymbol | undefined = undefined;
+  private literalType: NumberType | undefined = undefined;
   /** No further operand follows the grammar: raw words, or those of a nested operation, have ended the instruction. */
   private isComplete = false;
 

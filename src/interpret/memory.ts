@@ -100,7 +100,7 @@ export class ByteMemory implements Memory, Surface {
   readonly written = new Map<number, Scalar>();
   private readonly pages = new Map<number, Int16Array>();
   private lastPageNumber = Number.NaN;
-  private lastPage: Int16Array | undefined;
+  private lastPage: Int16Array | undefined = undefined;
 
   constructor(
     readonly initial: (offset: number, type: Scalar) => Lane | undefined,

@@ -15,7 +15,7 @@ export interface Trial {
 export class Subject {
   readonly program: Program;
   readonly entryPoints: readonly EntryPoint[];
-  private noisyProgram: Program | undefined;
+  private noisyProgram: Program | undefined = undefined;
   private readonly outcomes = new Map<Trial, Outcome>();
 
   /** The module must stay as it is for as long as the subject is used. */

@@ -45,8 +45,8 @@ export interface Gathering {
 export class Thread {
   readonly calls: Call[] = [];
   /** Where it goes on; undefined once it has ended. */
-  segment: Segment | undefined;
-  waitsFor: { readonly gathering: Gathering; readonly site: Site } | undefined;
+  segment: Segment | undefined = undefined;
+  waitsFor: { readonly gathering: Gathering; readonly site: Site } | undefined = undefined;
   /** Killed, or demoted to a helper: its outputs and stores are dropped. */
   isDiscarded = false;
 

@@ -47,7 +47,7 @@ export function randomOrder(random: Random, steps: readonly PassStep[]): Order {
 /** Tries orders on one valid module. */
 export class OrderTester {
   private readonly original: Subject;
-  private plan: Plan | undefined;
+  private plan: Plan | undefined = undefined;
   /** Many orders give the same bytes. */
   private readonly judged = new Map<string, OrderResult>();
 

@@ -44,7 +44,7 @@ export interface PassMeasurement {
 /** For `--time-report`. It must be the last hook, so that it times nothing but the pass. */
 export class PassTimer implements Hook {
   readonly measurements: PassMeasurement[] = [];
-  private words: number | undefined;
+  private words: number | undefined = undefined;
   private counts: readonly AnalysisCount[] = [];
   private start = 0;
 

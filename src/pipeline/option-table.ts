@@ -60,7 +60,7 @@ export class ArgumentReader {
   /** The current word, and its parts before and after the first `=`. */
   word = "";
   flag = "";
-  attached: string | undefined;
+  attached: string | undefined = undefined;
   private at = 0;
   private flagsEnded = false;
 

@@ -16,8 +16,8 @@ export interface Reproducer {
 
 /** Keeps the module as the running pass found it. It must be the first hook, so as to see the others fail. */
 export class ReproducerHook implements Hook {
-  private snapshot: Ir | undefined;
-  private running: PassStep | undefined;
+  private snapshot: Ir | undefined = undefined;
+  private running: PassStep | undefined = undefined;
 
   before({ ir, step }: PassRun): void {
     this.snapshot ??= ir.clone();

@@ -36,10 +36,10 @@ export interface VerifierOptions {
 export class Verifier implements Hook {
   private checked = 0;
   private readonly notChecked: { pass: string; reason: string }[] = [];
-  private coverage: Coverage | undefined;
+  private coverage: Coverage | undefined = undefined;
   /** A copy of the module as the last pass left it, with its outcomes. */
-  private current: Subject | undefined;
-  private plan: Plan | undefined;
+  private current: Subject | undefined = undefined;
+  private plan: Plan | undefined = undefined;
 
   constructor(private readonly options: VerifierOptions = {}) {}
 

@@ -51,10 +51,14 @@ function parseRow(row: string): GrammarEntry {
   };
 }
 
+const COMMON_VALUES = 512;
+
 /** Grammar entries by number or name. Rows are parsed on first use, which keeps start-up short. */
 export class GrammarTable {
   private readonly parsed = new Map<number, GrammarEntry>();
-  private named: Map<string, GrammarEntry> | undefined;
+  /** The entries with small numbers, which are nearly all that are asked for, again. */
+  private readonly common: (GrammarEntry | undefined)[] = [];
+  private named: Map<string, GrammarEntry> | undefined = undefined;
 
   constructor(
     readonly name: string,
@@ -62,7 +66,8 @@ export class GrammarTable {
   ) {}
 
   get(value: number): GrammarEntry | undefined {
-    return this.parsed.get(value) ?? this.parse(value);
+    const common = value >= 0 && value < this.common.length ? this.common[value] : undefined;
+    return common ?? this.parsed.get(value) ?? this.parse(value);
   }
 
   /** Finds an entry by its name or an alias. */
@@ -81,6 +86,9 @@ export class GrammarTable {
     const end = this.rows.indexOf("\n", start);
     const entry = parseRow(this.rows.slice(start, end < 0 ? undefined : end));
     this.parsed.set(value, entry);
+    if (value >= COMMON_VALUES) return entry;
+    while (this.common.length <= value) this.common.push(undefined);
+    this.common[value] = entry;
     return entry;
   }
 }

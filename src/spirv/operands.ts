@@ -22,7 +22,7 @@ export class OperandClassifier {
   kinds = new Uint8Array(64);
   /** Words before this index were understood. The rest are marked `LiteralInteger`. */
   understood = 0;
-  private fault: OperandFault | undefined;
+  private fault: OperandFault | undefined = undefined;
   private words: Int32Array = new Int32Array(0);
   private start = 0;
   private count = 0;

@@ -48,7 +48,7 @@ export class Validation {
   flow: Flow;
   /** What `perRun` has computed, by the slot of each fact. */
   readonly facts: unknown[] = [];
-  private ids: Uint32Array | undefined;
+  private ids: Uint32Array | undefined = undefined;
   private readonly met = new Set<unknown>();
 
   constructor(

@@ -5,8 +5,8 @@ import type { Ir } from "../ir/ir.js";
 
 /** The ordinary graph and dominators of one function, fetched once and only if some rule needs them. */
 export class Flow {
-  private knownCfg: Cfg | undefined;
-  private knownDominators: DominatorTree | undefined;
+  private knownCfg: Cfg | undefined = undefined;
+  private knownDominators: DominatorTree | undefined = undefined;
 
   constructor(
     private readonly ir: Ir,

@@ -22,7 +22,7 @@ const FEATURE_SECTIONS = [Section.Capabilities, Section.Extensions, Section.Memo
 
 /** Validates one module again and again while passes edit it, revisiting only what the edits may have broken. */
 export class IncrementalValidator {
-  private valid: ValidState | undefined;
+  private valid: ValidState | undefined = undefined;
 
   constructor(private readonly options: ValidateOptions = {}) {}
 

@@ -81,7 +81,7 @@ export function reduce(input: ModuleInput, options: ReduceOptions = {}): Reducti
 
 class Reducer {
   private pipeline: Pipeline;
-  private failure: Failure | undefined;
+  private failure: Failure | undefined = undefined;
   private tests = 0;
 
   constructor(

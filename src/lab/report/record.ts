@@ -75,7 +75,7 @@ class Recorder implements Hook {
   private readonly givenIds = new Map<Inst, number>();
   private readonly givenNames = new Map<Inst, string>();
   private nextId = 0;
-  private running: { readonly label: string; readonly start: number } | undefined;
+  private running: { readonly label: string; readonly start: number } | undefined = undefined;
 
   constructor(
     private readonly ir: Ir,

@@ -7,7 +7,7 @@ import { Standings } from "./standings.js";
 /** Gathers the records of the shards of one search. Their order makes no difference to the best result. */
 export class LogMerger {
   readonly shards = new Set<string>();
-  private firstSetup: LogSetup | undefined;
+  private firstSetup: LogSetup | undefined = undefined;
   private readonly trials = new Map<number, LoggedTrial>();
   private readonly rejections = new Map<number, string>();
 

@@ -14,7 +14,7 @@ export class Standings {
   leaders: Trial[] = [];
   trials = 0;
   failures = 0;
-  firstFailure: Trial | undefined;
+  firstFailure: Trial | undefined = undefined;
 
   constructor(private readonly startCount: number) {}
 

@@ -40,7 +40,7 @@ export class StateGraph {
   private readonly input: Ir;
   private readonly work: Ir;
   /** The state that `work` holds. */
-  private current: State | undefined;
+  private current: State | undefined = undefined;
   private states = new Map<string, State>();
   private rootState: State = { transitions: new Map() };
   private epoch = -1;

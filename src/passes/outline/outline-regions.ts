@@ -1,16 +1,29 @@
+import { isExternallyVisible } from "../../analysis/call-graph.js";
 import { structuralCfgOf } from "../../analysis/cfg.js";
 import { structuralDominatorsOf, structuralPostDominatorsOf } from "../../analysis/dominators.js";
-import type { Block, Fn } from "../../ir/handles.js";
+import type { Block, Fn, Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
+import { Op } from "../../spirv/enums.js";
 import { Random } from "../../spirv/random.js";
 import { countArgument, modulePass } from "../pass.js";
 import { outlineAlone } from "./outline-region.js";
-import { type Region, regionOfBlocks } from "./region.js";
+import { contentsOf, type Region, regionOfBlocks } from "./region.js";
 import { checkShape, isReentered } from "./shape.js";
 
 const CHANCE_OF_ENTRY = 0.5;
 /** How many post-dominators of its entry a region may reach. */
 const LONGEST_REACH = 4;
+/** The work that a region must take along and leave behind. Otherwise each run would double the functions. */
+const LEAST_WORK = 4;
+const PLUMBING = [
+  Op.Label,
+  Op.Branch,
+  Op.Phi,
+  Op.FunctionCall,
+  Op.CompositeExtract,
+  Op.CompositeConstruct,
+  Op.AccessChain,
+];
 
 export const outlineRegions = modulePass<number>(
   {
@@ -24,21 +37,33 @@ export const outlineRegions = modulePass<number>(
   },
 );
 
-/** Regions of legal shape that share no block. If chance picks none, the first that it passed over serves. */
+/** Regions of legal shape that share no block. If none is picked in an entry point, the first legal one serves. */
 function chooseRegions(ir: Ir, fn: Fn, random: Random): Region[] {
   const chosen: Region[] = [];
   const taken = new Set<Block>();
   let fallback: Region | undefined;
+  let workLeft = workIn(
+    ir,
+    ir.blocks(fn).flatMap((block) => ir.children(block)),
+  );
   for (const entry of structuralCfgOf(ir, fn).order) {
     const isPicked = random.chance(CHANCE_OF_ENTRY);
     if (taken.has(entry) || (!isPicked && fallback)) continue;
     const region = legalRegionFrom(ir, entry, random.shuffled(possibleExits(ir, fn, entry, taken)));
     fallback ??= region;
     if (!region || !isPicked) continue;
+    const work = workIn(ir, contentsOf(ir, region));
+    if (work < LEAST_WORK || workLeft - work < LEAST_WORK) continue;
+    workLeft -= work;
     chosen.push(region);
     for (const block of region.blocks) taken.add(block);
   }
-  return chosen.length === 0 && fallback ? [fallback] : chosen;
+  return chosen.length === 0 && fallback && isExternallyVisible(ir, fn) ? [fallback] : chosen;
+}
+
+/** Counts the instructions of kinds that outlining does not add itself. */
+function workIn(ir: Ir, insts: readonly Inst[]): number {
+  return insts.filter((inst) => !PLUMBING.includes(ir.op(inst))).length;
 }
 
 function possibleExits(ir: Ir, fn: Fn, entry: Block, taken: ReadonlySet<Block>): Block[] {

@@ -27,8 +27,8 @@ export class Simplifier {
   private readonly folder: Folder;
   private readonly rules: RuleEngine;
   private readonly vectors: VectorRebuilder;
-  private cfg: Cfg | undefined;
-  private dominators: DominatorTree | undefined;
+  private cfg: Cfg | undefined = undefined;
+  private dominators: DominatorTree | undefined = undefined;
 
   constructor(
     private readonly ir: Ir,
