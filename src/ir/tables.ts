@@ -41,7 +41,7 @@ export class InstMap<Value extends number = Inst> {
   }
 
   private grow(key: Inst): void {
-    const cells = new Int32Array(3 * key + 2);
+    const cells = new Int32Array(2 * (key + (key >> 1) + 1));
     cells.set(this.cells);
     this.cells = cells;
   }
