@@ -3,7 +3,7 @@ import { Ir } from "../ir/ir.js";
 import { roleOfId } from "../ir/operand-editor.js";
 import { HEADER_WORDS } from "../ir/traversal.js";
 import { type Diagnostic, SpirvError } from "../spirv/diagnostic.js";
-import { Op } from "../spirv/enums.js";
+import { Op, StorageClass } from "../spirv/enums.js";
 import { describeImport, type ExtImport, ExtSet, opName } from "../spirv/grammar.js";
 import { plainIdCount, Trait, traitsOf } from "../spirv/opcodes.js";
 import { OperandClassifier } from "../spirv/operands.js";
@@ -149,7 +149,8 @@ class Decoder implements FaultSink {
     if (traits & Trait.HasType) ir.initType(inst, this.resolve(words[this.at + 1]));
     const start = this.at + headWords(traits);
     const count = ir.operandCount(inst);
-    const idCount = traits & Trait.Known ? plainIdCount(traits, count) : -1;
+    const isBareVariable = op === Op.Variable && count === 1 && words[start] === StorageClass.Function;
+    const idCount = isBareVariable ? 0 : traits & Trait.Known ? plainIdCount(traits, count) : -1;
     if (op === Op.Phi && count % 2 !== 0) this.fatal("operand/malformed", "OpPhi has a value without a parent block");
     const hasOnlyUses = idCount >= 0 && !(traits & Trait.Annotation) && op !== Op.GroupDecorate;
     if (hasOnlyUses && ir.initPlainOperands(inst, words, start, idCount, this.byId)) return;

@@ -1,4 +1,5 @@
-import { type Decoration, Op } from "../spirv/enums.js";
+import { type Decoration, Op, OperandKind } from "../spirv/enums.js";
+import { enumerants } from "../spirv/grammar.js";
 import { type Inst, NONE, Role, Section } from "./handles.js";
 import type { Ir } from "./ir.js";
 import { isMemberDecoration } from "./list-editor.js";
@@ -28,7 +29,7 @@ export class Decorations {
     for (let use = ir.firstWeakUse(target); use; use = ir.nextUse(use)) {
       const user = ir.user(use);
       const op = ir.op(user);
-      if (isWholeDecoration(op) && ir.literal(user, 1) === kind) return user;
+      if (isWholeDecoration(ir, user) && ir.literal(user, 1) === kind) return user;
       const inherited =
         op === Op.GroupDecorate ? this.direct(ir.operand(user, 0)).find((d) => this.kindOf(d) === kind) : NONE;
       if (inherited) return inherited;
@@ -140,7 +141,7 @@ export class Decorations {
     const { ir } = this;
     const result: Inst[] = [];
     for (let use = ir.firstWeakUse(target); use; use = ir.nextUse(use)) {
-      if (isWholeDecoration(ir.op(ir.user(use)))) result.push(ir.user(use));
+      if (isWholeDecoration(ir, ir.user(use))) result.push(ir.user(use));
     }
     return result.reverse();
   }
@@ -150,6 +151,10 @@ export class Decorations {
   }
 }
 
-function isWholeDecoration(op: Op): boolean {
-  return op === Op.Decorate || op === Op.DecorateId || op === Op.DecorateString;
+/** An OpDecorateString whose decoration takes no string has no effect, as in spirv-val. */
+function isWholeDecoration(ir: Ir, inst: Inst): boolean {
+  const op = ir.op(inst);
+  if (op !== Op.DecorateString) return op === Op.Decorate || op === Op.DecorateId;
+  const parameters = enumerants(OperandKind.Decoration).get(ir.literal(inst, 1))?.operands ?? [];
+  return parameters.some(({ kind }) => kind === OperandKind.LiteralString);
 }

@@ -92,3 +92,8 @@ test("ids run out only when the live results do not fit", () => {
   expect(disassemble(encode(ir, results + 1))).toContain(`Bound: ${results + 1}\n`);
   expect(() => encode(ir, results)).toThrow(/id bound/);
 });
+
+test("OpDecorateString gives only the decorations that take a string", () => {
+  const { ir, named } = load('OpDecorateString %x RelaxedPrecision\nOpDecorateString %x UserSemantic "a"');
+  expect(ir.decorations.all(named("x")).map((each) => ir.decorations.kindOf(each))).toEqual([Decoration.UserSemantic]);
+});

@@ -41,6 +41,7 @@ function mayPrecedePhisAndVariables(ir: Ir, inst: Inst, op: Op): boolean {
 
 /** The decoder places instructions by these rules; a pass might not. */
 function checkBelongsInBlock(v: Validation, inst: Inst, op: Op): boolean {
+  if (v.ir.stamp(inst) <= v.ir.decodedAt) return true;
   const traits = traitsOf(op);
   if (!(traits & Trait.Terminator) && op !== Op.Label && sectionOf(op, traits) === undefined) return true;
   v.fault(inst, "layout/in-block", `${opName(op)} cannot be in the middle of a block`);
