@@ -3,7 +3,7 @@ import { isMemberDecoration } from "../../ir/list-editor.js";
 import { Decoration, Op } from "../../spirv/enums.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { perRun } from "../environment/run.js";
-import { membersOf } from "../environment/type-facts.js";
+import { membersOf } from "../types/type-facts.js";
 import { decorationName } from "./names.js";
 import { checkDecorationUse, checkMemberTarget, fitsTarget } from "./targets.js";
 

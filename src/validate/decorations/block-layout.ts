@@ -4,7 +4,7 @@ import { isVariable } from "../../spirv/opcodes.js";
 import { Version } from "../../spirv/version.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { dataTypeOf, perRun, storageName } from "../environment/run.js";
-import { isArrayType, isBlockType, membersOf, withoutArray, withoutArrays } from "../environment/type-facts.js";
+import { isArrayType, isBlockType, membersOf, withoutArray, withoutArrays } from "../types/type-facts.js";
 import {
   type AlignmentKind,
   LayoutMetrics,

@@ -1,8 +1,8 @@
 import type { Inst } from "../../ir/handles.js";
 import { Decoration, Op } from "../../spirv/enums.js";
 import type { Validation } from "../context.js";
-import { componentType, isArrayType, membersOf, TypeTable, withoutArrays } from "../environment/type-facts.js";
-import { laneCount } from "../types/shapes.js";
+import { laneCount, Shape, shapeOf } from "../types/shapes.js";
+import { isArrayType, membersOf, TypeTable, withoutArrays } from "../types/type-facts.js";
 
 /** The three alignments of Vulkan's "Offset and Stride Assignment". */
 export type AlignmentKind = "scalar" | "base" | "extended";
@@ -45,7 +45,7 @@ export class LayoutMetrics {
 
   /** Relaxed layout lets a vector that is itself a member sit wherever its components can. */
   isLoose(type: Inst): boolean {
-    return this.isRelaxed && componentType(this.v.ir, type) !== type;
+    return this.isRelaxed && (shapeOf(this.v.ir, type) & Shape.Vector) !== 0;
   }
 
   memberAlignment(type: Inst, matrices: MatrixLayout): number {

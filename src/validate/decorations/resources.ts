@@ -3,8 +3,8 @@ import { Capability, Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { Version } from "../../spirv/version.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { dataTypeOf, globalVariables, perRun, standalone, storageName } from "../environment/run.js";
-import { distinctParts, isBlockType, membersOf, TypeTable, withoutArray } from "../environment/type-facts.js";
 import { type Entry, entriesOf, entriesUsing, entryName } from "../stages/stages.js";
+import { distinctParts, isBlockType, membersOf, TypeTable, withoutArray } from "../types/type-facts.js";
 import { decorationName } from "./names.js";
 
 /** The decorations that buffers and other resources need, and where explicit layout is out of place. */

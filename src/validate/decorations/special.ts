@@ -4,14 +4,13 @@ import { Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { isVariable } from "../../spirv/opcodes.js";
 import { Version } from "../../spirv/version.js";
 import type { Validation } from "../context.js";
-import { NUMBER, scalarOrVector } from "../environment/expectations.js";
 import { dataTypeOf, standalone, storageList } from "../environment/run.js";
-import { isBlockType, withoutArray, withoutArrays } from "../environment/type-facts.js";
 import { readImage, Usage } from "../images/image-types.js";
+import { fits } from "../operations/expect.js";
+import * as is from "../operations/type-rules.js";
 import { checkExecutionScope } from "../sync/scopes.js";
+import { isBlockType, withoutArray, withoutArrays } from "../types/type-facts.js";
 import { decorationName } from "./names.js";
-
-const NUMERIC = scalarOrVector(NUMBER);
 
 export function checkComponent(v: Validation, decoration: Inst, declared: Inst, subject: Inst): void {
   const { ir } = v;
@@ -26,7 +25,7 @@ export function checkComponent(v: Validation, decoration: Inst, declared: Inst, 
   const component = ir.decorations.valueOf(decoration) ?? 0;
   const isWide = ir.types.width(type) === 64;
   const end = component + ir.types.lanes(type) * (isWide ? 2 : 1);
-  if (!NUMERIC.fits(ir, type, subject)) fault("Component is only for scalars, vectors and arrays of them", "10583");
+  if (!fits(v, type, is.NUMBERS)) fault("Component is only for scalars, vectors and arrays of them", "10583");
   else if (component > 3) fault(`a location has components 0 to 3, so no component ${component}`, "04920");
   else if (isWide && ir.types.lanes(type) > 2) fault("a 64-bit vector of 3 or 4 cannot have a Component", "07703");
   else if (isWide && component % 2 !== 0) fault("a 64-bit value must start at component 0 or 2", "04923");

@@ -3,18 +3,23 @@ import type { Ir } from "../../ir/ir.js";
 import { BuiltIn, Capability, Decoration, FPRoundingMode, MemoryModel, Op, StorageClass } from "../../spirv/enums.js";
 import { isTypeOp, isVariable } from "../../spirv/opcodes.js";
 import type { Validation } from "../context.js";
-import { type Expectation, expectation } from "../environment/expectations.js";
 import { standalone, storageList, storageName } from "../environment/run.js";
-import { Holds, holds, isArrayType, isBlockType } from "../environment/type-facts.js";
 import { requireCapability } from "../features/availability.js";
+import { Holds, holds, isArrayType, isBlockType } from "../types/type-facts.js";
 import { decorationName } from "./names.js";
 import { checkAccessLimit, checkComponent, checkRoundingMode, checkUniform } from "./special.js";
 
-function target(text: string, fits: (ir: Ir, inst: Inst) => boolean): Expectation {
-  return expectation(text, (ir, _, inst) => fits(ir, inst));
+/** A kind of instruction that a decoration can apply to. */
+interface Target {
+  readonly text: string;
+  readonly fits: (ir: Ir, inst: Inst) => boolean;
 }
 
-function opcodes(text: string, ...ops: Op[]): Expectation {
+function target(text: string, fits: Target["fits"]): Target {
+  return { text, fits };
+}
+
+function opcodes(text: string, ...ops: Op[]): Target {
   return target(text, (ir, inst) => ops.includes(ir.op(inst)));
 }
 
@@ -38,7 +43,7 @@ const WRAPPING = opcodes(
 );
 
 /** What each decoration can apply to (§3.2.19). One that is not listed can apply to anything. */
-function targetOf(kind: Decoration): Expectation | undefined {
+function targetOf(kind: Decoration): Target | undefined {
   switch (kind) {
     case Decoration.RelaxedPrecision:
       return NOT_A_TYPE;
@@ -143,8 +148,8 @@ export function fitsTarget(v: Validation, decoration: Inst, subject: Inst): bool
   const { ir } = v;
   const kind: Decoration = ir.literal(decoration, 1);
   const expected = kind === Decoration.BuiltIn ? builtInTarget(ir, decoration) : targetOf(kind);
-  if (expected && !expected.fits(ir, ir.typeOf(subject), subject)) {
-    const message = `${decorationName(kind)} must decorate ${expected.text()}, which ${v.name(subject)} is not`;
+  if (expected && !expected.fits(ir, subject)) {
+    const message = `${decorationName(kind)} must decorate ${expected.text}, which ${v.name(subject)} is not`;
     v.fault(decoration, "decoration/target", message);
     return false;
   }
@@ -195,7 +200,7 @@ export function checkMemberTarget(v: Validation, decoration: Inst, struct: Inst,
   else checkEnvironment(v, decoration, kind);
 }
 
-function builtInTarget(ir: Ir, decoration: Inst): Expectation {
+function builtInTarget(ir: Ir, decoration: Inst): Target {
   return ir.literal(decoration, 2) === BuiltIn.WorkgroupSize && ir.features.isStructured ? CONSTANT : VARIABLE;
 }
 

@@ -8,23 +8,18 @@ const CODE = "glsl/type";
 
 /** The GLSL.std.450 instruction set. */
 export function glslTable(): OperationTable<Glsl> {
-  const floats = is.shaped(Shape.Float | Shape.ScalarOrVector);
-  const ints = is.shaped(Shape.Int | Shape.ScalarOrVector);
-  const float = is.shaped(Shape.Float | Shape.Scalar);
-  const int32 = is.all(is.shaped(Shape.Int | Shape.Scalar), is.width(32));
   const floatVector = is.shaped(Shape.Float | Shape.Vector);
-  const vec = (count: number): is.TypeRule => is.all(floatVector, is.lanes(count), is.width(32));
-  const ivec2 = is.all(is.shaped(Shape.Int | Shape.Vector), is.lanes(2), is.width(32));
-  const double = is.all(float, is.width(64));
-  const same = is.sameType(RESULT);
+  const vec = (count: number): is.TypeRule => is.vector(Shape.Float, count, 32);
+  const ivec2 = is.vector(Shape.Int, 2, 32);
+  const double = is.scalar(Shape.Float, 64);
   const sameInts = is.sameInts(RESULT);
-  const lengthOf = is.all(floats, is.sameComponent(RESULT));
+  const lengthOf = is.all(is.FLOATS, is.sameComponent(RESULT));
   const square = is.all(
     is.shaped(Shape.Float | Shape.Matrix),
     is.typeRule("a square matrix", (type, { ir }) => ir.literal(type, 1) === ir.types.lanes(ir.operand(type, 0))),
   );
   const exponent = is.all(
-    ints,
+    is.INTS,
     is.sameDimensions(0),
     is.typeRule("32 bits wide", (type, { ir }) => {
       const width = ir.types.width(type);
@@ -32,43 +27,49 @@ export function glslTable(): OperationTable<Glsl> {
     }),
   );
   const exponentText = "32-bit integers, one for each component of x";
-  const interpolated = is.all(floats, is.singleOrAmdHalf());
+  const interpolated = is.all(is.FLOATS, is.singleOrAmdHalf());
 
   const table = new OperationTable<Glsl>().signatures(CODE, [
     [
       [Glsl.Round, Glsl.RoundEven, Glsl.Trunc, Glsl.FAbs, Glsl.FSign, Glsl.Floor, Glsl.Ceil, Glsl.Fract, Glsl.Sqrt],
-      floats,
-      same,
+      is.FLOATS,
+      is.SAME,
     ],
     [
       [Glsl.InverseSqrt, Glsl.Normalize, Glsl.FMin, Glsl.FMax, Glsl.NMin, Glsl.NMax, Glsl.Step, Glsl.Reflect],
-      floats,
-      same,
-      same,
+      is.FLOATS,
+      is.SAME,
+      is.SAME,
     ],
-    [[Glsl.FClamp, Glsl.NClamp, Glsl.FMix, Glsl.SmoothStep, Glsl.Fma, Glsl.FaceForward], floats, same, same, same],
-    [span(Glsl.Radians, Glsl.Log2), is.all(floats, is.width(16, 32)), same, same],
-    [[Glsl.SAbs, Glsl.SSign, Glsl.UMin, Glsl.SMin, Glsl.UMax, Glsl.SMax, Glsl.FindILsb], ints, sameInts, sameInts],
-    [[Glsl.UClamp, Glsl.SClamp], ints, sameInts, sameInts, sameInts],
-    [[Glsl.FindSMsb, Glsl.FindUMsb], is.all(ints, is.width(32)), sameInts],
-    [[Glsl.Determinant], float, is.all(square, is.sameComponent(RESULT))],
-    [[Glsl.MatrixInverse], square, same],
-    [[Glsl.Modf], floats, same, is.pointerTo(same, "the result type")],
-    [[Glsl.ModfStruct], structOf(is.sameType(0), "two members of the type of x"), floats],
-    [[Glsl.Frexp], floats, same, is.pointerTo(exponent, exponentText)],
-    [[Glsl.FrexpStruct], structOf(exponent, `the type of x and ${exponentText}`), floats],
-    [[Glsl.Ldexp], floats, same, is.all(ints, is.sameDimensions(RESULT))],
-    [[Glsl.PackSnorm4x8, Glsl.PackUnorm4x8], int32, vec(4)],
-    [[Glsl.PackSnorm2x16, Glsl.PackUnorm2x16, Glsl.PackHalf2x16], int32, vec(2)],
+    [
+      [Glsl.FClamp, Glsl.NClamp, Glsl.FMix, Glsl.SmoothStep, Glsl.Fma, Glsl.FaceForward],
+      is.FLOATS,
+      is.SAME,
+      is.SAME,
+      is.SAME,
+    ],
+    [span(Glsl.Radians, Glsl.Log2), is.all(is.FLOATS, is.width(16, 32)), is.SAME, is.SAME],
+    [[Glsl.SAbs, Glsl.SSign, Glsl.UMin, Glsl.SMin, Glsl.UMax, Glsl.SMax, Glsl.FindILsb], is.INTS, sameInts, sameInts],
+    [[Glsl.UClamp, Glsl.SClamp], is.INTS, sameInts, sameInts, sameInts],
+    [[Glsl.FindSMsb, Glsl.FindUMsb], is.all(is.INTS, is.width(32)), sameInts],
+    [[Glsl.Determinant], is.FLOAT, is.all(square, is.sameComponent(RESULT))],
+    [[Glsl.MatrixInverse], square, is.SAME],
+    [[Glsl.Modf], is.FLOATS, is.SAME, is.pointerTo(is.SAME, "the result type")],
+    [[Glsl.ModfStruct], structOf(is.sameType(0), "two members of the type of x"), is.FLOATS],
+    [[Glsl.Frexp], is.FLOATS, is.SAME, is.pointerTo(exponent, exponentText)],
+    [[Glsl.FrexpStruct], structOf(exponent, `the type of x and ${exponentText}`), is.FLOATS],
+    [[Glsl.Ldexp], is.FLOATS, is.SAME, is.all(is.INTS, is.sameDimensions(RESULT))],
+    [[Glsl.PackSnorm4x8, Glsl.PackUnorm4x8], is.INT32, vec(4)],
+    [[Glsl.PackSnorm2x16, Glsl.PackUnorm2x16, Glsl.PackHalf2x16], is.INT32, vec(2)],
     [[Glsl.PackDouble2x32], double, ivec2],
-    [[Glsl.UnpackSnorm4x8, Glsl.UnpackUnorm4x8], vec(4), int32],
-    [[Glsl.UnpackSnorm2x16, Glsl.UnpackUnorm2x16, Glsl.UnpackHalf2x16], vec(2), int32],
+    [[Glsl.UnpackSnorm4x8, Glsl.UnpackUnorm4x8], vec(4), is.INT32],
+    [[Glsl.UnpackSnorm2x16, Glsl.UnpackUnorm2x16, Glsl.UnpackHalf2x16], vec(2), is.INT32],
     [[Glsl.UnpackDouble2x32], ivec2, double],
-    [[Glsl.Length, Glsl.Distance], float, lengthOf, is.sameType(0)],
-    [[Glsl.Cross], is.all(floatVector, is.lanes(3)), same, same],
-    [[Glsl.Refract], floats, same, same, float],
+    [[Glsl.Length, Glsl.Distance], is.FLOAT, lengthOf, is.sameType(0)],
+    [[Glsl.Cross], is.all(floatVector, is.lanes(3)), is.SAME, is.SAME],
+    [[Glsl.Refract], is.FLOATS, is.SAME, is.SAME, is.FLOAT],
     [[Glsl.InterpolateAtCentroid], interpolated],
-    [[Glsl.InterpolateAtSample], interpolated, undefined, int32],
+    [[Glsl.InterpolateAtSample], interpolated, undefined, is.INT32],
     [[Glsl.InterpolateAtOffset], interpolated, undefined, vec(2)],
   ]);
   table.add(span(Glsl.InterpolateAtCentroid, Glsl.InterpolateAtOffset), checkInterpolant);

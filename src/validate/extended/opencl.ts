@@ -32,7 +32,6 @@ function computations(): SignatureRow<Cl>[] {
   const ints = numbers(Shape.Int | Shape.ScalarOrVector);
   const anyNumbers = numbers(Shape.Int | Shape.Float | Shape.ScalarOrVector);
   const ints32 = is.all(ints, is.width(32));
-  const same = is.sameType(RESULT);
   const counts = is.all(ints32, is.sameDimensions(RESULT));
   const countsOut = pointer(WRITABLE, counts, "32-bit integers, one for each component of the result");
   const short = is.all(floats, is.lanes(1, 2, 3, 4));
@@ -43,32 +42,38 @@ function computations(): SignatureRow<Cl>[] {
   const shuffled = is.all(is.shaped(Shape.Int | Shape.Float | Shape.Vector), is.lanes(2, 4, 8, 16));
   const source = is.all(shuffled, is.sameComponent(RESULT));
   const special: SignatureRow<Cl>[] = [
-    [[Cl.fract, Cl.modf, Cl.sincos], floats, same, pointer(WRITABLE, same, "the result type")],
-    [[Cl.frexp, Cl.lgamma_r], floats, same, countsOut],
-    [[Cl.remquo], floats, same, same, countsOut],
+    [[Cl.fract, Cl.modf, Cl.sincos], floats, is.SAME, pointer(WRITABLE, is.SAME, "the result type")],
+    [[Cl.frexp, Cl.lgamma_r], floats, is.SAME, countsOut],
+    [[Cl.remquo], floats, is.SAME, is.SAME, countsOut],
     [[Cl.ilogb], ints32, is.all(floats, is.sameDimensions(RESULT))],
-    [[Cl.ldexp, Cl.pown, Cl.rootn], floats, same, counts],
+    [[Cl.ldexp, Cl.pown, Cl.rootn], floats, is.SAME, counts],
     [[Cl.nan], floats, is.sameInts(RESULT)],
-    [[Cl.cross], is.all(floats, is.lanes(3, 4)), same, same],
+    [[Cl.cross], is.all(floats, is.lanes(3, 4)), is.SAME, is.SAME],
     [
       [Cl.distance, Cl.fast_distance, Cl.length, Cl.fast_length],
-      is.shaped(Shape.Float | Shape.Scalar),
+      is.FLOAT,
       is.all(short, is.sameComponent(RESULT)),
       is.sameType(0),
     ],
-    [[Cl.normalize, Cl.fast_normalize], short, same],
+    [[Cl.normalize, Cl.fast_normalize], short, is.SAME],
     [[Cl.u_upsample, Cl.s_upsample], ints, is.all(ints, is.sameDimensions(RESULT), halfAsWide), is.sameType(0)],
-    [span(Cl.s_mad24, Cl.u_mul24), ints32, same, same, same],
-    [[Cl.bitselect], anyNumbers, same, same, same],
-    [[Cl.select], anyNumbers, same, same, is.sameInts(RESULT)],
+    [span(Cl.s_mad24, Cl.u_mul24), ints32, is.SAME, is.SAME, is.SAME],
+    [[Cl.bitselect], anyNumbers, is.SAME, is.SAME, is.SAME],
+    [[Cl.select], anyNumbers, is.SAME, is.SAME, is.sameInts(RESULT)],
     [[Cl.shuffle], shuffled, source, is.sameInts(RESULT)],
     [[Cl.shuffle2], shuffled, source, is.sameType(0), is.sameInts(RESULT)],
   ];
   const isRegular = (code: Cl): boolean => !special.some(([codes]) => codes.includes(code));
   return [
     ...special,
-    [span(Cl.acos, Cl.sign).filter(isRegular), floats, same, same, same],
-    [[...span(Cl.s_abs, Cl.popcount), ...span(Cl.u_abs, Cl.u_mad_hi)].filter(isRegular), ints, same, same, same],
+    [span(Cl.acos, Cl.sign).filter(isRegular), floats, is.SAME, is.SAME, is.SAME],
+    [
+      [...span(Cl.s_abs, Cl.popcount), ...span(Cl.u_abs, Cl.u_mad_hi)].filter(isRegular),
+      ints,
+      is.SAME,
+      is.SAME,
+      is.SAME,
+    ],
   ];
 }
 
@@ -84,11 +89,10 @@ function memoryAccesses(): SignatureRow<Cl>[] {
     );
   });
   const vector = numbers(Shape.Int | Shape.Float | Shape.Vector);
-  const float = is.shaped(Shape.Float | Shape.Scalar);
   const floatVector = numbers(Shape.Float | Shape.Vector);
-  const half = is.all(float, is.width(16));
+  const half = is.scalar(Shape.Float, 16);
   const [halfIn, halfOut] = [pointer(readable, half, "a 16-bit float"), pointer(WRITABLE, half, "a 16-bit float")];
-  const byte = is.all(is.shaped(Shape.Int | Shape.Scalar), is.width(8));
+  const byte = is.scalar(Shape.Int, 8);
   const text = is.either(
     byte,
     is.typeRule(
@@ -99,9 +103,9 @@ function memoryAccesses(): SignatureRow<Cl>[] {
   return [
     [[Cl.vloadn], vector, size, pointer(readable, is.componentOfType(RESULT), "the result's component type")],
     [[Cl.vstoren], nothing, vector, size, pointer(WRITABLE, is.componentOfType(0), "the data's component type")],
-    [[Cl.vload_half], float, size, halfIn],
+    [[Cl.vload_half], is.FLOAT, size, halfIn],
     [[Cl.vload_halfn, Cl.vloada_halfn], floatVector, size, halfIn],
-    [[Cl.vstore_half, Cl.vstore_half_r], nothing, is.all(float, is.width(32, 64)), size, halfOut],
+    [[Cl.vstore_half, Cl.vstore_half_r], nothing, is.scalar(Shape.Float, 32, 64), size, halfOut],
     [
       [Cl.vstore_halfn, Cl.vstore_halfn_r, Cl.vstorea_halfn, Cl.vstorea_halfn_r],
       nothing,
@@ -111,7 +115,7 @@ function memoryAccesses(): SignatureRow<Cl>[] {
     ],
     [
       [Cl.printf],
-      is.all(is.shaped(Shape.Int | Shape.Scalar), is.width(32)),
+      is.INT32,
       is.either(
         pointer([UniformConstant], text, "bytes"),
         is.all(

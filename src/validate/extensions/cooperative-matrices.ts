@@ -10,27 +10,12 @@ import {
   CooperativeMatrixUse as Use,
 } from "../../spirv/enums.js";
 import type { RegisterRule, RuleFamily, Validation } from "../context.js";
-import {
-  ANY,
-  BOOL,
-  constant,
-  type Expectation,
-  expectation,
-  expectOperand,
-  expectOperandType,
-  expectResult,
-  INT,
-  INT32,
-  NUMBER,
-  ofType,
-  pointerInto,
-  scalarOrVector,
-  signature,
-  UINT32,
-} from "../environment/expectations.js";
 import { operandType, optionalId, standalone } from "../environment/run.js";
 import { accessedPointer } from "../memory/accesses.js";
 import { afterMemoryOperands, checkMemoryOperands, Direction } from "../memory/memory-operands.js";
+import { expectOperand, expectResult, fits, signature } from "../operations/expect.js";
+import type { Signature } from "../operations/signatures.js";
+import * as is from "../operations/type-rules.js";
 import { entriesOf, entryName, findMode } from "../stages/stages.js";
 import { mayEqual } from "../types/shapes.js";
 
@@ -43,13 +28,10 @@ enum Field {
   Use,
 }
 
-const MATRIX = ofType(Op.TypeCooperativeMatrixKHR);
-const MATRIX_NV = ofType(Op.TypeCooperativeMatrixNV);
-const ELEMENTS = scalarOrVector(NUMBER);
-const ELEMENT_POINTER = expectation("a pointer to a numeric scalar or vector", (ir, type, value) => {
-  return ir.op(type) === Op.TypeUntypedPointerKHR || ELEMENTS.fits(ir, ir.types.pointee(type), value);
-});
-export const SHARED_POINTER = pointerInto(
+const MATRIX = is.ofType(Op.TypeCooperativeMatrixKHR);
+const MATRIX_NV = is.ofType(Op.TypeCooperativeMatrixNV);
+const ELEMENT_POINTER = is.pointerTo(is.NUMBERS);
+export const SHARED_POINTER = is.pointerInto(
   StorageClass.Workgroup,
   StorageClass.StorageBuffer,
   StorageClass.PhysicalStorageBuffer,
@@ -58,8 +40,11 @@ export const SHARED_POINTER = pointerInto(
 /** SPV_KHR_cooperative_matrix, SPV_NV_cooperative_matrix and SPV_NV_cooperative_matrix2. */
 export const cooperativeMatrixRules: RuleFamily = {
   instructions(on) {
-    const size = constant(INT);
-    on([Op.TypeCooperativeMatrixKHR, Op.TypeCooperativeMatrixNV], signature(ANY, ANY, size, size, size, size));
+    const size = is.constant(is.INT);
+    on(
+      [Op.TypeCooperativeMatrixKHR, Op.TypeCooperativeMatrixNV],
+      signature(undefined, undefined, size, size, size, size),
+    );
     on([Op.TypeCooperativeMatrixKHR, Op.TypeCooperativeMatrixNV], checkType);
     on(Op.CooperativeMatrixLengthKHR, (v, inst) => checkLength(v, inst, MATRIX));
     on(Op.CooperativeMatrixLengthNV, (v, inst) => checkLength(v, inst, MATRIX_NV));
@@ -73,17 +58,17 @@ export const cooperativeMatrixRules: RuleFamily = {
 };
 
 function memoryRules(on: RegisterRule): void {
-  const layout = ofType(Op.TypeTensorLayoutNV);
-  const access = (op: Op, maskIndex: number, result: Expectation, ...operands: Expectation[]): void => {
-    on(op, signature(result, ...operands));
+  const layout = is.ofType(Op.TypeTensorLayoutNV);
+  const access = (op: Op, maskIndex: number, ...rules: Signature): void => {
+    on(op, signature(...rules));
     on(op, (v, inst) => checkAccess(v, inst, maskIndex));
   };
-  access(Op.CooperativeMatrixLoadKHR, 3, MATRIX, ELEMENT_POINTER, constant(INT), INT);
-  access(Op.CooperativeMatrixStoreKHR, 4, ANY, ELEMENT_POINTER, MATRIX, constant(INT), INT);
-  access(Op.CooperativeMatrixLoadNV, 3, MATRIX_NV, ELEMENT_POINTER, INT, constant(BOOL));
-  access(Op.CooperativeMatrixStoreNV, 4, ANY, ELEMENT_POINTER, MATRIX_NV, INT, constant(BOOL));
-  access(Op.CooperativeMatrixLoadTensorNV, 3, MATRIX, ANY, ANY, layout);
-  access(Op.CooperativeMatrixStoreTensorNV, 3, ANY, ANY, MATRIX, layout);
+  access(Op.CooperativeMatrixLoadKHR, 3, MATRIX, ELEMENT_POINTER, is.constant(is.INT), is.INT);
+  access(Op.CooperativeMatrixStoreKHR, 4, undefined, ELEMENT_POINTER, MATRIX, is.constant(is.INT), is.INT);
+  access(Op.CooperativeMatrixLoadNV, 3, MATRIX_NV, ELEMENT_POINTER, is.INT, is.constant(is.BOOL));
+  access(Op.CooperativeMatrixStoreNV, 4, undefined, ELEMENT_POINTER, MATRIX_NV, is.INT, is.constant(is.BOOL));
+  access(Op.CooperativeMatrixLoadTensorNV, 3, MATRIX, undefined, undefined, layout);
+  access(Op.CooperativeMatrixStoreTensorNV, 3, undefined, undefined, MATRIX, layout);
   on(Op.CooperativeMatrixLoadKHR, (v, inst) => checkStrideIsGiven(v, inst, 1));
   on(Op.CooperativeMatrixStoreKHR, (v, inst) => checkStrideIsGiven(v, inst, 2));
   on([Op.CooperativeMatrixLoadTensorNV, Op.CooperativeMatrixStoreTensorNV], checkTensorAddressing);
@@ -97,7 +82,7 @@ function field({ ir }: Validation, type: Inst, index: Field): number | undefined
 function checkType(v: Validation, type: Inst): void {
   const { ir } = v;
   const component = ir.operand(type, Field.Component);
-  if (!NUMBER.fits(ir, component, component)) {
+  if (!fits(v, component, is.NUMBER)) {
     v.fault(type, "cooperative/type", `a cooperative matrix holds integers or floats, not ${v.name(component)}`);
   }
   const scope = field(v, type, Field.Scope);
@@ -122,11 +107,10 @@ function checkType(v: Validation, type: Inst): void {
   }
 }
 
-function checkLength(v: Validation, inst: Inst, matrix: Expectation): void {
+function checkLength(v: Validation, inst: Inst, matrix: is.TypeRule): void {
   const type = v.ir.operand(inst, 0);
-  expectResult(v, inst, UINT32);
-  if (!matrix.fits(v.ir, type, type))
-    v.fault(inst, "operand/type", `the type ${v.name(type)} must be ${matrix.text()}`);
+  expectResult(v, inst, is.UINT32);
+  if (!fits(v, type, matrix)) v.fault(inst, "operand/type", `the type ${v.name(type)} must be ${matrix.text}`);
 }
 
 function checkAccess(v: Validation, inst: Inst, maskIndex: number): void {
@@ -153,11 +137,11 @@ function checkStrideIsGiven(v: Validation, inst: Inst, layoutIndex: number): voi
 function checkTensorAddressing(v: Validation, inst: Inst): void {
   const { ir } = v;
   const isLoad = ir.op(inst) === Op.CooperativeMatrixLoadTensorNV;
-  if (isLoad) expectOperandType(v, inst, 1, ir.typeOf(inst), "the result type");
+  if (isLoad) expectOperand(v, inst, 1, is.SAME);
   const at = afterMemoryOperands(ir, inst, 3);
   const mask = ir.literal(inst, at);
   const hasView = (mask & TensorAddressingOperands.TensorView) !== 0;
-  if (hasView) expectOperand(v, inst, at + 1, ofType(Op.TypeTensorViewNV));
+  if (hasView) expectOperand(v, inst, at + 1, is.ofType(Op.TypeTensorViewNV));
   if (!(mask & TensorAddressingOperands.DecodeFunc)) return;
   const decoder = functionType(v, ir.operand(inst, at + (hasView ? 2 : 1)));
   const element = optionalId(ir, ir.typeOf(inst), Field.Component);
@@ -180,7 +164,7 @@ function functionType({ ir }: Validation, fn: Inst): Inst[] {
   return ir.op(fn) === Op.Function ? ir.operands(ir.operand(fn, 1)) : [];
 }
 
-function checkMultiplyAdd(v: Validation, inst: Inst, matrix: Expectation): void {
+function checkMultiplyAdd(v: Validation, inst: Inst, matrix: is.TypeRule): void {
   const { ir } = v;
   if (!expectResult(v, inst, matrix) || ![0, 1, 2].every((index) => expectOperand(v, inst, index, matrix))) return;
   const [a, b, c] = [0, 1, 2].map((index) => operandType(ir, inst, index));
@@ -260,10 +244,10 @@ function checkReduction(v: Validation, inst: Inst): void {
 
 function checkPerElement(v: Validation, inst: Inst): void {
   const { ir } = v;
-  if (!expectResult(v, inst, MATRIX) || !expectOperandType(v, inst, 0, ir.typeOf(inst), "the result type")) return;
+  if (!expectResult(v, inst, MATRIX) || !expectOperand(v, inst, 0, is.SAME)) return;
   const component = ir.operand(ir.typeOf(inst), Field.Component);
   const [result, row, column, element] = functionType(v, ir.operand(inst, 1));
-  if (result !== component || element !== component || !INT32.fits(ir, row, row) || !INT32.fits(ir, column, column)) {
+  if (result !== component || element !== component || !fits(v, row, is.INT32) || !fits(v, column, is.INT32)) {
     v.fault(
       inst,
       "cooperative/function",

@@ -1,62 +1,44 @@
 import type { Inst } from "../../ir/handles.js";
 import { Capability, ComponentType, Op } from "../../spirv/enums.js";
 import type { RuleFamily, Validation } from "../context.js";
-import {
-  ANY,
-  BOOL,
-  constant,
-  expectation,
-  expectOperand,
-  INT,
-  INT32,
-  NUMBER,
-  ofType,
-  scalarOrVector,
-  signature,
-  sized,
-} from "../environment/expectations.js";
 import { operandType } from "../environment/run.js";
-import { isArrayType } from "../environment/type-facts.js";
 import { checkMemoryOperands, Direction } from "../memory/memory-operands.js";
-import { componentOf, laneCount, mayEqual } from "../types/shapes.js";
+import { expectOperand, signature } from "../operations/expect.js";
+import * as is from "../operations/type-rules.js";
+import { componentOf, laneCount, mayEqual, Shape } from "../types/shapes.js";
+import { isArrayType } from "../types/type-facts.js";
 import { SHARED_POINTER } from "./cooperative-matrices.js";
 
-const VECTOR = ofType(Op.TypeVectorIdEXT);
-const OFFSET = sized(INT, 32, 64);
-const FIXED = constant(INT32);
-const ELEMENTS = scalarOrVector(NUMBER);
-const ARRAY_POINTER = expectation(
-  () => `${SHARED_POINTER.text()}, to an array of numeric scalars or vectors`,
-  (ir, type, value) => {
-    const array = ir.types.pointee(type);
-    return (
-      SHARED_POINTER.fits(ir, type, value) &&
-      (!array || (isArrayType(ir, array) && ELEMENTS.fits(ir, ir.operand(array, 0), value)))
-    );
-  },
+const VECTOR = is.ofType(Op.TypeVectorIdEXT);
+const OFFSET = is.scalar(Shape.Int, 32, 64);
+const FIXED = is.constant(is.INT32);
+const NUMBER_ARRAY = is.typeRule(
+  "an array of numeric scalars or vectors",
+  (type, site) => isArrayType(site.ir, type) && !is.brokenRule(is.NUMBERS, site.ir.operand(type, 0), site),
 );
+const ARRAY_POINTER = is.all(SHARED_POINTER, is.pointerTo(NUMBER_ARRAY));
 
 /** SPV_NV_cooperative_vector. */
 export const cooperativeVectorRules: RuleFamily = {
   instructions(on) {
     const matrix = [ARRAY_POINTER, OFFSET, FIXED];
-    const dimensions = [FIXED, FIXED, FIXED, constant(BOOL)];
+    const dimensions = [FIXED, FIXED, FIXED, is.constant(is.BOOL)];
     on(Op.TypeVectorIdEXT, checkType);
     on(Op.CooperativeVectorLoadNV, signature(VECTOR, ARRAY_POINTER, OFFSET));
-    on(Op.CooperativeVectorStoreNV, signature(ANY, ARRAY_POINTER, OFFSET, VECTOR));
+    on(Op.CooperativeVectorStoreNV, signature(undefined, ARRAY_POINTER, OFFSET, VECTOR));
     on(Op.CooperativeVectorLoadNV, (v, inst) => checkOperands(v, inst, 2, Direction.Read));
     on(Op.CooperativeVectorStoreNV, (v, inst) => checkOperands(v, inst, 3, Direction.Write));
-    on(Op.CooperativeVectorReduceSumAccumulateNV, signature(ANY, ARRAY_POINTER, OFFSET, VECTOR));
+    on(Op.CooperativeVectorReduceSumAccumulateNV, signature(undefined, ARRAY_POINTER, OFFSET, VECTOR));
     on(
       Op.CooperativeVectorOuterProductAccumulateNV,
-      signature(ANY, ARRAY_POINTER, OFFSET, VECTOR, VECTOR, INT32, INT32, INT32),
+      signature(undefined, ARRAY_POINTER, OFFSET, VECTOR, VECTOR, is.INT32, is.INT32, is.INT32),
     );
     on(Op.CooperativeVectorOuterProductAccumulateNV, (v, inst) => {
       const [a, b] = [2, 3].map((index) => componentOf(v.ir, operandType(v.ir, inst, index)));
       if (a !== b) v.fault(inst, "cooperative/type", "the vectors of an outer product must have one component type");
     });
-    on(Op.CooperativeVectorMatrixMulNV, signature(VECTOR, ANY, FIXED, ...matrix, ...dimensions));
-    on(Op.CooperativeVectorMatrixMulAddNV, signature(VECTOR, ANY, FIXED, ...matrix, ...matrix, ...dimensions));
+    on(Op.CooperativeVectorMatrixMulNV, signature(VECTOR, undefined, FIXED, ...matrix, ...dimensions));
+    on(Op.CooperativeVectorMatrixMulAddNV, signature(VECTOR, undefined, FIXED, ...matrix, ...matrix, ...dimensions));
     on(Op.CooperativeVectorMatrixMulNV, (v, inst) => checkDimensions(v, inst, 5));
     on(Op.CooperativeVectorMatrixMulAddNV, (v, inst) => checkDimensions(v, inst, 8));
   },

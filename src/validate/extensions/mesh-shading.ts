@@ -2,16 +2,20 @@ import type { Inst } from "../../ir/handles.js";
 import { storageOf } from "../../ir/pointers.js";
 import { Decoration, ExecutionMode, Op, StorageClass } from "../../spirv/enums.js";
 import type { RuleFamily, Validation } from "../context.js";
-import { ANY, signature, UINT32, variableIn } from "../environment/expectations.js";
 import { dataTypeOf } from "../environment/run.js";
-import { isArrayType } from "../environment/type-facts.js";
+import { signature } from "../operations/expect.js";
+import * as is from "../operations/type-rules.js";
 import { entriesOf, entriesReaching, entryName, findMode, Stage } from "../stages/stages.js";
+import { isArrayType } from "../types/type-facts.js";
 
 /** SPV_EXT_mesh_shader. Its modes and built-ins are with the others. */
 export const meshShadingRules: RuleFamily = {
   instructions(on) {
-    on(Op.EmitMeshTasksEXT, signature(ANY, UINT32, UINT32, UINT32, variableIn(StorageClass.TaskPayloadWorkgroupEXT)));
-    on(Op.SetMeshOutputsEXT, signature(ANY, UINT32, UINT32));
+    on(
+      Op.EmitMeshTasksEXT,
+      signature(undefined, is.UINT32, is.UINT32, is.UINT32, is.variableIn(StorageClass.TaskPayloadWorkgroupEXT)),
+    );
+    on(Op.SetMeshOutputsEXT, signature(undefined, is.UINT32, is.UINT32));
     on(Op.SetMeshOutputsEXT, (v, inst) => {
       checkOutputCount(v, inst, 0, ExecutionMode.OutputVertices, "vertices");
       checkOutputCount(v, inst, 1, ExecutionMode.OutputPrimitivesEXT, "primitives");

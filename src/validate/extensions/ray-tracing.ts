@@ -2,70 +2,52 @@ import type { Inst } from "../../ir/handles.js";
 import { Capability, Op, RayFlags, StorageClass } from "../../spirv/enums.js";
 import { instructions, opName } from "../../spirv/grammar.js";
 import type { RuleFamily, Validation } from "../context.js";
-import {
-  ANY,
-  arrayOf,
-  BOOL,
-  constant,
-  type Expectation,
-  either,
-  expectation,
-  expectOperand,
-  expectResult,
-  FLOAT32,
-  INT32,
-  matrixOf,
-  ofType,
-  pointerTo,
-  signature,
-  sized,
-  UINT,
-  UINT32,
-  variableIn,
-  vectorOf,
-} from "../environment/expectations.js";
 import { requireCapability } from "../features/availability.js";
+import { expectOperand, expectResult, signature } from "../operations/expect.js";
+import * as is from "../operations/type-rules.js";
 import { limitStages, Stage } from "../stages/stages.js";
+import { Shape } from "../types/shapes.js";
 
-const POINT = vectorOf(FLOAT32, 3);
-const TRANSFORM = matrixOf(POINT, 4);
-const PAYLOAD = variableIn(StorageClass.RayPayloadKHR, StorageClass.IncomingRayPayloadKHR);
-const ACCELERATION_STRUCTURE = ofType(Op.TypeAccelerationStructureKHR);
-const RAY_QUERY = pointerTo(ofType(Op.TypeRayQueryKHR));
+const POINT = is.vector(Shape.Float, 3, 32);
+const TRANSFORM = is.matrixOf(POINT, 4);
+const PAYLOAD = is.variableIn(StorageClass.RayPayloadKHR, StorageClass.IncomingRayPayloadKHR);
+const ACCELERATION_STRUCTURE = is.ofType(Op.TypeAccelerationStructureKHR);
+const RAY_QUERY = is.typedPointerTo(is.ofType(Op.TypeRayQueryKHR));
 const QUERY_ORIGINS = [Op.Variable, Op.FunctionParameter, Op.AccessChain];
-const DECLARED_RAY_QUERY = expectation(
-  () => `a variable, a parameter or an access chain that is ${RAY_QUERY.text()}`,
-  (ir, type, value) => QUERY_ORIGINS.includes(ir.op(value)) && RAY_QUERY.fits(ir, type, value),
+const DECLARED_RAY_QUERY = is.typeRule(
+  "a variable, a parameter or an access chain",
+  (_, { ir }, value) => QUERY_ORIGINS.includes(ir.op(value)),
+  RAY_QUERY,
 );
-const HIT_OBJECT_NV = pointerTo(ofType(Op.TypeHitObjectNV));
-const HIT_OBJECT_EXT = pointerTo(ofType(Op.TypeHitObjectEXT));
-const ATTRIBUTES_EXT = variableIn(StorageClass.HitObjectAttributeEXT);
+const HIT_OBJECT_NV = is.typedPointerTo(is.ofType(Op.TypeHitObjectNV));
+const HIT_OBJECT_EXT = is.typedPointerTo(is.ofType(Op.TypeHitObjectEXT));
+const ATTRIBUTES_EXT = is.variableIn(StorageClass.HitObjectAttributeEXT);
 /** The integer operands of hit-object instructions that cannot be signed. */
 const UNSIGNED_OPERAND = /^(Cull ?mask|Hit Kind|Miss Index|SBT (Record )?(Offset|Stride)|SBT Index)$/i;
 
 /** The ray instructions name their operands alike, so the grammar's name tells what each must be. The rest are integers. */
-const OPERANDS: readonly (readonly [RegExp, Expectation])[] = [
+const OPERANDS: readonly (readonly [RegExp, is.TypeRule])[] = [
   [/^Accel/, ACCELERATION_STRUCTURE],
   [/^Ray ?Query$/, DECLARED_RAY_QUERY],
   [/Origin$|Direction$/, POINT],
-  [/T ?min$|T ?max$|Time$|^Hit ?T$|^Hit$/i, FLOAT32],
+  [/T ?min$|T ?max$|Time$|^Hit ?T$|^Hit$/i, is.FLOAT32],
   [/^Payload$/, PAYLOAD],
-  [/^Callable Data$/, variableIn(StorageClass.CallableDataKHR, StorageClass.IncomingCallableDataKHR)],
-  [/Attributes?$/, variableIn(StorageClass.HitObjectAttributeNV, StorageClass.HitObjectAttributeEXT)],
-  [/^Intersection$/, constant(INT32)],
+  [/^Callable Data$/, is.variableIn(StorageClass.CallableDataKHR, StorageClass.IncomingCallableDataKHR)],
+  [/Attributes?$/, is.variableIn(StorageClass.HitObjectAttributeNV, StorageClass.HitObjectAttributeEXT)],
+  [/^Intersection$/, is.constant(is.INT32)],
 ];
 
 /** Likewise, the name of a query tells what it returns. */
-const RESULTS: readonly (readonly [RegExp, Expectation])[] = [
-  [/Is[A-Z]|Proceed|FrontFace|Opaque|^OpReport/, BOOL],
+const RESULTS: readonly (readonly [RegExp, is.TypeRule])[] = [
+  [/Is[A-Z]|Proceed|FrontFace|Opaque|^OpReport/, is.BOOL],
   [/ToWorld|ToObject/, TRANSFORM],
-  [/TriangleVertexPositions/, arrayOf(POINT, 3)],
-  [/LSSPositions/, arrayOf(POINT, 2)],
-  [/LSSRadii/, arrayOf(FLOAT32, 2)],
+  [/TriangleVertexPositions/, is.arrayOf(POINT, 3)],
+  [/LSSPositions/, is.arrayOf(POINT, 2)],
+  [/LSSRadii/, is.arrayOf(is.FLOAT32, 2)],
   [/Origin|Direction|SpherePosition/, POINT],
-  [/Barycentrics/, vectorOf(FLOAT32, 2)],
-  [/BufferHandle/, vectorOf(INT32, 2)],
-  [/TM(in|ax)|IntersectionTKHR|Time|Radius|HitValue/, FLOAT32],
+  [/Barycentrics/, is.vector(Shape.Float, 2, 32)],
+  [/BufferHandle/, is.vector(Shape.Int, 2, 32)],
+  [/TM(in|ax)|IntersectionTKHR|Time|Radius|HitValue/, is.FLOAT32],
 ];
 
 /** The opcode ranges of SPV_KHR_ray_query, SPV_NV_ and SPV_EXT_shader_invocation_reorder, and their additions. */
@@ -85,12 +67,12 @@ export const rayTracingRules: RuleFamily = {
     on([Op.TraceRayKHR, Op.ExecuteCallableKHR, Op.ReportIntersectionKHR], checkRayInstruction);
     on(
       Op.ConvertUToAccelerationStructureKHR,
-      signature(ACCELERATION_STRUCTURE, either(sized(UINT, 64), vectorOf(UINT32, 2))),
+      signature(ACCELERATION_STRUCTURE, is.either(is.scalar(Shape.Unsigned, 64), is.vector(Shape.Unsigned, 2, 32))),
     );
     on(Op.TraceRayKHR, (v, inst) => checkRayFlags(v, inst, 1));
     on(Op.RayQueryInitializeKHR, (v, inst) => checkRayFlags(v, inst, 2));
-    on(Op.ExecuteCallableKHR, signature(ANY, UINT32));
-    on(Op.ReportIntersectionKHR, signature(ANY, ANY, UINT32));
+    on(Op.ExecuteCallableKHR, signature(undefined, is.UINT32));
+    on(Op.ReportIntersectionKHR, signature(undefined, undefined, is.UINT32));
     for (const [first, last] of RANGES) for (let op = first; op <= last; op++) on(op, checkRayInstruction);
   },
 };
@@ -101,16 +83,18 @@ function checkRayFlags(v: Validation, inst: Inst, index: number): void {
   requireCapability(v, inst, "the ray flag ForceOpacityMicromap2StateEXT", Capability.RayTracingOpacityMicromapEXT);
 }
 
-function lookUp(table: readonly (readonly [RegExp, Expectation])[], name: string): Expectation {
-  return table.find(([pattern]) => pattern.test(name))?.[1] ?? INT32;
+function lookUp(table: readonly (readonly [RegExp, is.TypeRule])[], name: string): is.TypeRule {
+  return table.find(([pattern]) => pattern.test(name))?.[1] ?? is.INT32;
 }
 
-function operandExpectation(instruction: string, operand: string): Expectation {
+function operandRule(instruction: string, operand: string): is.TypeRule {
   const isExt = instruction.endsWith("EXT");
   if (operand === "Hit Object") return isExt ? HIT_OBJECT_EXT : HIT_OBJECT_NV;
   if (isExt && operand.includes("Attribute")) return ATTRIBUTES_EXT;
   if (isExt && operand.includes("Query")) return RAY_QUERY;
-  return instruction.startsWith("OpHitObject") && UNSIGNED_OPERAND.test(operand) ? UINT32 : lookUp(OPERANDS, operand);
+  return instruction.startsWith("OpHitObject") && UNSIGNED_OPERAND.test(operand)
+    ? is.UINT32
+    : lookUp(OPERANDS, operand);
 }
 
 function checkRayInstruction(v: Validation, inst: Inst): void {
@@ -119,7 +103,7 @@ function checkRayInstruction(v: Validation, inst: Inst): void {
   const operands = instructions.get(ir.op(inst))?.operands ?? [];
   if (ir.typeOf(inst)) expectResult(v, inst, lookUp(RESULTS, name));
   operands.forEach((operand, index) => {
-    expectOperand(v, inst, index, operandExpectation(name, operand.name));
+    expectOperand(v, inst, index, operandRule(name, operand.name));
   });
   if (name.includes("Reorder")) {
     limitStages(v, inst, Stage.RayGeneration, name);

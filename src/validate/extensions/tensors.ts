@@ -1,29 +1,16 @@
 import { type Inst, NONE } from "../../ir/handles.js";
 import { Op, TensorClampMode } from "../../spirv/enums.js";
 import type { RegisterRule, RuleFamily, Validation } from "../context.js";
-import {
-  ANY,
-  arrayOf,
-  BOOL,
-  constant,
-  type Expectation,
-  expectation,
-  expectOperand,
-  expectOperandType,
-  expectResult,
-  INT,
-  INT32,
-  ofType,
-  signature,
-} from "../environment/expectations.js";
 import { operandType, optionalId } from "../environment/run.js";
+import { expectOperand, expectResult, signature } from "../operations/expect.js";
+import * as is from "../operations/type-rules.js";
 
 const MAX_DIMENSIONS = 5;
-const LAYOUT = ofType(Op.TypeTensorLayoutNV);
-const VIEW = ofType(Op.TypeTensorViewNV);
-const RANKED_TENSOR = expectation(
+const LAYOUT = is.ofType(Op.TypeTensorLayoutNV);
+const VIEW = is.ofType(Op.TypeTensorViewNV);
+const RANKED_TENSOR = is.typeRule(
   "a tensor with a rank",
-  (ir, type) => ir.op(type) === Op.TypeTensorARM && ir.operandCount(type) > 1,
+  (type, { ir }) => ir.op(type) === Op.TypeTensorARM && ir.operandCount(type) > 1,
 );
 
 /** SPV_NV_tensor_addressing and SPV_ARM_tensors. */
@@ -33,7 +20,7 @@ export const tensorRules: RuleFamily = {
     on(Op.TypeTensorARM, checkTensorType);
     on(Op.TensorReadARM, (v, inst) => checkTensorAccess(v, inst, v.ir.typeOf(inst)));
     on(Op.TensorWriteARM, (v, inst) => checkTensorAccess(v, inst, operandType(v.ir, inst, 2)));
-    on(Op.TensorQuerySizeARM, signature(INT, RANKED_TENSOR, constant(INT)));
+    on(Op.TensorQuerySizeARM, signature(is.INT, RANKED_TENSOR, is.constant(is.INT)));
     on(Op.TensorQuerySizeARM, (v, inst) => {
       const [rank, dimension] = [valueAt(v, operandType(v.ir, inst, 0), 1), valueAt(v, inst, 1)];
       if (rank === undefined || dimension === undefined || dimension < rank) return;
@@ -47,18 +34,18 @@ function valueAt({ ir }: Validation, inst: Inst, index: number): number | undefi
 }
 
 function addressingRules(on: RegisterRule): void {
-  on(Op.TypeTensorLayoutNV, signature(ANY, INT32, INT32));
-  on(Op.TypeTensorViewNV, signature(ANY, INT32, BOOL));
+  on(Op.TypeTensorLayoutNV, signature(undefined, is.INT32, is.INT32));
+  on(Op.TypeTensorViewNV, signature(undefined, is.INT32, is.BOOL));
   on([Op.TypeTensorLayoutNV, Op.TypeTensorViewNV], checkAddressingType);
   on(Op.CreateTensorLayoutNV, signature(LAYOUT));
   on(Op.CreateTensorViewNV, signature(VIEW));
   /** `perDimension` is 0 where the grammar fixes the number of operands. */
-  const update = (type: Expectation, perDimension: number, ...ops: Op[]): void =>
+  const update = (type: is.TypeRule, perDimension: number, ...ops: Op[]): void =>
     on(ops, (v, inst) => {
       const { ir } = v;
       if (!expectResult(v, inst, type)) return;
-      expectOperandType(v, inst, 0, ir.typeOf(inst), "the result type");
-      for (let i = 1; i < ir.operandCount(inst); i++) expectOperand(v, inst, i, INT32);
+      expectOperand(v, inst, 0, is.SAME);
+      for (let i = 1; i < ir.operandCount(inst); i++) expectOperand(v, inst, i, is.INT32);
       const needed = perDimension * (valueAt(v, ir.typeOf(inst), 0) ?? 0);
       if (needed === 0 || needed === ir.operandCount(inst) - 1) return;
       v.fault(inst, "tensor/dimension", `${needed} values are needed, but ${ir.operandCount(inst) - 1} are given`);
@@ -83,7 +70,7 @@ function checkAddressingType(v: Validation, type: Inst): void {
   }
   const order = ir
     .operands(type, 2)
-    .map((_, index) => (expectOperand(v, type, index + 2, INT32) ? valueAt(v, type, index + 2) : undefined));
+    .map((_, index) => (expectOperand(v, type, index + 2, is.INT32) ? valueAt(v, type, index + 2) : undefined));
   const known = order.filter((each) => each !== undefined);
   if (
     (dimensions ?? order.length) !== order.length ||
@@ -99,9 +86,10 @@ function checkTensorType(v: Validation, type: Inst): void {
   const fault = (message: string): void => v.fault(type, "tensor/type", message);
   const rank = valueAt(v, type, 1);
   if (!ir.types.isScalar(ir.operand(type, 0))) fault("the elements of a tensor must be scalars");
-  if (expectOperand(v, type, 1, constant(INT)) && rank === 0) fault("the rank of a tensor must be at least 1");
+  if (expectOperand(v, type, 1, is.constant(is.INT)) && rank === 0) fault("the rank of a tensor must be at least 1");
   const extents = optionalId(ir, type, 2);
-  if (!expectOperand(v, type, 2, constant(arrayOf(INT, rank))) || ir.op(extents) !== Op.ConstantComposite) return;
+  if (!expectOperand(v, type, 2, is.constant(is.arrayOf(is.INT, rank))) || ir.op(extents) !== Op.ConstantComposite)
+    return;
   if (ir.operands(extents).some((extent) => ir.constants.index(extent) === 0))
     fault("no dimension of a tensor can be 0");
 }
@@ -110,7 +98,7 @@ function checkTensorAccess(v: Validation, inst: Inst, data: Inst): void {
   const { ir } = v;
   if (!expectOperand(v, inst, 0, RANKED_TENSOR)) return;
   const tensor = operandType(ir, inst, 0);
-  expectOperand(v, inst, 1, arrayOf(INT, valueAt(v, tensor, 1)));
+  expectOperand(v, inst, 1, is.arrayOf(is.INT, valueAt(v, tensor, 1)));
   const element = ir.operand(tensor, 0);
   if (data === element || (ir.op(data) === Op.TypeArray ? ir.operand(data, 0) : NONE) === element) return;
   v.fault(inst, "tensor/element", `the data must be ${v.name(element)} or an array of it, not ${v.name(data)}`);

@@ -1,19 +1,20 @@
 import { Dim, Op } from "../../spirv/enums.js";
 import type { RuleFamily } from "../context.js";
-import { expectation, FLOAT32, INT32, NUMBER, scalarOrVector, signature } from "../environment/expectations.js";
 import { operandType } from "../environment/run.js";
+import { signature } from "../operations/expect.js";
+import * as is from "../operations/type-rules.js";
 
-const TILE_IMAGE = expectation(
+const TILE_IMAGE = is.typeRule(
   "a TileImageDataEXT image",
-  (ir, type) => ir.op(type) === Op.TypeImage && ir.literal(type, 1) === Dim.TileImageDataEXT,
+  (type, { ir }) => ir.op(type) === Op.TypeImage && ir.literal(type, 1) === Dim.TileImageDataEXT,
 );
 
 /** SPV_EXT_shader_tile_image. */
 export const tileImageRules: RuleFamily = {
   instructions(on) {
-    on(Op.DepthAttachmentReadEXT, signature(FLOAT32, INT32));
-    on(Op.StencilAttachmentReadEXT, signature(INT32, INT32));
-    on(Op.ColorAttachmentReadEXT, signature(scalarOrVector(NUMBER), TILE_IMAGE, INT32));
+    on(Op.DepthAttachmentReadEXT, signature(is.FLOAT32, is.INT32));
+    on(Op.StencilAttachmentReadEXT, signature(is.INT32, is.INT32));
+    on(Op.ColorAttachmentReadEXT, signature(is.NUMBERS, TILE_IMAGE, is.INT32));
     on(Op.ColorAttachmentReadEXT, (v, inst) => {
       const { ir } = v;
       const image = operandType(ir, inst, 0);

@@ -2,54 +2,40 @@ import type { Inst } from "../../ir/handles.js";
 import { Capability, Dim, ImageFormat, Op, StorageClass } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
 import type { RuleFamily, Validation } from "../context.js";
-import {
-  BOOL,
-  expectOperand,
-  expectResult,
-  FLOAT,
-  INT,
-  INT32,
-  ofType,
-  pointerInto,
-  pointerTo,
-  scalarOrVector,
-  signature,
-  vectorOf,
-} from "../environment/expectations.js";
 import { operandType, standalone } from "../environment/run.js";
-import { laneCount } from "../types/shapes.js";
+import { expectOperand, expectResult, signature } from "../operations/expect.js";
+import * as is from "../operations/type-rules.js";
+import { laneCount, Shape } from "../types/shapes.js";
 import { dimName, hasMipmaps, type Image, planeCoordinates, readImage, Usage } from "./image-types.js";
 import { ANY_COORDINATE, checkCoordinate, FLOAT_COORDINATE, INTEGER_COORDINATE, imageOperand } from "./texel-access.js";
-
-const IMAGE = ofType(Op.TypeImage);
-const SAMPLED_IMAGE = ofType(Op.TypeSampledImage);
-const SAMPLER = ofType(Op.TypeSampler);
-const INTS = scalarOrVector(INT);
 
 /** Instructions that combine, split, query or point into images without touching a texel (§3.3.10). */
 export const imageHandleRules: RuleFamily = {
   instructions(on) {
     on(Op.SampledImage, checkSampledImage);
     on(Op.Image, (v, inst) => {
-      if (!expectOperand(v, inst, 0, SAMPLED_IMAGE)) return;
+      if (!expectOperand(v, inst, 0, is.SAMPLED_IMAGE)) return;
       const image = v.ir.operand(operandType(v.ir, inst, 0), 0);
       if (v.ir.typeOf(inst) !== image) v.fault(inst, "result/type", `the result of OpImage must be ${v.name(image)}`);
     });
-    on([Op.ImageQueryFormat, Op.ImageQueryOrder, Op.ImageQueryLevels, Op.ImageQuerySamples], signature(INT));
-    on([Op.ImageQuerySize, Op.ImageQuerySizeLod], signature(INTS));
-    on(Op.ImageQuerySizeLod, (v, inst) => expectOperand(v, inst, 1, INT32));
-    on(Op.ImageQueryLod, signature(vectorOf(FLOAT, 2)));
+    on([Op.ImageQueryFormat, Op.ImageQueryOrder, Op.ImageQueryLevels, Op.ImageQuerySamples], signature(is.INT));
+    on([Op.ImageQuerySize, Op.ImageQuerySizeLod], signature(is.INTS));
+    on(Op.ImageQuerySizeLod, (v, inst) => expectOperand(v, inst, 1, is.INT32));
+    on(Op.ImageQueryLod, signature(is.vector(Shape.Float, 2)));
     for (let op = Op.ImageQueryFormat; op <= Op.ImageQuerySamples; op++) on(op, checkQuery);
-    on(Op.ImageSparseTexelsResident, signature(BOOL, INT));
-    on(Op.ImageTexelPointer, signature(pointerInto(StorageClass.Image), pointerTo(IMAGE), INTEGER_COORDINATE, INT));
+    on(Op.ImageSparseTexelsResident, signature(is.BOOL, is.INT));
+    on(
+      Op.ImageTexelPointer,
+      signature(is.pointerInto(StorageClass.Image), is.typedPointerTo(is.IMAGE), INTEGER_COORDINATE, is.INT),
+    );
     on(Op.ImageTexelPointer, checkTexelPointer);
   },
 };
 
 function checkSampledImage(v: Validation, inst: Inst): void {
   const { ir } = v;
-  expectOperand(v, inst, 1, SAMPLER);
-  if (!expectResult(v, inst, SAMPLED_IMAGE) || !expectOperand(v, inst, 0, IMAGE)) return;
+  expectOperand(v, inst, 1, is.SAMPLER);
+  if (!expectResult(v, inst, is.SAMPLED_IMAGE) || !expectOperand(v, inst, 0, is.IMAGE)) return;
   const [given, wanted] = [operandType(ir, inst, 0), ir.operand(ir.typeOf(inst), 0)];
   const differs = (word: Inst, index: number): boolean => index !== 2 && word !== ir.operand(wanted, index);
   if (given !== wanted && (ir.operandCount(given) !== ir.operandCount(wanted) || ir.operands(given).some(differs))) {

@@ -2,18 +2,11 @@ import type { Inst } from "../../ir/handles.js";
 import { Capability, Dim, ImageFormat, ImageOperands as Mask, Op, OperandKind } from "../../spirv/enums.js";
 import { enumerantName, opName } from "../../spirv/grammar.js";
 import type { Validation } from "../context.js";
-import {
-  ANY,
-  arrayOf,
-  constant,
-  type Expectation,
-  expectValue,
-  FLOAT32,
-  INT32,
-  vectorOf,
-} from "../environment/expectations.js";
 import { hasSeveralBits, standalone } from "../environment/run.js";
+import { expectValue } from "../operations/expect.js";
+import * as is from "../operations/type-rules.js";
 import { checkMemoryScope } from "../sync/scopes.js";
+import { Shape } from "../types/shapes.js";
 import { dimName, hasMipmaps, type Image, planeCoordinates } from "./image-types.js";
 
 /** How an instruction gets at texels. */
@@ -28,10 +21,10 @@ export enum Access {
 
 const OFFSETS = Mask.ConstOffset | Mask.Offset | Mask.ConstOffsets | Mask.Offsets;
 const WITH_PARAMETERS = 2 * Mask.MakeTexelVisible - 1 + Mask.Offsets;
-const FOUR_OFFSETS = arrayOf(vectorOf(INT32, 2), 4);
-const GRADIENTS = [1, 2, 3].map((count) => (count === 1 ? FLOAT32 : vectorOf(FLOAT32, count)));
-const TEXEL_OFFSETS = [1, 2, 3].map((count) => (count === 1 ? INT32 : vectorOf(INT32, count)));
-const CONSTANT_OFFSETS = TEXEL_OFFSETS.map(constant);
+const FOUR_OFFSETS = is.arrayOf(is.vector(Shape.Int, 2, 32), 4);
+const GRADIENTS = [1, 2, 3].map((count) => is.vector(Shape.Float, count, 32));
+const TEXEL_OFFSETS = [1, 2, 3].map((count) => is.vector(Shape.Int, count, 32));
+const CONSTANT_OFFSETS = TEXEL_OFFSETS.map(is.constant);
 
 /** The accesses that can have an image operand. */
 function accessesFor({ ir }: Validation, inst: Inst, bit: Mask): number {
@@ -59,10 +52,10 @@ function accessesFor({ ir }: Validation, inst: Inst, bit: Mask): number {
   }
 }
 
-function parameterExpectation(bit: Mask, image: Image, access: Access): Expectation {
+function parameterRule(bit: Mask, image: Image, access: Access): is.TypeRule {
   switch (bit) {
     case Mask.Lod:
-      return access & (Access.ExplicitLod | Access.Gather) ? FLOAT32 : INT32;
+      return access & (Access.ExplicitLod | Access.Gather) ? is.FLOAT32 : is.INT32;
     case Mask.Grad:
       return GRADIENTS[planeCoordinates(image) - 1];
     case Mask.ConstOffset:
@@ -70,13 +63,11 @@ function parameterExpectation(bit: Mask, image: Image, access: Access): Expectat
     case Mask.Offset:
       return TEXEL_OFFSETS[planeCoordinates(image) - 1];
     case Mask.ConstOffsets:
-      return constant(FOUR_OFFSETS);
-    case Mask.Offsets:
-      return ANY;
+      return is.constant(FOUR_OFFSETS);
     case Mask.Sample:
-      return INT32;
+      return is.INT32;
     default:
-      return FLOAT32;
+      return is.FLOAT32;
   }
 }
 
@@ -96,9 +87,9 @@ export function checkImageOperands(v: Validation, inst: Inst, index: number, ima
     if (!(accessesFor(v, inst, bit) & access))
       v.fault(inst, "image/operands", `${opName(ir.op(inst))} cannot have ${name}`);
     if (bit === Mask.MakeTexelAvailable || bit === Mask.MakeTexelVisible) checkMemoryScope(v, inst, next++);
-    else {
+    else if (bit !== Mask.Offsets) {
       for (let count = bit === Mask.Grad ? 2 : 1; count > 0; count--) {
-        expectValue(v, inst, ir.operand(inst, next++), name, parameterExpectation(bit, image, access));
+        expectValue(v, inst, ir.operand(inst, next++), name, parameterRule(bit, image, access));
       }
     }
   }

@@ -2,23 +2,11 @@ import { type Inst, NONE } from "../../ir/handles.js";
 import { Capability, Dim, ImageFormat, Op, OperandKind } from "../../spirv/enums.js";
 import { enumerantName, opName } from "../../spirv/grammar.js";
 import type { RuleFamily, Validation } from "../context.js";
-import {
-  constant,
-  type Expectation,
-  expectOperand,
-  FLOAT,
-  FLOAT32,
-  INT32,
-  NUMBER,
-  ofType,
-  scalarOrVector,
-  sized,
-  vectorOf,
-} from "../environment/expectations.js";
 import { operandType, standalone } from "../environment/run.js";
-import { componentType } from "../environment/type-facts.js";
+import { expectOperand, fits } from "../operations/expect.js";
+import * as is from "../operations/type-rules.js";
 import { limitStages, Stage } from "../stages/stages.js";
-import { laneCount } from "../types/shapes.js";
+import { componentOf, laneCount, Shape } from "../types/shapes.js";
 import { Access, checkImageOperands } from "./image-operands.js";
 import { dimName, type Image, type Problem, planeCoordinates, readImage, Usage } from "./image-types.js";
 
@@ -64,13 +52,10 @@ const RESERVED = [
 ];
 
 const WITH_SAMPLER = Access.ImplicitLod | Access.ExplicitLod | Access.Gather;
-const IMAGE = ofType(Op.TypeImage);
-const SAMPLED_IMAGE = ofType(Op.TypeSampledImage);
-const FOUR_NUMBERS = vectorOf(NUMBER, 4);
-const NUMBERS = scalarOrVector(NUMBER);
-export const FLOAT_COORDINATE = scalarOrVector(sized(FLOAT, 32));
-export const INTEGER_COORDINATE = scalarOrVector(INT32);
-export const ANY_COORDINATE = scalarOrVector(sized(NUMBER, 32));
+const FOUR_NUMBERS = is.vector(Shape.Number, 4);
+export const FLOAT_COORDINATE = is.all(is.FLOATS, is.width(32));
+export const INTEGER_COORDINATE = is.all(is.INTS, is.width(32));
+export const ANY_COORDINATE = is.all(is.NUMBERS, is.width(32));
 
 /** Sampling, fetching, gathering, reading and writing (§3.3.10). */
 export const texelAccessRules: RuleFamily = {
@@ -85,12 +70,12 @@ export const texelAccessRules: RuleFamily = {
 /** The image that operand 0 is or samples; undefined, after a fault, if it is of the wrong kind. */
 export function imageOperand(v: Validation, inst: Inst, withSampler: boolean): Image | undefined {
   const { ir } = v;
-  if (!expectOperand(v, inst, 0, withSampler ? SAMPLED_IMAGE : IMAGE)) return undefined;
+  if (!expectOperand(v, inst, 0, withSampler ? is.SAMPLED_IMAGE : is.IMAGE)) return undefined;
   const type = withSampler ? ir.operand(operandType(ir, inst, 0), 0) : operandType(ir, inst, 0);
   return ir.op(type) === Op.TypeImage ? readImage(ir, type) : undefined;
 }
 
-export function checkCoordinate(v: Validation, inst: Inst, expected: Expectation, needed: number): void {
+export function checkCoordinate(v: Validation, inst: Inst, expected: is.TypeRule, needed: number): void {
   if (!expectOperand(v, inst, 1, expected)) return;
   const given = laneCount(v.ir, operandType(v.ir, inst, 1)) ?? needed;
   if (given < needed) v.fault(inst, "image/coordinate", `the coordinate needs ${needed} components, but has ${given}`);
@@ -111,9 +96,9 @@ function checkAccess(v: Validation, inst: Inst, access: Access, form: number): v
   const usual = access & WITH_SAMPLER ? FLOAT_COORDINATE : INTEGER_COORDINATE;
   checkCoordinate(v, inst, takesEither ? ANY_COORDINATE : usual, needed);
 
-  if (form & Dref) expectOperand(v, inst, 2, FLOAT32);
+  if (form & Dref) expectOperand(v, inst, 2, is.FLOAT32);
   else if (access === Access.Gather) {
-    expectOperand(v, inst, 2, v.isVulkan ? constant(INT32) : INT32, standalone(v, "OpImageGather-04664"));
+    expectOperand(v, inst, 2, v.isVulkan ? is.constant(is.INT32) : is.INT32, standalone(v, "OpImageGather-04664"));
   }
   if (image.dim === Dim.SubpassData && access === Access.Read) checkSubpassRead(v, inst);
   checkImageOperands(v, inst, form & Dref || access & (Access.Gather | Access.Write) ? 3 : 2, image, access);
@@ -195,25 +180,25 @@ function texelType(v: Validation, inst: Inst, access: Access, form: number): Ins
   return NONE;
 }
 
-function texelExpectation(v: Validation, image: Image, access: Access, form: number): Expectation {
-  if (form & Dref && access !== Access.Gather) return NUMBER;
-  if (access === Access.Write) return NUMBERS;
+function texelRule(v: Validation, image: Image, access: Access, form: number): is.TypeRule {
+  if (form & Dref && access !== Access.Gather) return is.NUMBER;
+  if (access === Access.Write) return is.NUMBERS;
   if (access !== Access.Read || v.isVulkan) return FOUR_NUMBERS;
-  if (v.env.api !== "opencl") return NUMBERS;
-  return image.depth ? FLOAT : FOUR_NUMBERS;
+  if (v.env.api !== "opencl") return is.NUMBERS;
+  return image.depth ? is.FLOAT : FOUR_NUMBERS;
 }
 
 function checkTexel(v: Validation, inst: Inst, image: Image, access: Access, form: number): void {
   const { ir } = v;
   const type = texelType(v, inst, access, form);
   if (!type) return;
-  const expected = texelExpectation(v, image, access, form);
+  const expected = texelRule(v, image, access, form);
   const { sampledType } = image;
-  if (!expected.fits(ir, type, NONE)) {
-    const message = `the texel of ${opName(ir.op(inst))} must be ${expected.text()}, not ${v.name(type)}`;
+  if (!fits(v, type, expected)) {
+    const message = `the texel of ${opName(ir.op(inst))} must be ${expected.text}, not ${v.name(type)}`;
     v.fault(inst, "image/texel", message, standalone(v, access === Access.Read ? "Result-04780" : undefined));
-  } else if (componentType(ir, type) !== sampledType && (form & Dref || !ir.types.isVoid(sampledType))) {
-    const message = `the image holds ${v.name(sampledType)}, but the texel is made of ${v.name(componentType(ir, type))}`;
+  } else if (componentOf(ir, type) !== sampledType && (form & Dref || !ir.types.isVoid(sampledType))) {
+    const message = `the image holds ${v.name(sampledType)}, but the texel is made of ${v.name(componentOf(ir, type))}`;
     v.fault(inst, "image/texel", message);
   }
 }

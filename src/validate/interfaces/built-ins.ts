@@ -5,8 +5,9 @@ import { isVariable } from "../../spirv/opcodes.js";
 import type { FaultDetails, RuleFamily, Validation } from "../context.js";
 import { builtInName } from "../decorations/names.js";
 import { dataTypeOf, globalVariables, standalone, storageName } from "../environment/run.js";
-import { isArrayType, membersOf, withoutArray, withoutArrays } from "../environment/type-facts.js";
+import { fits } from "../operations/expect.js";
 import { type Entry, entriesOf, entriesUsing, entryName, findMode, Stage, stageList } from "../stages/stages.js";
+import { isArrayType, membersOf, withoutArray, withoutArrays } from "../types/type-facts.js";
 import { type BuiltInRule, builtInRule, isNeverMember } from "./built-in-table.js";
 
 /** A built-in that a variable holds, as a whole or in one member of its block. */
@@ -94,8 +95,8 @@ function checkType(v: Validation, at: Inst, builtIn: BuiltIn, type: Inst): void 
   const rule = builtInRule(builtIn);
   if (builtIn === BuiltIn.VertexId) {
     v.fault(at, "built-in/vulkan", "Vulkan has VertexIndex instead of VertexId", standalone(v, "BuiltIn-04668"));
-  } else if (rule && !rule.type.fits(v.ir, type, NONE)) {
-    const message = `the built-in ${builtInName(builtIn)} must be ${rule.type.text()}, not ${v.name(type)}`;
+  } else if (rule && !fits(v, type, rule.type)) {
+    const message = `the built-in ${builtInName(builtIn)} must be ${rule.type.text}, not ${v.name(type)}`;
     v.fault(at, "built-in/type", message, cite(builtIn, rule.typeRule));
   }
 }
@@ -204,7 +205,7 @@ function checkUse(v: Validation, held: HeldBuiltIn, rule: BuiltInRule, entry: En
     const mayBeArray = held.block
       ? entry.stage === Stage.MeshEXT && rule.perPrimitiveRule
       : entry.stage & rule.arrayedIn;
-    checkType(v, variable, builtIn, mayBeArray && !rule.type.fits(ir, own, NONE) ? withoutArray(ir, own) : own);
+    checkType(v, variable, builtIn, mayBeArray && !fits(v, own, rule.type) ? withoutArray(ir, own) : own);
   }
   const mode = NEEDED_MODES.get(builtIn);
   if (mode && !findMode(v, entry, mode[0]))

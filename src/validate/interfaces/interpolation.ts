@@ -3,8 +3,8 @@ import { Capability, Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { decorationName } from "../decorations/names.js";
 import { dataTypeOf, standalone, storageName } from "../environment/run.js";
-import { isArrayType, membersOf } from "../environment/type-facts.js";
 import { type Entry, entriesOf, entryName, Stage } from "../stages/stages.js";
+import { isArrayType, membersOf } from "../types/type-facts.js";
 import { isInputOrOutput, STAGES_WITH_LOCATIONS } from "./locations.js";
 
 const INTERPOLATIONS = [Decoration.Flat, Decoration.NoPerspective, Decoration.Sample, Decoration.Centroid];

@@ -3,8 +3,8 @@ import { Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { isVariable } from "../../spirv/opcodes.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { dataTypeOf, perRun, standalone, storageName } from "../environment/run.js";
-import { membersOf, TypeTable, withoutArray, withoutArrays } from "../environment/type-facts.js";
 import { type Entry, entriesOf, Stage } from "../stages/stages.js";
+import { membersOf, TypeTable, withoutArray, withoutArrays } from "../types/type-facts.js";
 
 const COMPONENTS = 4;
 /** No device has this many locations; the cap keeps a huge array from costing time. */

@@ -1,33 +1,19 @@
 import type { Inst } from "../../ir/handles.js";
 import { Capability, Decoration, Op, RawAccessChainOperands, StorageClass } from "../../spirv/enums.js";
 import type { RuleFamily, Validation } from "../context.js";
-import {
-  ANY,
-  expectation,
-  expectOperand,
-  expectResult,
-  INT,
-  INT32,
-  ofType,
-  POINTER,
-  pointerInto,
-  pointerTo,
-  signature,
-  sized,
-  UINT,
-} from "../environment/expectations.js";
 import { operandType, standalone, storageName } from "../environment/run.js";
-import { isBlockType } from "../environment/type-facts.js";
+import { expectOperand, expectResult, signature } from "../operations/expect.js";
+import * as is from "../operations/type-rules.js";
+import { Shape } from "../types/shapes.js";
+import { isBlockType } from "../types/type-facts.js";
 import { hasLogicalPointers } from "./logical-pointers.js";
 
-const TYPED_POINTER = ofType(Op.TypePointer);
-const UNTYPED_POINTER = ofType(Op.TypeUntypedPointerKHR);
-const FIXED_STRIDE = expectation(
+const FIXED_STRIDE = is.typeRule(
   "an integer OpConstant",
-  (ir, type, value) => ir.op(value) === Op.Constant && ir.types.isInt(type),
+  (type, { ir }, value) => ir.op(value) === Op.Constant && ir.types.isInt(type),
 );
-const LENGTH = sized(UINT, 32, 64);
-const STRUCT_POINTER = pointerTo(ofType(Op.TypeStruct));
+const LENGTH = is.scalar(Shape.Unsigned, 32, 64);
+const STRUCT_POINTER = is.typedPointerTo(is.ofType(Op.TypeStruct));
 
 /** Access chains of every kind, and the length of a runtime array. */
 export const accessChainRules: RuleFamily = {
@@ -41,10 +27,14 @@ export const accessChainRules: RuleFamily = {
         checkLength(v, inst, v.ir.types.pointee(operandType(v.ir, inst, 0)), 0);
     });
     on(Op.UntypedArrayLengthKHR, (v, inst) => {
-      if (expectOperand(v, inst, 1, UNTYPED_POINTER)) checkLength(v, inst, v.ir.operand(inst, 0), 1);
+      if (expectOperand(v, inst, 1, is.UNTYPED_POINTER)) checkLength(v, inst, v.ir.operand(inst, 0), 1);
     });
-    const buffers = pointerInto(StorageClass.StorageBuffer, StorageClass.PhysicalStorageBuffer, StorageClass.Uniform);
-    on(Op.RawAccessChainNV, signature(buffers, ANY, FIXED_STRIDE, INT32, INT32));
+    const buffers = is.pointerInto(
+      StorageClass.StorageBuffer,
+      StorageClass.PhysicalStorageBuffer,
+      StorageClass.Uniform,
+    );
+    on(Op.RawAccessChainNV, signature(buffers, undefined, FIXED_STRIDE, is.INT32, is.INT32));
     on(Op.RawAccessChainNV, checkRawChain);
   },
 };
@@ -53,10 +43,12 @@ export const accessChainRules: RuleFamily = {
 function checkChain(v: Validation, inst: Inst, baseIndex: number, firstIndex: number): boolean {
   const { ir } = v;
   const isTyped = baseIndex === 0;
-  if (!expectResult(v, inst, isTyped ? TYPED_POINTER : UNTYPED_POINTER)) return false;
-  if (!expectOperand(v, inst, baseIndex, isTyped ? TYPED_POINTER : POINTER)) return false;
   const result = ir.typeOf(inst);
   const base = ir.typeOf(ir.operand(inst, baseIndex));
+  if (!isTyped || ir.op(result) !== Op.TypePointer || ir.op(base) !== Op.TypePointer) {
+    if (!expectResult(v, inst, isTyped ? is.TYPED_POINTER : is.UNTYPED_POINTER)) return false;
+    if (!expectOperand(v, inst, baseIndex, isTyped ? is.TYPED_POINTER : is.POINTER)) return false;
+  }
   if (ir.literal(result, 0) !== ir.literal(base, 0)) {
     const [to, from] = [result, base].map((type) => storageName(ir.literal(type, 0)));
     v.fault(inst, "chain/storage", `the base points into ${from}, but the result into ${to}`);
@@ -83,7 +75,7 @@ function step(v: Validation, inst: Inst, type: Inst, at: number): Inst {
   const isStruct = ir.op(type) === Op.TypeStruct;
   const value = ir.constants.index(index);
   const part = ir.types.partType(type, value ?? -1);
-  if (!ir.types.isInt(ir.typeOf(index))) expectOperand(v, inst, at, INT);
+  if (!ir.types.isInt(ir.typeOf(index))) expectOperand(v, inst, at, is.INT);
   else if (isStruct && value === undefined) {
     v.fault(inst, "chain/index", `an index into a struct must be an OpConstant; ${v.name(index)} is not one`);
   } else if (!part) {
@@ -114,7 +106,7 @@ const STRIDED: ReadonlySet<StorageClass> = new Set([
 
 function checkPointerChain(v: Validation, inst: Inst, baseIndex: number): void {
   const { ir } = v;
-  expectOperand(v, inst, baseIndex + 1, INT);
+  expectOperand(v, inst, baseIndex + 1, is.INT);
   if (!checkChain(v, inst, baseIndex, baseIndex + 2)) return;
   const base = operandType(ir, inst, baseIndex);
   const storage: StorageClass = ir.literal(base, 0);

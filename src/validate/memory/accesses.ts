@@ -4,10 +4,11 @@ import { blockTypeOf } from "../../ir/pointers.js";
 import { AddressingModel, Capability, Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { Version } from "../../spirv/version.js";
 import type { RuleFamily, Validation } from "../context.js";
-import { expectOperand, INT, POINTER } from "../environment/expectations.js";
 import { operandType, standalone, storageName } from "../environment/run.js";
-import { Holds, holds, membersOf, withoutArray } from "../environment/type-facts.js";
+import { expectOperand } from "../operations/expect.js";
+import * as is from "../operations/type-rules.js";
 import { limitStages, Stage } from "../stages/stages.js";
+import { Holds, holds, membersOf, withoutArray } from "../types/type-facts.js";
 import { derivation } from "./logical-pointers.js";
 import { afterMemoryOperands, checkMemoryOperands, Direction } from "./memory-operands.js";
 
@@ -25,7 +26,7 @@ export function accessedPointer(v: Validation, inst: Inst, index: number): Inst 
   const { ir } = v;
   const pointer = ir.operand(inst, index);
   if (!ir.types.isPointer(ir.typeOf(pointer))) {
-    expectOperand(v, inst, index, POINTER);
+    expectOperand(v, inst, index, is.POINTER);
     return NONE;
   }
   if (ir.op(pointer) === Op.Undef && ir.features.addressingModel === AddressingModel.Logical) {
@@ -124,7 +125,7 @@ function haveSameLayout(v: Validation, first: Inst, second: Inst): boolean {
 
 function checkCopy(v: Validation, inst: Inst): void {
   const { ir } = v;
-  if (!expectOperand(v, inst, 0, POINTER) || !expectOperand(v, inst, 1, POINTER)) return;
+  if (!expectOperand(v, inst, 0, is.POINTER) || !expectOperand(v, inst, 1, is.POINTER)) return;
   const [target, source] = [operandType(ir, inst, 0), operandType(ir, inst, 1)];
   const [written, read] = [ir.types.pointee(target), ir.types.pointee(source)];
   const isSized = ir.op(inst) === Op.CopyMemorySized;
@@ -149,7 +150,7 @@ function checkCopy(v: Validation, inst: Inst): void {
 
 function checkCopySize(v: Validation, inst: Inst): void {
   const { ir } = v;
-  if (!expectOperand(v, inst, 2, INT)) return;
+  if (!expectOperand(v, inst, 2, is.INT)) return;
   const size = ir.operand(inst, 2);
   const bits = ir.constants.bits(size);
   const type = ir.typeOf(size);

@@ -4,9 +4,10 @@ import { AddressingModel, Capability, Op, StorageClass } from "../../spirv/enums
 import { opName } from "../../spirv/grammar.js";
 import { isAccessChain, isVariable } from "../../spirv/opcodes.js";
 import type { RuleFamily, Validation } from "../context.js";
-import { BOOL, expectOperand, expectResult, INT, POINTER } from "../environment/expectations.js";
 import { operandType, storageName } from "../environment/run.js";
-import { Holds, holds, isArrayType, isBlockType } from "../environment/type-facts.js";
+import { expectOperand, expectResult } from "../operations/expect.js";
+import * as is from "../operations/type-rules.js";
+import { Holds, holds, isArrayType, isBlockType } from "../types/type-facts.js";
 
 /** Instructions whose result, if it is a logical pointer, is a variable pointer (§2.2.2). */
 const VARIABLE_POINTER_OPS = [
@@ -208,8 +209,8 @@ function pointsIntoMatrix(v: Validation, pointer: Inst): boolean {
 function checkComparison(v: Validation, inst: Inst): void {
   const { ir } = v;
   const isDifference = ir.op(inst) === Op.PtrDiff;
-  expectResult(v, inst, isDifference ? INT : BOOL);
-  if (!expectOperand(v, inst, 0, POINTER) || !expectOperand(v, inst, 1, POINTER)) return;
+  expectResult(v, inst, isDifference ? is.INT : is.BOOL);
+  if (!expectOperand(v, inst, 0, is.POINTER) || !expectOperand(v, inst, 1, is.POINTER)) return;
   const [first, second] = [operandType(ir, inst, 0), operandType(ir, inst, 1)];
   const storage: StorageClass = ir.literal(first, 0);
   const mayDiffer = !isDifference && !(ir.types.pointee(first) && ir.types.pointee(second));

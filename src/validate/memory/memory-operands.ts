@@ -4,8 +4,8 @@ import { MemoryAccess, Op, StorageClass } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
 import type { Validation } from "../context.js";
 import { hasSeveralBits, optionalId, perRun, standalone, storageName } from "../environment/run.js";
-import { distinctParts, TypeTable } from "../environment/type-facts.js";
 import { checkMemoryScope } from "../sync/scopes.js";
+import { distinctParts, TypeTable } from "../types/type-facts.js";
 
 const SHAREABLE: ReadonlySet<StorageClass> = new Set([
   StorageClass.Uniform,

@@ -2,15 +2,13 @@ import type { Inst } from "../../ir/handles.js";
 import { Capability, Decoration, Dim, Op, StorageClass } from "../../spirv/enums.js";
 import { isVariable } from "../../spirv/opcodes.js";
 import type { RuleFamily, Validation } from "../context.js";
-import { expectResult, ofType } from "../environment/expectations.js";
 import { dataTypeOf, optionalId, standalone, storageList, storageName } from "../environment/run.js";
-import { Holds, holds, membersOf, withoutArrays } from "../environment/type-facts.js";
 import { requireCapability } from "../features/availability.js";
+import { expectResult } from "../operations/expect.js";
+import * as is from "../operations/type-rules.js";
+import { Holds, holds, membersOf, withoutArrays } from "../types/type-facts.js";
 import { hasLogicalPointers, requireVariablePointers } from "./logical-pointers.js";
 import { checkVulkanVariable } from "./vulkan-storage.js";
-
-const TYPED_POINTER = ofType(Op.TypePointer);
-const UNTYPED_POINTER = ofType(Op.TypeUntypedPointerKHR);
 
 /** Storage that nothing outside the shader sees, so that a Boolean needs no bit pattern there. */
 const ABSTRACT_STORAGE: ReadonlySet<StorageClass> = new Set([
@@ -44,10 +42,11 @@ const VULKAN_INITIALIZED = [StorageClass.Output, StorageClass.Private, StorageCl
 export const variableRules: RuleFamily = {
   instructions(on) {
     on(Op.Variable, (v, inst) => {
-      if (expectResult(v, inst, TYPED_POINTER)) checkVariable(v, inst, 1);
+      if (v.ir.op(v.ir.typeOf(inst)) === Op.TypePointer || expectResult(v, inst, is.TYPED_POINTER))
+        checkVariable(v, inst, 1);
     });
     on(Op.UntypedVariableKHR, (v, inst) => {
-      if (expectResult(v, inst, UNTYPED_POINTER)) checkVariable(v, inst, 2);
+      if (expectResult(v, inst, is.UNTYPED_POINTER)) checkVariable(v, inst, 2);
     });
   },
 };

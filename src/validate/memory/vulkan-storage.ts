@@ -2,7 +2,7 @@ import type { Inst } from "../../ir/handles.js";
 import { Capability, Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { standalone, storageName } from "../environment/run.js";
-import { Holds, holds, isBlockType, membersOf, withoutArray } from "../environment/type-facts.js";
+import { Holds, holds, isBlockType, membersOf, withoutArray } from "../types/type-facts.js";
 
 /** Storage classes of kernels and OpenGL, which Vulkan lacks. */
 const NOT_IN_VULKAN: ReadonlySet<StorageClass> = new Set([

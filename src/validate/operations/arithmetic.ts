@@ -11,12 +11,9 @@ const CODE = "arithmetic/type";
 
 /** §3.3.13 and §3.3.16. */
 export function addArithmetic(table: OperationTable<Op>): void {
-  const floats = is.shaped(Shape.Float | Shape.ScalarOrVector);
-  const ints = is.shaped(Shape.Int | Shape.ScalarOrVector);
   const floatVector = is.shaped(Shape.Float | Shape.Vector);
   const floatMatrix = is.shaped(Shape.Float | Shape.Matrix);
   const elementwise = Shape.ScalarOrVector | Shape.Cooperative;
-  const same = is.sameType(RESULT);
   const sameInts = is.sameInts(RESULT, Shape.Int | elementwise);
   const sameComponent = is.sameComponent(RESULT);
   const member = is.typeRule(
@@ -24,12 +21,12 @@ export function addArithmetic(table: OperationTable<Op>): void {
     (type, { ir, result }) => type === ir.operand(result, 0),
   );
   table.signatures(CODE, [
-    [[Op.FNegate, Op.FAdd, Op.FSub, Op.FMul, Op.FDiv], is.shaped(Shape.Float | elementwise), same, same],
-    [[Op.FRem, Op.FMod, Op.FmaKHR], floats, same, same, same],
+    [[Op.FNegate, Op.FAdd, Op.FSub, Op.FMul, Op.FDiv], is.shaped(Shape.Float | elementwise), is.SAME, is.SAME],
+    [[Op.FRem, Op.FMod, Op.FmaKHR], is.FLOATS, is.SAME, is.SAME, is.SAME],
     [[Op.SNegate, Op.IAdd, Op.ISub, Op.IMul, Op.SDiv], is.shaped(Shape.Int | elementwise), sameInts, sameInts],
-    [[Op.SRem, Op.SMod], ints, sameInts, sameInts],
-    [[Op.UDiv], is.shaped(Shape.Unsigned | elementwise), same, same],
-    [[Op.UMod], is.shaped(Shape.Unsigned | Shape.ScalarOrVector), same, same],
+    [[Op.SRem, Op.SMod], is.INTS, sameInts, sameInts],
+    [[Op.UDiv], is.shaped(Shape.Unsigned | elementwise), is.SAME, is.SAME],
+    [[Op.UMod], is.UINTS, is.SAME, is.SAME],
     [[Op.IAddCarry, Op.ISubBorrow, Op.UMulExtended], pairOf(Shape.Unsigned, "unsigned integer"), member, member],
     [[Op.SMulExtended], pairOf(Shape.Int, "integer"), member, member],
     [
@@ -38,11 +35,11 @@ export function addArithmetic(table: OperationTable<Op>): void {
       is.all(is.shaped(Shape.AnyFloat | Shape.Vector), sameComponent),
       is.all(is.shaped(Shape.AnyFloat | Shape.Vector), sameComponent, is.sameDimensions(0)),
     ],
-    [[Op.VectorTimesScalar], floatVector, same, is.componentOfType(RESULT)],
+    [[Op.VectorTimesScalar], floatVector, is.SAME, is.componentOfType(RESULT)],
     [
       [Op.MatrixTimesScalar],
       is.either(floatMatrix, is.shaped(Shape.Number | Shape.Cooperative), floatMatrix.text),
-      same,
+      is.SAME,
       is.componentOfType(RESULT),
     ],
     [
@@ -100,7 +97,9 @@ export function addArithmetic(table: OperationTable<Op>): void {
       ),
     ],
   ]);
-  table.signatures("derivative/type", [[span(Op.DPdx, Op.FwidthCoarse), is.all(floats, is.singleOrAmdHalf()), same]]);
+  table.signatures("derivative/type", [
+    [span(Op.DPdx, Op.FwidthCoarse), is.all(is.FLOATS, is.singleOrAmdHalf()), is.SAME],
+  ]);
   table.add([Op.Dot], ({ v, ir, inst, result }) => {
     if (!hasShape(ir, result, Shape.BFloat16 | Shape.Scalar)) return;
     requireCapability(v, inst, "OpDot on bfloat16", Capability.BFloat16DotProductKHR);
@@ -111,13 +110,12 @@ export function addArithmetic(table: OperationTable<Op>): void {
 
 /** SPV_VALVE_mixed_float_dot_product. */
 function addMixedDotProducts(table: OperationTable<Op>): void {
-  const single = is.all(is.shaped(Shape.Float | Shape.Scalar), is.width(32));
-  const pair = is.all(is.shaped(Shape.AnyFloat | Shape.Vector), is.lanes(2), is.width(16));
-  const quad = is.all(is.shaped(Shape.AnyFloat | Shape.Vector), is.lanes(4), is.width(8));
+  const pair = is.vector(Shape.AnyFloat, 2, 16);
+  const quad = is.vector(Shape.AnyFloat, 4, 8);
   table.signatures(CODE, [
-    [[Op.FDot2MixAcc32VALVE], single, pair, is.sameType(0), is.sameType(RESULT)],
-    [[Op.FDot2MixAcc16VALVE], is.componentOfType(0), pair, is.sameType(0), is.sameType(RESULT)],
-    [[Op.FDot4MixAcc32VALVE], single, quad, quad, is.sameType(RESULT)],
+    [[Op.FDot2MixAcc32VALVE], is.FLOAT32, pair, is.sameType(0), is.SAME],
+    [[Op.FDot2MixAcc16VALVE], is.componentOfType(0), pair, is.sameType(0), is.SAME],
+    [[Op.FDot4MixAcc32VALVE], is.FLOAT32, quad, quad, is.SAME],
   ]);
 }
 
@@ -148,20 +146,15 @@ function sized(text: string, measure: typeof laneCount, wanted: (site: Site) => 
 function addIntegerDotProducts(table: OperationTable<Op>): void {
   const input = (component: Shape): is.TypeRule => {
     const vector = is.shaped(component | Shape.Vector);
-    return is.either(
-      vector,
-      is.all(is.shaped(Shape.Int | Shape.Scalar), is.width(32)),
-      `${vector.text}, or a 32-bit integer`,
-    );
+    return is.either(vector, is.INT32, `${vector.text}, or a 32-bit integer`);
   };
   const [signed, unsigned] = [input(Shape.Int), input(Shape.Unsigned)];
   const like = (first: is.TypeRule): is.TypeRule => is.all(first, is.sameDimensions(0), is.sameWidth(0));
-  const intScalar = is.shaped(Shape.Int | Shape.Scalar);
   table.signatures(CODE, [
-    [[Op.SDot, Op.SDotAccSat], intScalar, signed, like(signed)],
-    [[Op.UDot, Op.UDotAccSat], is.shaped(Shape.Unsigned | Shape.Scalar), unsigned, like(unsigned)],
-    [[Op.SUDot, Op.SUDotAccSat], intScalar, signed, like(unsigned)],
-    [span(Op.SDotAccSat, Op.SUDotAccSat), undefined, undefined, undefined, is.sameType(RESULT)],
+    [[Op.SDot, Op.SDotAccSat], is.INT, signed, like(signed)],
+    [[Op.UDot, Op.UDotAccSat], is.UINT, unsigned, like(unsigned)],
+    [[Op.SUDot, Op.SUDotAccSat], is.INT, signed, like(unsigned)],
+    [span(Op.SDotAccSat, Op.SUDotAccSat), undefined, undefined, undefined, is.SAME],
   ]);
   table.add(span(Op.SDot, Op.SUDotAccSat), checkDotProductInputs);
 }

@@ -11,17 +11,14 @@ const LOGIC = "logic/type";
 
 /** §3.3.14. */
 export function addBitOperations(table: OperationTable<Op>): void {
-  const ints = is.shaped(Shape.Int | Shape.ScalarOrVector);
-  const intScalar = is.shaped(Shape.Int | Shape.Scalar);
-  const anyWidth = is.all(ints, is.sameDimensions(RESULT));
+  const anyWidth = is.all(is.INTS, is.sameDimensions(RESULT));
   const sameInts = is.sameInts(RESULT);
-  const same = is.sameType(RESULT);
   table.signatures("bit/type", [
-    [span(Op.ShiftRightLogical, Op.ShiftLeftLogical), ints, sameInts, anyWidth],
-    [span(Op.BitwiseOr, Op.Not), ints, sameInts, sameInts],
-    [[Op.BitFieldInsert], ints, same, same, intScalar, intScalar],
-    [[Op.BitFieldSExtract, Op.BitFieldUExtract, Op.BitReverse], ints, same, intScalar, intScalar],
-    [[Op.BitCount], ints, anyWidth],
+    [span(Op.ShiftRightLogical, Op.ShiftLeftLogical), is.INTS, sameInts, anyWidth],
+    [span(Op.BitwiseOr, Op.Not), is.INTS, sameInts, sameInts],
+    [[Op.BitFieldInsert], is.INTS, is.SAME, is.SAME, is.INT, is.INT],
+    [[Op.BitFieldSExtract, Op.BitFieldUExtract, Op.BitReverse], is.INTS, is.SAME, is.INT, is.INT],
+    [[Op.BitCount], is.INTS, anyWidth],
   ]);
   table.add(span(Op.BitFieldInsert, Op.BitCount), (operation) => {
     const { v, ir } = operation;
@@ -33,17 +30,15 @@ export function addBitOperations(table: OperationTable<Op>): void {
 
 /** §3.3.15. */
 export function addLogicalOperations(table: OperationTable<Op>): void {
-  const bools = is.shaped(Shape.Bool | Shape.ScalarOrVector);
-  const floats = is.all(is.shaped(Shape.Float | Shape.ScalarOrVector), is.sameDimensions(RESULT));
-  const ints = is.all(is.shaped(Shape.Int | Shape.ScalarOrVector), is.sameDimensions(RESULT));
-  const same = is.sameType(RESULT);
+  const floats = is.all(is.FLOATS, is.sameDimensions(RESULT));
+  const ints = is.all(is.INTS, is.sameDimensions(RESULT));
   table.signatures(LOGIC, [
-    [[Op.Any, Op.All], is.shaped(Shape.Bool | Shape.Scalar), is.shaped(Shape.Bool | Shape.Vector)],
-    [span(Op.IsNan, Op.Unordered), bools, floats, is.sameType(0)],
-    [span(Op.FOrdEqual, Op.FUnordGreaterThanEqual), bools, floats, is.sameType(0)],
-    [span(Op.LogicalEqual, Op.LogicalNot), bools, same, same],
-    [span(Op.IEqual, Op.SLessThanEqual), bools, ints, is.all(ints, is.sameWidth(0))],
-    [[Op.Select], undefined, bools, same, same],
+    [[Op.Any, Op.All], is.BOOL, is.shaped(Shape.Bool | Shape.Vector)],
+    [span(Op.IsNan, Op.Unordered), is.BOOLS, floats, is.sameType(0)],
+    [span(Op.FOrdEqual, Op.FUnordGreaterThanEqual), is.BOOLS, floats, is.sameType(0)],
+    [span(Op.LogicalEqual, Op.LogicalNot), is.BOOLS, is.SAME, is.SAME],
+    [span(Op.IEqual, Op.SLessThanEqual), is.BOOLS, ints, is.all(ints, is.sameWidth(0))],
+    [[Op.Select], undefined, is.BOOLS, is.SAME, is.SAME],
   ]);
   table.add([Op.Select], checkSelect);
 }

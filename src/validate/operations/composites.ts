@@ -1,7 +1,7 @@
 import { type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Capability, Op } from "../../spirv/enums.js";
-import { componentOf, isCooperativeMatrix, laneCount, mayEqual, Shape } from "../types/shapes.js";
+import { componentOf, isCooperativeMatrix, laneCount, mayEqual } from "../types/shapes.js";
 import { typeText } from "../types/type-text.js";
 import type { Operation, OperationTable } from "./signatures.js";
 import * as is from "./type-rules.js";
@@ -15,8 +15,6 @@ const UNDEFINED_COMPONENT = 0xffffffff;
 export function addComposites(table: OperationTable<Op>): void {
   const vector = is.declaredBy("a vector", Op.TypeVector, Op.TypeVectorIdEXT);
   const matrix = is.declaredBy("a matrix", Op.TypeMatrix);
-  const index = is.shaped(Shape.Int | Shape.Scalar);
-  const same = is.sameType(RESULT);
   const source = is.all(vector, is.sameComponent(RESULT));
   const transposed = is.typeRule(
     "a matrix with the result's rows as columns, and its columns as rows",
@@ -29,12 +27,12 @@ export function addComposites(table: OperationTable<Op>): void {
     (type, { ir, result }) => type !== result && matchLogically(ir, type, result),
   );
   table.signatures(CODE, [
-    [[Op.VectorExtractDynamic], undefined, vector, index],
+    [[Op.VectorExtractDynamic], undefined, vector, is.INT],
     [[Op.VectorExtractDynamic], is.componentOfType(0)],
-    [[Op.VectorInsertDynamic], vector, same, is.componentOfType(RESULT), index],
+    [[Op.VectorInsertDynamic], vector, is.SAME, is.componentOfType(RESULT), is.INT],
     [[Op.VectorShuffle], vector, source, source],
-    [[Op.CompositeInsert], undefined, undefined, same],
-    [[Op.CopyObject], is.typeRule("a value", (type, { ir }) => !ir.types.isVoid(type)), same],
+    [[Op.CompositeInsert], undefined, undefined, is.SAME],
+    [[Op.CopyObject], is.typeRule("a value", (type, { ir }) => !ir.types.isVoid(type)), is.SAME],
     [[Op.CopyLogical], undefined, logicalMatch],
     [[Op.Transpose], matrix, is.all(matrix, is.sameComponent(RESULT), transposed)],
   ]);
@@ -46,7 +44,9 @@ export function addComposites(table: OperationTable<Op>): void {
   table.add([Op.CompositeExtract], (operation) => checkIndexedPart(operation, 0, RESULT));
   table.add([Op.CompositeInsert], (operation) => checkIndexedPart(operation, 1, 0));
   table.add([Op.CompositeConstruct], (operation) =>
-    vector.accepts(operation.result, operation) ? checkVectorParts(operation) : checkConstituents(operation, CODE),
+    vector.accepts(operation.result, operation, NONE)
+      ? checkVectorParts(operation)
+      : checkConstituents(operation, CODE),
   );
   table.add([Op.CompositeConstructReplicateEXT], (operation) => checkReplicated(operation, CODE));
 }

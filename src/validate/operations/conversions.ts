@@ -34,8 +34,6 @@ export function addConversions(table: OperationTable<Op>): void {
     "of a component type other than the result's",
     (type, { ir, result }) => componentOf(ir, type) !== componentOf(ir, result),
   );
-  const ints = is.shaped(Shape.Int | Shape.ScalarOrVector);
-  const pointer = is.declaredBy("a pointer", Op.TypePointer, Op.TypeUntypedPointerKHR);
   const generic = is.pointerInto(StorageClass.Generic);
   const specific = is.pointerInto(StorageClass.Workgroup, StorageClass.CrossWorkgroup, StorageClass.Function);
   const samePointee = is.typeRule(
@@ -43,7 +41,7 @@ export function addConversions(table: OperationTable<Op>): void {
     (type, { ir, result }) => ir.types.pointee(type) === ir.types.pointee(result),
   );
   const orVector = (rule: is.TypeRule): is.TypeRule =>
-    is.typeRule(rule.text, (type, site) => rule.accepts(site.ir.types.scalarOf(type), site));
+    is.typeRule(rule.text, (type, site) => !is.brokenRule(rule, site.ir.types.scalarOf(type), site));
   table.signatures(CODE, [
     [[Op.ConvertFToU], to(Shape.Unsigned), from(Shape.AnyFloat)],
     [[Op.ConvertFToS], to(Shape.Int), from(Shape.AnyFloat)],
@@ -51,10 +49,10 @@ export function addConversions(table: OperationTable<Op>): void {
     [[Op.UConvert], to(Shape.Unsigned), is.all(from(Shape.Int), otherWidth)],
     [[Op.SConvert], to(Shape.Int), is.all(from(Shape.Int), otherWidth)],
     [[Op.FConvert], to(Shape.AnyFloat), is.all(from(Shape.AnyFloat), otherFormat)],
-    [[Op.QuantizeToF16], is.all(is.shaped(Shape.Float | Shape.ScalarOrVector), is.width(32)), is.sameType(RESULT)],
-    [[Op.SatConvertSToU, Op.SatConvertUToS], ints, is.all(ints, alike)],
-    [[Op.ConvertPtrToU], is.shaped(Shape.Unsigned | Shape.ScalarOrVector), is.all(orVector(pointer), alike)],
-    [[Op.ConvertUToPtr], orVector(pointer), is.all(ints, alike)],
+    [[Op.QuantizeToF16], is.all(is.FLOATS, is.width(32)), is.SAME],
+    [[Op.SatConvertSToU, Op.SatConvertUToS], is.INTS, is.all(is.INTS, alike)],
+    [[Op.ConvertPtrToU], is.UINTS, is.all(orVector(is.POINTER), alike)],
+    [[Op.ConvertUToPtr], orVector(is.POINTER), is.all(is.INTS, alike)],
     [[Op.PtrCastToGeneric], generic, is.all(specific, samePointee)],
     [[Op.GenericCastToPtr, Op.GenericCastToPtrExplicit], specific, is.all(generic, samePointee)],
   ]);

@@ -1,15 +1,13 @@
 import { AccessQualifier, Op, StorageClass } from "../../spirv/enums.js";
-import { Shape } from "../types/shapes.js";
 import type { OperationTable, Signature } from "./signatures.js";
 import * as is from "./type-rules.js";
 
 /** Pipes (§3.3.23) and lifetimes (§3.3.17). */
 export function addKernelOperations(table: OperationTable<Op>): void {
-  const int32 = is.all(is.shaped(Shape.Int | Shape.Scalar), is.width(32));
   const pipe = is.declaredBy("a pipe", Op.TypePipe);
   const reservation = is.declaredBy("a reserve id", Op.TypeReserveId);
   const packet = is.pointerInto(StorageClass.Generic);
-  const sizes: Signature = [int32, int32];
+  const sizes: Signature = [is.INT32, is.INT32];
   const directions = [
     [AccessQualifier.ReadOnly, 0],
     [AccessQualifier.WriteOnly, 1],
@@ -22,17 +20,17 @@ export function addKernelOperations(table: OperationTable<Op>): void {
       pipe,
     );
     table.signatures("pipe/type", [
-      [[Op.ReadPipe + step], int32, end, packet, ...sizes],
-      [[Op.ReservedReadPipe + step], int32, end, reservation, int32, packet, ...sizes],
-      [[Op.ReserveReadPipePackets + step], reservation, end, int32, ...sizes],
-      [[Op.GroupReserveReadPipePackets + step], reservation, undefined, end, int32, ...sizes],
+      [[Op.ReadPipe + step], is.INT32, end, packet, ...sizes],
+      [[Op.ReservedReadPipe + step], is.INT32, end, reservation, is.INT32, packet, ...sizes],
+      [[Op.ReserveReadPipePackets + step], reservation, end, is.INT32, ...sizes],
+      [[Op.GroupReserveReadPipePackets + step], reservation, undefined, end, is.INT32, ...sizes],
       [[Op.CommitReadPipe + step], undefined, end, reservation, ...sizes],
       [[Op.GroupCommitReadPipe + step], undefined, undefined, end, reservation, ...sizes],
     ]);
   }
   table.signatures("pipe/type", [
-    [[Op.IsValidReserveId], is.shaped(Shape.Bool | Shape.Scalar), reservation],
-    [[Op.GetNumPipePackets, Op.GetMaxPipePackets], int32, pipe, ...sizes],
+    [[Op.IsValidReserveId], is.BOOL, reservation],
+    [[Op.GetNumPipePackets, Op.GetMaxPipePackets], is.INT32, pipe, ...sizes],
     [[Op.ConstantPipeStorage], is.declaredBy("pipe storage", Op.TypePipeStorage)],
     [[Op.CreatePipeFromPipeStorage], pipe, is.declaredBy("pipe storage", Op.TypePipeStorage)],
   ]);

@@ -3,26 +3,14 @@ import { Capability, Op, OperandKind, StorageClass } from "../../spirv/enums.js"
 import { enumerantName, opName } from "../../spirv/grammar.js";
 import { Version } from "../../spirv/version.js";
 import type { RuleFamily, Validation } from "../context.js";
-import {
-  BOOL,
-  type Expectation,
-  either,
-  expectation,
-  expectOperand,
-  expectOperandType,
-  expectResult,
-  FLOAT,
-  INT,
-  INT32,
-  NUMBER,
-  POINTER,
-  pointerTo,
-} from "../environment/expectations.js";
 import { operandType, standalone, storageList, storageName } from "../environment/run.js";
+import { expectOperand, expectResult } from "../operations/expect.js";
+import * as is from "../operations/type-rules.js";
+import { Shape } from "../types/shapes.js";
 import { checkMemoryScope } from "./scopes.js";
 import { checkSemantics, checkUnequalSemantics } from "./semantics.js";
 
-const HALF_VECTOR = expectation("a vector of 2 or 4 16-bit floats, with AtomicFloat16VectorNV", (ir, type) => {
+const HALF_VECTOR = is.typeRule("a vector of 2 or 4 16-bit floats, with AtomicFloat16VectorNV", (type, { ir }) => {
   const isHalf = ir.types.isFloat(ir.types.scalarOf(type)) && ir.types.width(type) === 16;
   return isHalf && [2, 4].includes(ir.types.lanes(type)) && ir.features.has(Capability.AtomicFloat16VectorNV);
 });
@@ -46,20 +34,23 @@ const INTEGER_OPS = [
 /** Atomic instructions (§3.3.18), and the float atomics of the extensions. */
 export const atomicRules: RuleFamily = {
   instructions(on) {
-    const withResult = (ops: readonly Op[], result: Expectation): void =>
+    const withResult = (ops: readonly Op[], result: is.TypeRule): void =>
       on(ops, (v, inst) => {
         if (expectResult(v, inst, result)) checkAtomic(v, inst, v.ir.typeOf(inst));
       });
-    withResult(INTEGER_OPS, INT);
-    withResult([Op.AtomicLoad], NUMBER);
-    withResult([Op.AtomicExchange], either(NUMBER, HALF_VECTOR));
-    withResult([Op.AtomicFAddEXT, Op.AtomicFMinEXT, Op.AtomicFMaxEXT], either(FLOAT, HALF_VECTOR));
+    withResult(INTEGER_OPS, is.INT);
+    withResult([Op.AtomicLoad], is.NUMBER);
+    withResult([Op.AtomicExchange], is.either(is.NUMBER, HALF_VECTOR));
+    withResult(
+      [Op.AtomicFAddEXT, Op.AtomicFMinEXT, Op.AtomicFMaxEXT],
+      is.either(is.scalar(Shape.AnyFloat), HALF_VECTOR),
+    );
     on(Op.AtomicStore, (v, inst) => {
-      if (expectOperand(v, inst, 3, NUMBER)) checkAtomic(v, inst, operandType(v.ir, inst, 3));
+      if (expectOperand(v, inst, 3, is.NUMBER)) checkAtomic(v, inst, operandType(v.ir, inst, 3));
     });
     on([Op.AtomicFlagTestAndSet, Op.AtomicFlagClear], (v, inst) => {
-      if (v.ir.typeOf(inst)) expectResult(v, inst, BOOL);
-      if (expectOperand(v, inst, 0, pointerTo(INT32)))
+      if (v.ir.typeOf(inst)) expectResult(v, inst, is.BOOL);
+      if (expectOperand(v, inst, 0, is.typedPointerTo(is.INT32)))
         checkAtomic(v, inst, v.ir.types.pointee(operandType(v.ir, inst, 0)));
     });
   },
@@ -67,7 +58,7 @@ export const atomicRules: RuleFamily = {
 
 function checkAtomic(v: Validation, inst: Inst, type: Inst): void {
   const { ir } = v;
-  if (!expectOperand(v, inst, 0, POINTER)) return;
+  if (!expectOperand(v, inst, 0, is.POINTER)) return;
   const pointer = operandType(ir, inst, 0);
   const pointee = ir.types.pointee(pointer);
   if (pointee && pointee !== type) {
@@ -88,7 +79,8 @@ function checkAtomic(v: Validation, inst: Inst, type: Inst): void {
   const compares = ir.op(inst) === Op.AtomicCompareExchange || ir.op(inst) === Op.AtomicCompareExchangeWeak;
   const unequal = compares ? checkSemantics(v, inst, 3, scope) : undefined;
   if (semantics !== undefined && unequal !== undefined) checkUnequalSemantics(v, inst, semantics, unequal);
-  for (let i = compares ? 4 : 3; i < ir.operandCount(inst); i++) expectOperandType(v, inst, i, type, "the result type");
+  if (!ir.typeOf(inst)) return;
+  for (let i = compares ? 4 : 3; i < ir.operandCount(inst); i++) expectOperand(v, inst, i, is.SAME);
 }
 
 const FLOAT_ADD = [Capability.AtomicFloat16AddEXT, Capability.AtomicFloat32AddEXT, Capability.AtomicFloat64AddEXT];

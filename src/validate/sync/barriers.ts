@@ -2,21 +2,11 @@ import type { Inst } from "../../ir/handles.js";
 import { Op, Scope } from "../../spirv/enums.js";
 import { Version } from "../../spirv/version.js";
 import type { RuleFamily, Validation } from "../context.js";
-import {
-  ANY,
-  constant,
-  either,
-  INT,
-  INT32,
-  ofType,
-  signature,
-  sized,
-  UINT,
-  UINT32,
-  vectorOf,
-} from "../environment/expectations.js";
 import { standalone } from "../environment/run.js";
+import { signature } from "../operations/expect.js";
+import * as is from "../operations/type-rules.js";
 import { limitStages, Stage } from "../stages/stages.js";
+import { Shape } from "../types/shapes.js";
 import { checkExecutionScope, checkMemoryScope, checkScope } from "./scopes.js";
 import { checkSemantics } from "./semantics.js";
 
@@ -34,11 +24,11 @@ export const barrierRules: RuleFamily = {
       checkMemoryOrdering(v, inst, 1);
     });
     on(Op.MemoryBarrier, (v, inst) => checkMemoryOrdering(v, inst, 0));
-    on(Op.NamedBarrierInitialize, signature(ofType(Op.TypeNamedBarrier), INT32));
-    on(Op.MemoryNamedBarrier, signature(ANY, ofType(Op.TypeNamedBarrier)));
+    on(Op.NamedBarrierInitialize, signature(is.ofType(Op.TypeNamedBarrier), is.INT32));
+    on(Op.MemoryNamedBarrier, signature(undefined, is.ofType(Op.TypeNamedBarrier)));
     on(Op.MemoryNamedBarrier, (v, inst) => checkMemoryOrdering(v, inst, 1));
-    on([Op.EmitStreamVertex, Op.EndStreamPrimitive], signature(ANY, constant(INT)));
-    on(Op.ReadClockKHR, signature(either(sized(UINT, 64), vectorOf(UINT32, 2))));
+    on([Op.EmitStreamVertex, Op.EndStreamPrimitive], signature(undefined, is.constant(is.INT)));
+    on(Op.ReadClockKHR, signature(is.either(is.scalar(Shape.Unsigned, 64), is.vector(Shape.Unsigned, 2, 32))));
     on(Op.ReadClockKHR, checkClockScope);
   },
 };

@@ -2,36 +2,15 @@ import type { Inst } from "../../ir/handles.js";
 import { AddressingModel, GroupOperation, Op, StorageClass } from "../../spirv/enums.js";
 import { Version } from "../../spirv/version.js";
 import type { InstructionRule, RegisterRule, RuleFamily, Validation } from "../context.js";
-import {
-  ANY,
-  BOOL,
-  constant,
-  type Expectation,
-  either,
-  expectOperand,
-  expectOperandType,
-  expectResult,
-  FLOAT,
-  INT,
-  INT32,
-  NUMBER,
-  ofType,
-  pointerInto,
-  pointerTo,
-  scalarOrVector,
-  signature,
-  sized,
-  UINT,
-  vectorOf,
-} from "../environment/expectations.js";
 import { hasSeveralBits, operandType, optionalId, standalone } from "../environment/run.js";
+import { expectOperand, signature } from "../operations/expect.js";
+import * as is from "../operations/type-rules.js";
+import { Shape } from "../types/shapes.js";
 import { checkExecutionScope } from "./scopes.js";
 
-const BALLOT = vectorOf(UINT, 4);
-const DATA = scalarOrVector(either(NUMBER, BOOL));
-const INTS = scalarOrVector(INT);
-const FLOATS = scalarOrVector(FLOAT);
-const BOOLS = scalarOrVector(BOOL);
+const BALLOT = is.vector(Shape.Unsigned, 4);
+const DATA = is.shaped(Shape.Components | Shape.ScalarOrVector);
+const ANY_FLOATS = is.shaped(Shape.AnyFloat | Shape.ScalarOrVector);
 
 /** Group (§3.3.21) and non-uniform (§3.3.24) instructions. */
 export const groupRules: RuleFamily = {
@@ -41,27 +20,21 @@ export const groupRules: RuleFamily = {
   },
 };
 
-/** A rule for an instruction whose operand `index` has the result type. */
-function passesValue(result: Expectation, index: number): InstructionRule {
-  return (v, inst) => {
-    if (expectResult(v, inst, result)) expectOperandType(v, inst, index, v.ir.typeOf(inst), "the result type");
-  };
-}
-
 function nonUniformRules(on: RegisterRule): void {
   const scoped = (ops: readonly Op[], ...rules: InstructionRule[]): void => {
     on(ops, (v, inst) => checkExecutionScope(v, inst, 0));
     for (const rule of rules) on(ops, rule);
   };
-  const reduction = (result: Expectation, ...ops: Op[]): void => scoped(ops, passesValue(result, 2), checkClusters);
-  const movesByIndex = [passesValue(DATA, 1), signature(ANY, ANY, ANY, UINT)];
-  scoped([Op.GroupNonUniformElect], signature(BOOL));
-  scoped([Op.GroupNonUniformAll, Op.GroupNonUniformAny], signature(BOOL, ANY, BOOL));
-  scoped([Op.GroupNonUniformAllEqual], signature(BOOL, ANY, DATA));
-  scoped([Op.GroupNonUniformBroadcastFirst], passesValue(DATA, 1));
+  const reduction = (result: is.TypeRule, ...ops: Op[]): void =>
+    scoped(ops, signature(result, undefined, undefined, is.SAME), checkClusters);
+  const movesByIndex = signature(DATA, undefined, is.SAME, is.UINT);
+  scoped([Op.GroupNonUniformElect], signature(is.BOOL));
+  scoped([Op.GroupNonUniformAll, Op.GroupNonUniformAny], signature(is.BOOL, undefined, is.BOOL));
+  scoped([Op.GroupNonUniformAllEqual], signature(is.BOOL, undefined, DATA));
+  scoped([Op.GroupNonUniformBroadcastFirst], signature(DATA, undefined, is.SAME));
   scoped(
     [Op.GroupNonUniformBroadcast, Op.GroupNonUniformQuadBroadcast, Op.GroupNonUniformQuadSwap],
-    ...movesByIndex,
+    movesByIndex,
     checkIndexIsConstant,
   );
   scoped(
@@ -71,19 +44,19 @@ function nonUniformRules(on: RegisterRule): void {
       Op.GroupNonUniformShuffleUp,
       Op.GroupNonUniformShuffleDown,
     ],
-    ...movesByIndex,
+    movesByIndex,
   );
-  scoped([Op.GroupNonUniformRotateKHR], ...movesByIndex, checkRotationCluster);
-  scoped([Op.GroupNonUniformBallot], signature(BALLOT, ANY, BOOL));
-  scoped([Op.GroupNonUniformInverseBallot], signature(BOOL, ANY, BALLOT));
-  scoped([Op.GroupNonUniformBallotBitExtract], signature(BOOL, ANY, BALLOT, UINT));
-  scoped([Op.GroupNonUniformBallotBitCount], signature(UINT, ANY, ANY, BALLOT), checkBitCountOperation);
-  scoped([Op.GroupNonUniformBallotFindLSB, Op.GroupNonUniformBallotFindMSB], signature(UINT, ANY, BALLOT));
-  reduction(INTS, Op.GroupNonUniformIAdd, Op.GroupNonUniformIMul, Op.GroupNonUniformSMin, Op.GroupNonUniformSMax);
-  reduction(INTS, Op.GroupNonUniformBitwiseAnd, Op.GroupNonUniformBitwiseOr, Op.GroupNonUniformBitwiseXor);
-  reduction(scalarOrVector(UINT), Op.GroupNonUniformUMin, Op.GroupNonUniformUMax);
-  reduction(FLOATS, Op.GroupNonUniformFAdd, Op.GroupNonUniformFMul, Op.GroupNonUniformFMin, Op.GroupNonUniformFMax);
-  reduction(BOOLS, Op.GroupNonUniformLogicalAnd, Op.GroupNonUniformLogicalOr, Op.GroupNonUniformLogicalXor);
+  scoped([Op.GroupNonUniformRotateKHR], movesByIndex, checkRotationCluster);
+  scoped([Op.GroupNonUniformBallot], signature(BALLOT, undefined, is.BOOL));
+  scoped([Op.GroupNonUniformInverseBallot], signature(is.BOOL, undefined, BALLOT));
+  scoped([Op.GroupNonUniformBallotBitExtract], signature(is.BOOL, undefined, BALLOT, is.UINT));
+  scoped([Op.GroupNonUniformBallotBitCount], signature(is.UINT, undefined, undefined, BALLOT), checkBitCountOperation);
+  scoped([Op.GroupNonUniformBallotFindLSB, Op.GroupNonUniformBallotFindMSB], signature(is.UINT, undefined, BALLOT));
+  reduction(is.INTS, Op.GroupNonUniformIAdd, Op.GroupNonUniformIMul, Op.GroupNonUniformSMin, Op.GroupNonUniformSMax);
+  reduction(is.INTS, Op.GroupNonUniformBitwiseAnd, Op.GroupNonUniformBitwiseOr, Op.GroupNonUniformBitwiseXor);
+  reduction(is.UINTS, Op.GroupNonUniformUMin, Op.GroupNonUniformUMax);
+  reduction(ANY_FLOATS, Op.GroupNonUniformFAdd, Op.GroupNonUniformFMul, Op.GroupNonUniformFMin, Op.GroupNonUniformFMax);
+  reduction(is.BOOLS, Op.GroupNonUniformLogicalAnd, Op.GroupNonUniformLogicalOr, Op.GroupNonUniformLogicalXor);
 }
 
 function checkIndexIsConstant(v: Validation, inst: Inst): void {
@@ -95,7 +68,9 @@ function checkIndexIsConstant(v: Validation, inst: Inst): void {
 }
 
 function checkRotationCluster(v: Validation, inst: Inst): void {
-  const size = expectOperand(v, inst, 3, constant(UINT)) ? v.ir.constants.index(optionalId(v.ir, inst, 3)) : undefined;
+  const size = expectOperand(v, inst, 3, is.constant(is.UINT))
+    ? v.ir.constants.index(optionalId(v.ir, inst, 3))
+    : undefined;
   if (size === 0 || hasSeveralBits(size ?? 0))
     v.fault(inst, "group/cluster", `the cluster size ${size} is not a power of two`);
 }
@@ -109,27 +84,31 @@ function checkBitCountOperation(v: Validation, inst: Inst): void {
 function checkClusters(v: Validation, inst: Inst): void {
   const operation: GroupOperation = v.ir.literal(inst, 1);
   const isPartitioned = operation >= GroupOperation.PartitionedReduceEXT;
-  if (optionalId(v.ir, inst, 3)) expectOperand(v, inst, 3, isPartitioned ? vectorOf(INT, 4) : constant(UINT));
+  if (optionalId(v.ir, inst, 3))
+    expectOperand(v, inst, 3, isPartitioned ? is.vector(Shape.Int, 4) : is.constant(is.UINT));
   else if (isPartitioned) v.fault(inst, "group/operation", "a partitioned operation needs a ballot");
   else if (operation === GroupOperation.ClusteredReduce)
     v.fault(inst, "group/operation", "ClusteredReduce needs a cluster size");
 }
 
 function uniformRules(on: RegisterRule): void {
-  on([Op.GroupAll, Op.GroupAny], signature(BOOL, ANY, BOOL));
-  on(Op.GroupBroadcast, passesValue(DATA, 1));
-  on([Op.GroupIAdd, Op.GroupUMin, Op.GroupSMin, Op.GroupUMax, Op.GroupSMax], passesValue(INTS, 2));
-  on([Op.GroupFAdd, Op.GroupFMin, Op.GroupFMax], passesValue(FLOATS, 2));
-  const event = ofType(Op.TypeEvent);
-  const shared = pointerInto(StorageClass.Workgroup, StorageClass.CrossWorkgroup);
-  on(Op.GroupAsyncCopy, signature(event, ANY, shared, shared, ANY, ANY, event));
+  on([Op.GroupAll, Op.GroupAny], signature(is.BOOL, undefined, is.BOOL));
+  on(Op.GroupBroadcast, signature(DATA, undefined, is.SAME));
+  on(
+    [Op.GroupIAdd, Op.GroupUMin, Op.GroupSMin, Op.GroupUMax, Op.GroupSMax],
+    signature(is.INTS, undefined, undefined, is.SAME),
+  );
+  on([Op.GroupFAdd, Op.GroupFMin, Op.GroupFMax], signature(ANY_FLOATS, undefined, undefined, is.SAME));
+  const event = is.ofType(Op.TypeEvent);
+  const shared = is.pointerInto(StorageClass.Workgroup, StorageClass.CrossWorkgroup);
+  on(Op.GroupAsyncCopy, signature(event, undefined, shared, shared, undefined, undefined, event));
   on(Op.GroupAsyncCopy, checkAsyncCopy);
-  on(Op.GroupWaitEvents, signature(ANY, ANY, INT32, pointerTo(event)));
+  on(Op.GroupWaitEvents, signature(undefined, undefined, is.INT32, is.typedPointerTo(event)));
 }
 
 function checkAsyncCopy(v: Validation, inst: Inst): void {
   const { types } = v.ir;
-  const size = sized(INT, v.ir.features.addressingModel === AddressingModel.Physical64 ? 64 : 32);
+  const size = is.scalar(Shape.Int, v.ir.features.addressingModel === AddressingModel.Physical64 ? 64 : 32);
   for (const index of [3, 4]) expectOperand(v, inst, index, size);
   const [destination, source] = [operandType(v.ir, inst, 1), operandType(v.ir, inst, 2)];
   if (types.storageClass(destination) === types.storageClass(source)) {

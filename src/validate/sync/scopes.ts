@@ -3,15 +3,16 @@ import { Capability, MemoryModel, Op, OperandKind, Scope } from "../../spirv/enu
 import { enumerantName, enumerants, opName } from "../../spirv/grammar.js";
 import { Version } from "../../spirv/version.js";
 import type { Validation } from "../context.js";
-import { expectValue, INT32 } from "../environment/expectations.js";
 import { standalone } from "../environment/run.js";
+import { expectValue } from "../operations/expect.js";
+import * as is from "../operations/type-rules.js";
 import { limitStages, Stage } from "../stages/stages.js";
 
 /** The value of a scope or memory-semantics operand, where it is well-formed and known (§2.16.2). */
 export function fixedOperand(v: Validation, inst: Inst, index: number, role: string): number | undefined {
   const { ir } = v;
   const operand = ir.operand(inst, index);
-  if (!expectValue(v, inst, operand, role, INT32)) return undefined;
+  if (!expectValue(v, inst, operand, role, is.INT32)) return undefined;
   const value = ir.constants.index(operand);
   if (value !== undefined || !ir.features.isStructured) return value;
   const canSpecialize =

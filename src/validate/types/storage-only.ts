@@ -6,10 +6,10 @@ import { opName } from "../../spirv/grammar.js";
 import { isConstantOp, isVariable } from "../../spirv/opcodes.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { dataTypeOf, storageName } from "../environment/run.js";
-import { distinctParts, TypeTable, withoutArrays } from "../environment/type-facts.js";
 import { requireCapability } from "../features/availability.js";
 import { isNonSemantic } from "../structure/operand-roles.js";
 import { Shape, shapeOf } from "./shapes.js";
+import { distinctParts, TypeTable, withoutArrays } from "./type-facts.js";
 import { typeText } from "./type-text.js";
 
 const CODE = "narrow/storage-only";

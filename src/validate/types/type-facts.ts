@@ -2,8 +2,8 @@ import { type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Decoration, FPEncoding, Op, StorageClass } from "../../spirv/enums.js";
 import type { Validation } from "../context.js";
-import { laneCount } from "../types/shapes.js";
-import { perRun } from "./run.js";
+import { perRun } from "../environment/run.js";
+import { laneCount } from "./shapes.js";
 
 /** A fact about each type that follows from the same fact about its parts. Pointees are not parts. */
 export class TypeTable<Fact> {
@@ -132,11 +132,6 @@ const innermostElements = perRun(
 export function withoutArrays(v: Validation, type: Inst): Inst {
   const element = withoutArray(v.ir, type);
   return isArrayType(v.ir, element) ? innermostElements(v).get(element) : element;
-}
-
-/** The component type of a vector of either kind; any other type itself. */
-export function componentType(ir: Ir, type: Inst): Inst {
-  return ir.op(type) === Op.TypeVectorIdEXT ? ir.operand(type, 0) : ir.types.scalarOf(type);
 }
 
 export function isBlockType(ir: Ir, type: Inst): boolean {
