@@ -1,7 +1,7 @@
 import type { Inst } from "../../ir/handles.js";
 import { Decoration, Op } from "../../spirv/enums.js";
 import type { Validation } from "../context.js";
-import { laneCount, Shape, shapeOf } from "../types/shapes.js";
+import { componentWidth, laneCount, Shape, shapeOf } from "../types/shapes.js";
 import { isArrayType, membersOf, TypeTable, withoutArrays } from "../types/type-facts.js";
 
 /** The three alignments of Vulkan's "Offset and Stride Assignment". */
@@ -93,7 +93,7 @@ export class LayoutMetrics {
   /** The size of a scalar or pointer, or of one component of a vector. */
   scalarSize(type: Inst): number {
     const { ir } = this.v;
-    return ir.types.isPointer(type) ? POINTER_BYTES : Math.max(1, ir.types.width(componentType(ir, type)) >>> 3);
+    return ir.types.isPointer(type) ? POINTER_BYTES : Math.max(1, componentWidth(ir, type) >>> 3);
   }
 
   private vectorAlignment(type: Inst, length: number): number {
