@@ -1,5 +1,6 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import type { ValidateOptions } from "../../src/validate/options.js";
 
 /** The given files, and the matching ones in the given folders. The variable EVERY=n keeps every nth. */
 export function filesUnder(paths: readonly string[], pattern: RegExp = /\.spv$/): string[] {
@@ -25,4 +26,14 @@ export function checkEach(names: readonly string[], check: (name: string) => voi
   }
   console.log(`${names.length - failed} passed, ${failed} failed`);
   process.exitCode = failed > 0 || names.length === 0 ? 1 : 0;
+}
+
+/** spirv-val's flags for a target and the options that are switches. */
+export function referenceFlags({ targetEnv = "spv1.6", ...switches }: ValidateOptions): string[] {
+  const flag = (name: string): string =>
+    `--${name
+      .replace("LocalSizeId", "Localsizeid")
+      .replace(/[A-Z]|\d+/g, "-$&")
+      .toLowerCase()}`;
+  return ["--target-env", targetEnv, ...Object.keys(switches).map(flag)];
 }

@@ -10,18 +10,15 @@ import { validate } from "../../src/api.js";
 import { assembleSnippet } from "../../test/support/snippets/snippet.js";
 import { type Case, edited } from "../../test/validate/environment/case.js";
 import { CASES } from "../../test/validate/environment/cases.js";
-import { checkEach, filesUnder } from "./support.js";
+import { checkEach, filesUnder, referenceFlags } from "./support.js";
 
 const folder = process.argv[2];
 if (!folder) throw new Error("name a folder for the seeds");
 mkdirSync(folder, { recursive: true });
 
 /** spirv-val's first message, or nothing if it accepts the module. */
-function referenceFault(bytes: Uint8Array, { targetEnv, ...switches }: Case["options"]): string {
-  const flags = Object.keys(switches).map(
-    (name) => `--${name.replace("LocalSizeId", "Localsizeid").replace(/[A-Z]/g, "-$&").toLowerCase()}`,
-  );
-  const run = spawnSync("spirv-val", ["--target-env", targetEnv, ...flags, "-"], { input: bytes, encoding: "utf8" });
+function referenceFault(bytes: Uint8Array, options: Case["options"]): string {
+  const run = spawnSync("spirv-val", [...referenceFlags(options), "-"], { input: bytes, encoding: "utf8" });
   if (run.error) throw run.error;
   return run.status === 0 ? "" : run.stderr.split("\n")[0];
 }

@@ -1,7 +1,9 @@
 // Mutates valid modules and compares our verdicts with those of spirv-val, which must be on PATH.
 // It passes if no valid mutant is rejected and at most 1% of the invalid ones are missed.
 // usage: node scripts/run.mjs scripts/checks/validator-mutants.ts [OPTION...] FILE|FOLDER...
-//   --count N (2000)  --seed N (1)  --max-bytes N (16000)  --envs spv1.6,vulkan1.3
+//   --count N (2000)  --seed N (1)  --max-bytes N (16000)
+//   --envs LIST    targets (spv1.6,vulkan1.3), each with any options, as in vulkan1.1+scalarBlockLayout
+//   --breed        mutate the valid mutants again, so that changes add up
 //   --only REGEX   only the mutations with these names
 //   --keep FOLDER  save the mutants on which the verdicts differ
 import { spawnSync } from "node:child_process";
@@ -15,9 +17,11 @@ import { readModule } from "../../src/format/read-module.js";
 import type { Diagnostic } from "../../src/spirv/diagnostic.js";
 import { instructions, opName } from "../../src/spirv/grammar.js";
 import { Random } from "../../src/spirv/random.js";
-import { listingOf } from "../../test/support/mutants/listing.js";
+import { targetEnv } from "../../src/spirv/target-env.js";
+import type { ValidateOptions } from "../../src/validate/options.js";
+import { bytesOf, type Listing, listingOf, withVersionAtMost } from "../../test/support/mutants/listing.js";
 import { type Mutant, mutate } from "../../test/support/mutants/mutations.js";
-import { filesUnder } from "./support.js";
+import { filesUnder, referenceFlags } from "./support.js";
 
 const BATCH = 500;
 const TOLERATED_MISSES = 0.01;
@@ -47,10 +51,17 @@ const { values: options, positionals } = parseArgs({
     "max-bytes": { type: "string", default: "16000" },
     envs: { type: "string", default: "spv1.6,vulkan1.3" },
     only: { type: "string", default: "." },
+    breed: { type: "boolean" },
     keep: { type: "string" },
   },
 });
 const scratch = scratchFolder();
+if (options.keep) mkdirSync(options.keep, { recursive: true });
+
+function optionsOf(env: string): ValidateOptions {
+  const [name, ...switches] = env.split("+");
+  return { targetEnv: name, ...Object.fromEntries(switches.map((each) => [each, true])) };
+}
 
 /** spirv-val's message for each module that it rejects, by index. */
 function referenceVerdicts(modules: readonly Uint8Array[], env: string): (string | undefined)[] {
@@ -58,7 +69,7 @@ function referenceVerdicts(modules: readonly Uint8Array[], env: string): (string
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder);
   for (const [index, bytes] of modules.entries()) writeFileSync(join(folder, `${index}.spv`), bytes);
-  const run = spawnSync("spirv-val", ["--target-env", env, folder], {
+  const run = spawnSync("spirv-val", [...referenceFlags(optionsOf(env)), folder], {
     encoding: "utf8",
     maxBuffer: 1 << 28,
     timeout: 30000,
@@ -81,34 +92,35 @@ const differences = new Map<string, string[]>();
 let unjudged = 0;
 const stricter = new Map<string, number>();
 
-function compare(mutant: Mutant, name: string, env: string, reference: string | undefined): void {
-  const ours = validate(mutant.bytes, { targetEnv: env });
+/** Returns whether we accept the mutant. */
+function compare(mutant: Mutant, name: string, env: string, reference: string | undefined): boolean {
+  const ours = validate(mutant.bytes, optionsOf(env));
   const isOverlooked = ({ code, message, instruction }: Diagnostic): boolean =>
     STRICTER_ON_PURPOSE.some((pattern) => pattern.test(`${code} ${message} ${instruction}`));
   if (reference === undefined && !ours.valid && ours.diagnostics.every(isOverlooked)) {
     const { code } = ours.diagnostics[0];
     stricter.set(code, (stricter.get(code) ?? 0) + 1);
-    return;
+    return false;
   }
   const family = instructions.get(mutant.subject)?.group ?? "";
   const tally = families.get(family) ?? { valid: 0, invalid: 0, rejected: 0, missed: 0 };
   families.set(family, tally);
   tally[reference === undefined ? "valid" : "invalid"]++;
-  if (ours.valid === (reference === undefined)) return;
+  if (ours.valid === (reference === undefined)) return ours.valid;
   tally[ours.valid ? "missed" : "rejected"]++;
   const text = ours.valid
     ? `missed: ${reference}`
     : `rejected: [${ours.diagnostics[0].code}] ${ours.diagnostics[0].message}`;
   const kind = text.replace(/'\d+\[[^\]]*\]'|%\d+( "[^"]*")?|(?<![\w-])\d+\b/g, "_").slice(0, 200);
   differences.set(kind, [...(differences.get(kind) ?? []), `${name}, ${mutant.mutation} of ${opName(mutant.subject)}`]);
-  if (!options.keep) return;
-  mkdirSync(options.keep, { recursive: true });
-  writeFileSync(join(options.keep, `${name}.spv`), mutant.bytes);
+  if (options.keep) writeFileSync(join(options.keep, `${name}.spv`), mutant.bytes);
+  return ours.valid;
 }
 
-function runEnvironment(env: string, inputs: readonly Uint8Array[], count: number, random: Random): void {
-  const verdicts = referenceVerdicts(inputs, env);
-  const seeds = inputs.filter((_, index) => verdicts[index] === undefined).map(listingOf);
+function runEnvironment(env: string, inputs: readonly Listing[], count: number, random: Random): void {
+  const candidates = inputs.map((input) => withVersionAtMost(input, targetEnv(optionsOf(env).targetEnv).spirvVersion));
+  const verdicts = referenceVerdicts(candidates.map(bytesOf), env);
+  const seeds = candidates.filter((_, index) => verdicts[index] === undefined);
   if (seeds.length === 0) throw new Error(`no input is small enough and valid for ${env}`);
   const only = new RegExp(options.only);
   for (let first = 0; first < count; first += BATCH) {
@@ -120,8 +132,11 @@ function runEnvironment(env: string, inputs: readonly Uint8Array[], count: numbe
       env,
     );
     mutants.forEach((mutant, index) => {
-      if (references[index] === NO_VERDICT) unjudged++;
-      else compare(mutant, `${env}-${first + index}`, env, references[index]);
+      const reference = references[index];
+      if (reference === NO_VERDICT) unjudged++;
+      else if (compare(mutant, `${env}-${first + index}`, env, reference) && !reference && options.breed) {
+        seeds.push(listingOf(mutant.bytes));
+      }
     });
   }
 }
@@ -149,7 +164,8 @@ function report(): void {
 
 const inputs = filesUnder(positionals, /\.spv(asm)?$/)
   .map((file) => readModule(readFileSync(file)).bytes)
-  .filter((bytes) => bytes.length <= Number(options["max-bytes"]));
+  .filter((bytes) => bytes.length <= Number(options["max-bytes"]))
+  .map(listingOf);
 const envs = options.envs.split(",");
 const random = new Random(Number(options.seed));
 for (const env of envs) runEnvironment(env, inputs, Math.ceil(Number(options.count) / envs.length), random);

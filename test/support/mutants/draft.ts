@@ -3,7 +3,7 @@ import { Category, categoryOf, enumerants, type GrammarEntry, type GrammarTable 
 import { isConstantOp, isTypeOp } from "../../../src/spirv/opcodes.js";
 import type { Random } from "../../../src/spirv/random.js";
 import { encodeString } from "../../../src/spirv/strings.js";
-import type { Line, Listing } from "./listing.js";
+import { type Line, type Listing, plainLine } from "./listing.js";
 
 const entryLists = new Map<GrammarTable, GrammarEntry[]>();
 
@@ -21,6 +21,8 @@ export class Draft {
   bound: number;
   /** The opcode that the last edit was about. */
   subject = Op.Nop;
+  /** The opcodes and enumerants that the edits brought in. */
+  private readonly chosen: GrammarEntry[] = [];
 
   constructor(
     listing: Listing,
@@ -95,7 +97,27 @@ export class Draft {
     const enabled = entries.filter(({ capabilities, extensions }) =>
       capabilities.length > 0 ? capabilities.some((each) => declared.has(each)) : extensions.length === 0,
     );
-    return this.random.pick(enabled.length > 0 && this.random.chance(0.8) ? enabled : entries);
+    const entry = this.random.pick(enabled.length > 0 && this.random.chance(0.65) ? enabled : entries);
+    this.chosen.push(entry);
+    return entry;
+  }
+
+  /** Declares the capabilities and extensions that the edits call for, so that the rules behind those are reached. */
+  enableChosen(): void {
+    for (const entry of this.chosen) {
+      const capability = entry.capabilities.length > 0 ? this.random.pick(entry.capabilities) : undefined;
+      const gate = capability === undefined ? undefined : enumerants(OperandKind.Capability).get(capability);
+      if (gate) this.lines.unshift(plainLine(Op.Capability, gate.value));
+      const afterCapabilities = this.lines.findIndex(({ op }) => op !== Op.Capability);
+      for (const name of new Set([entry, gate].flatMap((each) => each?.extensions.slice(0, 1) ?? []))) {
+        this.lines.splice(afterCapabilities, 0, plainLine(Op.Extension, ...encodeString(name)));
+      }
+    }
+  }
+
+  /** Where annotations end and declarations begin. */
+  get firstDeclaration(): number {
+    return this.lines.findIndex(({ op }) => isTypeOp(op) || op === Op.TypeForwardPointer);
   }
 
   /** An enumerant's word, followed by plausible parameters. */
@@ -103,7 +125,7 @@ export class Draft {
     return [value, ...operands.flatMap(({ kind }) => this.wordsFor(kind))];
   }
 
-  private wordsFor(kind: OperandKind): number[] {
+  wordsFor(kind: OperandKind): number[] {
     if (kind === OperandKind.LiteralString) return encodeString("text");
     if (categoryOf(kind) === Category.Id) return [this.idOf((line) => isConstantOp(line.op)) || 1];
     return categoryOf(kind) === Category.Literal ? [this.smallNumber()] : this.withParameters(this.enumerant(kind));

@@ -2,7 +2,8 @@ import { MAGIC, wordsToBytes } from "../../../src/format/binary.js";
 import { decode } from "../../../src/format/decode.js";
 import { type Container, type Inst, Section } from "../../../src/ir/handles.js";
 import type { Ir } from "../../../src/ir/ir.js";
-import { Op, type OperandKind } from "../../../src/spirv/enums.js";
+import { Op, OperandKind, StorageClass } from "../../../src/spirv/enums.js";
+import { Version } from "../../../src/spirv/version.js";
 
 /** One instruction, with ids as numbers. A result type or id that it lacks is 0. */
 export interface Line {
@@ -52,6 +53,22 @@ function lineOf(ir: Ir, inst: Inst): Line {
     fn: ir.inputId(ir.functionOf(inst)),
     set: ir.op(inst) === Op.ExtInst ? ir.importOf(ir.operand(inst, 0))?.name : undefined,
   };
+}
+
+/** The module as an older SPIR-V would have it, if it is newer than `version`. It may no longer be valid. */
+export function withVersionAtMost(listing: Listing, version: Version): Listing {
+  if (listing.version <= version) return listing;
+  const isListed = (id: number): boolean => {
+    const storage = listing.lines.find((line) => line.id === id)?.operands[0];
+    return version >= Version.V1_4 || storage === StorageClass.Input || storage === StorageClass.Output;
+  };
+  const lines = listing.lines.map((line): Line => {
+    if (line.op !== Op.EntryPoint) return line;
+    const isKept = (_: number, at: number): boolean =>
+      at < 2 || line.kinds[at] !== OperandKind.IdRef || isListed(line.operands[at]);
+    return { ...line, operands: line.operands.filter(isKept), kinds: line.kinds.filter(isKept) };
+  });
+  return { version, bound: listing.bound, lines };
 }
 
 export function bytesOf({ version, bound, lines }: Listing): Uint8Array {

@@ -4,6 +4,7 @@ import { isBranch, isConstantOp, isMerge, isTerminator, isTypeOp, isVariable } f
 import type { Random } from "../../../src/spirv/random.js";
 import { encodeString } from "../../../src/spirv/strings.js";
 import { Version } from "../../../src/spirv/version.js";
+import { addDeclaration, addInstruction, addVariable } from "./additions.js";
 import { Draft, entriesOf } from "./draft.js";
 import { bytesOf, type Line, type Listing, plainLine } from "./listing.js";
 
@@ -191,10 +192,7 @@ const decorate: Mutation = (draft) => {
     target.op === Op.TypeStruct && random.chance(0.6)
       ? plainLine(Op.MemberDecorate, target.id, random.below(target.operands.length), ...words)
       : plainLine(op, target.id, ...words);
-  return draft.insert(
-    lines.findIndex((each) => isTypeOp(each.op) || each.op === Op.TypeForwardPointer),
-    line,
-  );
+  return draft.insert(draft.firstDeclaration, line);
 };
 
 const addCapability: Mutation = (draft) => {
@@ -243,6 +241,9 @@ const MUTATIONS: readonly (readonly [string, number, Mutation])[] = [
   ["decoration", 6, decorate],
   ["capability", 1, addCapability],
   ["execution mode", 2, addExecutionMode],
+  ["new instruction", 8, addInstruction],
+  ["new declaration", 3, addDeclaration],
+  ["new variable", 6, addVariable],
   ["version", 2, changeVersion],
 ];
 const WEIGHTED = MUTATIONS.flatMap((entry) => Array.from({ length: entry[1] }, () => entry));
@@ -253,7 +254,9 @@ export function mutate(listing: Listing, random: Random, only = /./): Mutant {
   for (let attempt = 0; attempt < 20; attempt++) {
     const [name, , mutation] = random.pick(choices);
     const draft = new Draft(listing, random);
-    if (mutation(draft)) return { bytes: bytesOf(draft), mutation: name, subject: draft.subject };
+    if (!mutation(draft)) continue;
+    if (random.chance(0.7)) draft.enableChosen();
+    return { bytes: bytesOf(draft), mutation: name, subject: draft.subject };
   }
   return { bytes: bytesOf(listing), mutation: "none", subject: Op.Nop };
 }
