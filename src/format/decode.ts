@@ -3,9 +3,10 @@ import { Ir } from "../ir/ir.js";
 import { roleOfId } from "../ir/operand-editor.js";
 import { HEADER_WORDS } from "../ir/traversal.js";
 import { type Diagnostic, SpirvError } from "../spirv/diagnostic.js";
-import { Op, StorageClass } from "../spirv/enums.js";
+import { Op } from "../spirv/enums.js";
 import { describeImport, type ExtImport, ExtSet, opName } from "../spirv/grammar.js";
-import { plainIdCount, Trait, traitsOf } from "../spirv/opcodes.js";
+import { Trait, traitsOf } from "../spirv/opcodes.js";
+import { IRREGULAR, layoutOf } from "../spirv/operand-layout.js";
 import { OperandClassifier } from "../spirv/operands.js";
 import { decodeString } from "../spirv/strings.js";
 import { bytesToWords } from "./binary.js";
@@ -54,19 +55,10 @@ class Decoder implements FaultSink {
   run(keepsUndefinedIds: boolean): void {
     const { ir, words } = this;
     const firstInst = ir.handleBound as Inst;
+    ir.beginLoading(this.countInstructions(), words.length);
     this.defineAll();
     const placement = new Placement(ir, this);
-    let inst = firstInst;
-    for (this.at = HEADER_WORDS; this.at < words.length; this.at += words[this.at] >>> 16) {
-      const op: Op = words[this.at] & 0xffff;
-      if (op === Op.FunctionEnd) {
-        placement.endFunction();
-        continue;
-      }
-      const traits = traitsOf(op);
-      this.readOperands(inst, op, traits);
-      placement.place(inst++ as Inst, op, traits);
-    }
+    this.readAll(firstInst, placement);
     placement.endModule();
     if (this.undefinedIds.length > 0 && !this.hasUnknownOpcode && !keepsUndefinedIds)
       throw new SpirvError([...this.faults, ...this.undefinedIds]);
@@ -88,23 +80,69 @@ class Decoder implements FaultSink {
     return { severity: "error", code, message, word: this.at };
   }
 
-  /** Gives every instruction a handle first, since operands can refer forward. */
-  private defineAll(): void {
-    const { ir, words } = this;
-    for (let length = 0; this.at < words.length; this.at += length) {
-      const op: Op = words[this.at] & 0xffff;
-      const traits = traitsOf(op);
-      const head = headWords(traits);
-      length = words[this.at] >>> 16;
-      if (length < head || this.at + length > words.length || (op === Op.FunctionEnd && length > 1)) this.badLength(op);
-      if (op === Op.FunctionEnd) continue;
-      const id = traits & Trait.HasResult ? words[this.at + head - 1] : 0;
-      const inst = ir.allocate(op, id, length - head);
-      if (traits & Trait.HasResult) this.define(id, inst);
-      if (op === Op.ExtInstImport) {
-        this.imports.set(id, describeImport(decodeString(words, this.at + head, this.at + length)));
+  /** Also checks that the instructions have possible lengths, and fill the file exactly. */
+  private countInstructions(): number {
+    const { words } = this;
+    let count = 0;
+    for (let at = HEADER_WORDS, length = 0; at < words.length; at += length, count++) {
+      const op: Op = words[at] & 0xffff;
+      length = words[at] >>> 16;
+      if (length < headWords(traitsOf(op)) || at + length > words.length || (op === Op.FunctionEnd && length > 1)) {
+        this.at = at;
+        this.badLength(op);
       }
     }
+    return count;
+  }
+
+  /** Gives every instruction a handle first, since operands can refer forward. */
+  private defineAll(): void {
+    const { ir, words, byId } = this;
+    for (let at = HEADER_WORDS; at < words.length; at += words[at] >>> 16) {
+      const op: Op = words[at] & 0xffff;
+      if (op === Op.FunctionEnd) continue;
+      const traits = traitsOf(op);
+      const head = headWords(traits);
+      const id = traits & Trait.HasResult ? words[at + head - 1] : 0;
+      const inst = ir.declare(op, id, (words[at] >>> 16) - head);
+      if (!(traits & Trait.HasResult)) continue;
+      this.at = at;
+      if (id > 0 && id < byId.length && byId[id] === 0) byId[id] = inst;
+      else this.define(id, inst);
+      if (op === Op.ExtInstImport) this.noteImport(id, at + head, at + (words[at] >>> 16));
+    }
+  }
+
+  private noteImport(id: number, start: number, end: number): void {
+    this.imports.set(id, describeImport(decodeString(this.words, start, end)));
+  }
+
+  private readAll(firstInst: Inst, placement: Placement): void {
+    const { ir, words, byId, classifier } = this;
+    let inst = firstInst;
+    for (let at = HEADER_WORDS; at < words.length; at += words[at] >>> 16) {
+      const op: Op = words[at] & 0xffff;
+      this.at = at;
+      if (op === Op.FunctionEnd) {
+        placement.endFunction();
+        continue;
+      }
+      const traits = traitsOf(op);
+      if (traits & Trait.HasType) ir.initType(inst, this.resolve(words[at + 1]));
+      const start = at + headWords(traits);
+      const count = ir.operandCount(inst);
+      if (op === Op.Phi && count % 2 !== 0) this.fatal("operand/malformed", "OpPhi has a value without a parent block");
+      const layout = layoutOf(classifier, op, traits, words, start, count);
+      const role = traits & Trait.Annotation ? Role.Target : Role.Use;
+      const hasOneRole =
+        role === Role.Target
+          ? layout === 1
+          : layout !== IRREGULAR && op !== Op.GroupDecorate && op !== Op.GroupMemberDecorate;
+      if (!hasOneRole || !ir.initOperands(inst, words, start, layout, role, byId))
+        this.readOperands(inst, op, start, count);
+      placement.place(inst++ as Inst, op, traits);
+    }
+    this.at = words.length;
   }
 
   private badLength(op: Op): never {
@@ -144,21 +182,12 @@ class Decoder implements FaultSink {
     return placeholder;
   }
 
-  private readOperands(inst: Inst, op: Op, traits: number): void {
+  private readOperands(inst: Inst, op: Op, start: number, count: number): void {
     const { ir, words } = this;
-    if (traits & Trait.HasType) ir.initType(inst, this.resolve(words[this.at + 1]));
-    const start = this.at + headWords(traits);
-    const count = ir.operandCount(inst);
-    const isBareVariable = op === Op.Variable && count === 1 && words[start] === StorageClass.Function;
-    const idCount = isBareVariable ? 0 : traits & Trait.Known ? plainIdCount(traits, count) : -1;
-    if (op === Op.Phi && count % 2 !== 0) this.fatal("operand/malformed", "OpPhi has a value without a parent block");
-    const hasOnlyUses = idCount >= 0 && !(traits & Trait.Annotation) && op !== Op.GroupDecorate;
-    if (hasOnlyUses && ir.initPlainOperands(inst, words, start, idCount, this.byId)) return;
-    if (idCount < 0) this.classify(inst, op, start, count);
+    this.classify(inst, op, start, count);
     for (let i = 0; i < count; i++) {
       const word = words[start + i];
-      const isId = idCount < 0 ? this.classifier.isId(i) : i < idCount;
-      if (isId) ir.initOperand(inst, i, this.resolve(word), roleOfId(op, traits, i));
+      if (this.classifier.isId(i)) ir.initOperand(inst, i, this.resolve(word), roleOfId(op, traitsOf(op), i));
       else ir.initOperand(inst, i, word, Role.Literal);
     }
   }

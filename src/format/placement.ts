@@ -15,6 +15,7 @@ export class Placement {
   private section = Section.Capabilities;
   private fn: Fn = NONE;
   private block: Block = NONE;
+  private hasBlocks = false;
 
   constructor(
     private readonly ir: Ir,
@@ -33,6 +34,7 @@ export class Placement {
     if (!this.fn) this.sink.fatal("layout/function-end", "OpFunctionEnd is outside any function");
     this.endBlock();
     this.fn = NONE;
+    this.hasBlocks = false;
   }
 
   endModule(): void {
@@ -52,9 +54,11 @@ export class Placement {
     const section = sectionOf(op, traits);
     if (op === Op.Label) {
       this.endBlock();
-      this.block = ir.append(this.fn, inst as Block);
-    } else if (op === Op.FunctionParameter ? !ir.entryBlock(this.fn) : this.mayBeBetweenBlocks(inst, op, traits)) {
-      ir.append(this.fn, inst);
+      this.block = inst as Block;
+      this.hasBlocks = true;
+      ir.initLast(this.fn, inst);
+    } else if (op === Op.FunctionParameter ? !this.hasBlocks : this.mayBeBetweenBlocks(inst, op, traits)) {
+      ir.initLast(this.fn, inst);
     } else if (op === Op.FunctionParameter) {
       this.sink.fatal("layout/parameter", "OpFunctionParameter must come before the first block of its function");
     } else if (op === Op.Function) {
@@ -66,7 +70,7 @@ export class Placement {
       );
     } else {
       this.sink.fault("layout/section", `${opName(op)} cannot be inside a function`);
-      ir.append(section, inst);
+      ir.initLast(section, inst);
     }
   }
 
@@ -96,7 +100,7 @@ export class Placement {
       this.sink.fault("layout/section", `${opName(op)} is out of order: ${expected}`);
     }
     this.section = Math.max(this.section, section);
-    this.ir.append(section, inst);
+    this.ir.initLast(section, inst);
     if (op === Op.Function) this.fn = inst as Fn;
   }
 }

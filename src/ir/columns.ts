@@ -89,6 +89,10 @@ export class Columns {
     if (this.slotCount + slots > this.words.length) this.grow(SLOT_COLUMNS, this.slotCount, slots);
   }
 
+  protected clearInsts(from: number, to: number): void {
+    for (const name of INST_COLUMNS) this[name].fill(0, from, to);
+  }
+
   protected copyColumns(source: Columns): void {
     this.reserve(source.instCount - this.instCount, source.slotCount - this.slotCount);
     this.instCount = source.instCount;

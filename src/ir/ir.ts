@@ -21,7 +21,7 @@ export interface Header {
   bigEndian: boolean;
 }
 
-/** A mutable SPIR-V module. Its methods come in layers: Reader, OperandEditor, ListEditor and Navigator. */
+/** A mutable SPIR-V module. Its methods come in layers: Reader, OperandEditor, ListEditor, Loader and Navigator. */
 export class Ir extends Navigator {
   header: Header = { version: Version.V1_6, generator: 0, bound: 1, schema: 0, bigEndian: false };
   /** Faults that the decoder could read past. The validator reports them. */

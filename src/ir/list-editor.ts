@@ -18,16 +18,6 @@ export class ListEditor extends OperandEditor {
     return inst;
   }
 
-  /** For loaders: `append` for a new instruction in a block that nothing has looked at yet. */
-  initLast(block: Block, inst: Inst): void {
-    const last = this.lasts[block];
-    this.parents[inst] = block;
-    this.prevs[inst] = last;
-    if (last) this.nexts[last] = inst;
-    else this.firsts[block] = inst;
-    this.lasts[block] = inst;
-  }
-
   prepend<T extends Inst>(container: Container, inst: T): T {
     this.prepareFor(container, inst);
     this.attach(inst, container, NONE, this.firsts[container]);
@@ -114,6 +104,12 @@ export class ListEditor extends OperandEditor {
     return this.extras[block];
   }
 
+  protected noteDecorationKind(annotation: Inst): void {
+    const op: Op = this.ops[annotation];
+    if (op === Op.DecorationGroup || op === Op.GroupDecorate || op === Op.GroupMemberDecorate) return;
+    this.decorationKinds.add(this.literal(annotation, isMemberDecoration(op) ? 2 : 1));
+  }
+
   private unlist(inst: Inst): void {
     const parent = this.parents[inst];
     const prev = this.prevs[inst];
@@ -141,7 +137,10 @@ export class ListEditor extends OperandEditor {
     if (next) this.prevs[next] = inst;
     else this.lasts[parent] = inst;
     if (parent === Section.Globals) this.unhashedGlobals.push(inst);
-    else if (parent === Section.Annotations) this.noteDecoration(inst);
+    else if (parent === Section.Annotations) {
+      this.noteDecorationKind(inst);
+      if (this.counts[inst] > 0) this.touchTarget(inst);
+    }
     this.noteMove(inst);
   }
 
@@ -149,13 +148,6 @@ export class ListEditor extends OperandEditor {
     this.touch(inst);
     const op: Op = this.ops[inst];
     if (definesEdges(op)) this.touchEdges((op === Op.Label ? inst : this.parents[inst]) as Block);
-  }
-
-  private noteDecoration(annotation: Inst): void {
-    const op: Op = this.ops[annotation];
-    if (op === Op.DecorationGroup || op === Op.GroupDecorate || op === Op.GroupMemberDecorate) return;
-    this.decorationKinds.add(this.literal(annotation, isMemberDecoration(op) ? 2 : 1));
-    this.touchTarget(annotation);
   }
 
   private dropWeakUse(use: Use, erased: Inst): void {

@@ -1,10 +1,10 @@
 import { Op } from "../spirv/enums.js";
 import { isMerge } from "../spirv/opcodes.js";
 import { type Block, type Fn, type Inst, NONE, Section } from "./handles.js";
-import { ListEditor } from "./list-editor.js";
+import { Loader } from "./loader.js";
 
 /** Finding one's way among functions, blocks, branches and phis. */
-export class Navigator extends ListEditor {
+export class Navigator extends Loader {
   /** Every function, declarations included. */
   functions(): Fn[] {
     return this.children(Section.Functions).filter((inst): inst is Fn => this.op(inst) === Op.Function);

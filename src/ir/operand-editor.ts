@@ -1,6 +1,7 @@
 import { Op } from "../spirv/enums.js";
 import { describeImport, type ExtImport } from "../spirv/grammar.js";
-import { plainIdCount, Trait, traitsOf } from "../spirv/opcodes.js";
+import { Trait, traitsOf } from "../spirv/opcodes.js";
+import { IRREGULAR, idEnd, layoutOf, literalAmongIds } from "../spirv/operand-layout.js";
 import { OperandClassifier, type OperandFault } from "../spirv/operands.js";
 import { type Block, type Fn, type Inst, NONE, PseudoOp, Role, Section, type Use } from "./handles.js";
 import { Reader } from "./reader.js";
@@ -87,7 +88,7 @@ export class OperandEditor extends Reader {
     return inst;
   }
 
-  /** For loaders: an instruction whose type and `count` operands must follow, by `initType` and `initOperand`. */
+  /** An instruction whose type and `count` operands must follow, by `initType` and `initOperand`. */
   allocate(op: Op, id: number, count: number): Inst {
     if (this.instCount >= this.ops.length || this.slotCount + count > this.words.length) this.reserve(1, count);
     const inst = this.instCount++;
@@ -99,10 +100,7 @@ export class OperandEditor extends Reader {
     this.resultTypes[inst] = this.locations[inst] = this.stamps[inst] = this.extras[inst] = 0;
     this.parents[inst] = this.prevs[inst] = this.nexts[inst] = this.firsts[inst] = this.lasts[inst] = 0;
     this.useHeads[inst] = this.weakHeads[inst] = 0;
-    if (op === Op.Line || op === Op.NoLine) this.mayHaveLines = true;
-    else if (op === Op.Function) {
-      this.extras[inst] = this.functionStates.push({ edgeStamp: 0, blockBound: 0, frozen: false, cache: [] }) - 1;
-    }
+    if (op === Op.Function || op === Op.Line || op === Op.NoLine) this.noteNew(inst as Inst, op);
     return inst as Inst;
   }
 
@@ -117,33 +115,6 @@ export class OperandEditor extends Reader {
     this.roles[slot] = role;
     this.owners[slot] = inst;
     if (role !== Role.Literal) this.link(slot);
-  }
-
-  /**
-   * For loaders: all the operands at once, from `source` at `from`. The first `idCount` are uses, and `handles` maps
-   * their ids. Returns false, having done nothing, if it lacks one.
-   */
-  initPlainOperands(inst: Inst, source: Int32Array, from: number, idCount: number, handles: Int32Array): boolean {
-    const { words, roles, owners, usePrevs, useNexts, useHeads } = this;
-    const start = this.starts[inst];
-    for (let i = 0; i < idCount; i++) {
-      const id = source[from + i];
-      if (id < 0 || id >= handles.length || handles[id] === 0) return false;
-    }
-    for (let i = 0, count = this.counts[inst]; i < count; i++) {
-      const slot = start + i;
-      const word = i < idCount ? handles[source[from + i]] : source[from + i];
-      words[slot] = word;
-      owners[slot] = inst;
-      roles[slot] = i < idCount ? Role.Use : Role.Literal;
-      if (i >= idCount) continue;
-      const head = useHeads[word];
-      usePrevs[slot] = 0;
-      useNexts[slot] = head;
-      if (head) usePrevs[head] = slot;
-      useHeads[word] = slot;
-    }
-    return true;
   }
 
   setOperand(inst: Inst, index: number, value: Inst): void {
@@ -253,6 +224,11 @@ export class OperandEditor extends Reader {
     return this.functionStates[this.extras[fn]];
   }
 
+  protected noteNew(inst: Inst, op: Op.Function | Op.Line | Op.NoLine): void {
+    if (op !== Op.Function) this.mayHaveLines = true;
+    else this.extras[inst] = this.functionStates.push({ edgeStamp: 0, blockBound: 0, frozen: false, cache: [] }) - 1;
+  }
+
   protected touch(inst: Inst): void {
     const now = ++this.clock;
     this.stamps[inst] = now;
@@ -308,14 +284,12 @@ export class OperandEditor extends Reader {
     const op: Op = this.ops[inst];
     const traits = traitsOf(op);
     const count = operands.length;
-    const idCount = op >= PseudoOp.Pin ? count : plainIdCount(traits, count);
-    if (idCount < 0) {
-      const start = this.starts[inst];
-      for (let i = 0; i < count; i++) this.words[start + i] = operands[i];
-      this.checkOperands(inst);
-    }
+    const start = this.starts[inst];
+    for (let i = 0; i < count; i++) this.words[start + i] = operands[i];
+    const layout = op >= PseudoOp.Pin ? count : layoutOf(this.classifier, op, traits, this.words, start, count);
+    if (layout === IRREGULAR) this.checkOperands(inst);
     for (let i = 0; i < count; i++) {
-      const isId = idCount < 0 ? this.classifier.isId(i) : i < idCount;
+      const isId = layout === IRREGULAR ? this.classifier.isId(i) : i < idEnd(layout) && i !== literalAmongIds(layout);
       this.initOperand(inst, i, operands[i], isId ? roleOfId(op, traits, i) : Role.Literal);
     }
   }

@@ -10,23 +10,30 @@ export class InstMap<Value extends number = Inst> {
   private epoch = 1;
 
   has(key: Inst): boolean {
-    return 2 * key < this.cells.length && this.cells[2 * key] === this.epoch;
+    const { cells } = this;
+    return key << 1 < cells.length && cells[key << 1] === this.epoch;
   }
 
   get(key: Inst): Value {
-    return (this.has(key) ? this.cells[2 * key + 1] : 0) as Value;
+    const { cells } = this;
+    const at = key << 1;
+    return (at < cells.length && cells[at] === this.epoch ? cells[at + 1] : 0) as Value;
   }
 
   set(key: Inst, value: Value): void {
-    if (2 * key >= this.cells.length) this.grow(key);
-    this.cells[2 * key] = this.epoch;
-    this.cells[2 * key + 1] = value;
+    const at = key << 1;
+    const cells = at < this.cells.length ? this.cells : this.grow(key);
+    cells[at] = this.epoch;
+    cells[at + 1] = value;
   }
 
   /** For use as a set: adds a key, and tells whether it is new. */
   add(key: Inst): boolean {
-    if (this.has(key)) return false;
-    this.set(key, 0 as Value);
+    const at = key << 1;
+    const cells = at < this.cells.length ? this.cells : this.grow(key);
+    if (cells[at] === this.epoch) return false;
+    cells[at] = this.epoch;
+    cells[at + 1] = 0;
     return true;
   }
 
@@ -40,10 +47,11 @@ export class InstMap<Value extends number = Inst> {
     this.epoch = 1;
   }
 
-  private grow(key: Inst): void {
+  private grow(key: Inst): Int32Array {
     const cells = new Int32Array(2 * (key + (key >> 1) + 1));
     cells.set(this.cells);
     this.cells = cells;
+    return cells;
   }
 }
 

@@ -116,6 +116,10 @@ export function categoryOf(kind: OperandKind): Category {
   return categories[kind];
 }
 
+export function isEnumerant(kind: OperandKind): boolean {
+  return categories[kind] === Category.ValueEnum || categories[kind] === Category.BitEnum;
+}
+
 /** The enumerants of an operand kind; the table's name is the kind's. */
 export function enumerants(kind: OperandKind): GrammarTable {
   return enumerantTables[kind];

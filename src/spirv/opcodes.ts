@@ -91,6 +91,11 @@ export function plainIdCount(opTraits: number, count: number): number {
   return ids === Plain.Unlimited || ids > count ? count : ids;
 }
 
+/** The index of the first operand that does not fit the plain form. */
+export function firstIrregularOperand(opTraits: number): number {
+  return (opTraits >> Plain.MaxShift) & Plain.Unlimited;
+}
+
 export function isKnownOp(op: Op): boolean {
   return (traitsOf(op) & Trait.Known) !== 0;
 }

@@ -22,13 +22,15 @@ export class OperandClassifier {
   kinds = new Uint8Array(64);
   /** Words before this index were understood. The rest are marked `LiteralInteger`. */
   understood = 0;
+  /** The index of the last word whose value, and not only its place, had a say in the kinds. */
+  lastDecidingWord = -1;
   private fault: OperandFault | undefined = undefined;
   private words: Int32Array = new Int32Array(0);
   private start = 0;
   private count = 0;
   private op = Op.Nop;
 
-  constructor(private readonly context: OperandContext) {}
+  constructor(readonly context: OperandContext) {}
 
   /** Classifies the `count` words from `start`, which follow the result type and id. */
   classify(op: Op, words: Int32Array, start: number, count: number): OperandFault | undefined {
@@ -38,6 +40,7 @@ export class OperandClassifier {
     this.start = start;
     this.count = count;
     this.understood = 0;
+    this.lastDecidingWord = -1;
     this.fault = undefined;
     const entry = instructions.get(op);
     if (!entry) this.fail("unknown", `opcode ${op} is not in the SPIR-V grammar`);
@@ -79,8 +82,10 @@ export class OperandClassifier {
       case Category.Id:
         return this.mark(kind, 1);
       case Category.ValueEnum:
+        this.lastDecidingWord = this.understood;
         return this.mark(kind, 1) && this.takeParameters(kind, word >>> 0);
       case Category.BitEnum:
+        this.lastDecidingWord = this.understood;
         this.mark(kind, 1);
         for (let bits = word; bits !== 0; bits &= bits - 1) {
           if (!this.takeParameters(kind, (bits & -bits) >>> 0)) return false;
@@ -108,6 +113,8 @@ export class OperandClassifier {
 
   private takePair(kind: OperandKind, name: string): boolean {
     if (kind === OperandKind.PairLiteralIntegerIdRef) {
+      // The type of the selector decides, which no word of this instruction shows.
+      this.lastDecidingWord = this.count;
       const words = this.op === Op.Switch ? this.context.caseWords(this.words[this.start]) : 1;
       return this.mark(OperandKind.LiteralContextDependentNumber, words) && this.take(OperandKind.IdRef, name);
     }
@@ -118,6 +125,7 @@ export class OperandClassifier {
   private takeLiteral(kind: OperandKind, word: number): boolean {
     switch (kind) {
       case OperandKind.LiteralString:
+        this.lastDecidingWord = this.count;
         for (let at = this.understood; at < this.count; at++) {
           if (endsString(this.words[this.start + at])) return this.mark(kind, at - this.understood + 1);
         }
@@ -125,8 +133,10 @@ export class OperandClassifier {
       case OperandKind.LiteralContextDependentNumber:
         return this.mark(kind, this.count - this.understood);
       case OperandKind.LiteralExtInstInteger:
+        this.lastDecidingWord = this.op === Op.ExtInst ? this.understood : this.count;
         return this.mark(kind, 1) && this.takeExtended(word >>> 0);
       case OperandKind.LiteralSpecConstantOpInteger: {
+        this.lastDecidingWord = this.understood;
         const entry = instructions.get(word);
         if (!entry?.hasType || word === Op.SpecConstantOp) {
           return this.fail("malformed", `opcode ${word >>> 0} cannot be the operation of OpSpecConstantOp`);

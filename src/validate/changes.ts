@@ -38,7 +38,7 @@ export class Changes {
 
   /** Whether an instruction, or something in a block, function or section, needs a visit. */
   includes(item: Container): boolean {
-    return this.ir.stamp(item) > this.since || this.affected.has(item as Inst);
+    return this.since < 0 || this.ir.stamp(item) > this.since || this.affected.has(item as Inst);
   }
 
   includesEdgesOf(fn: Fn): boolean {

@@ -1,5 +1,5 @@
-import type { Op, OperandKind } from "../spirv/enums.js";
-import { Category, categoryOf, type GrammarEntry, instructions } from "../spirv/grammar.js";
+import { Op } from "../spirv/enums.js";
+import { type GrammarEntry, instructions, isEnumerant } from "../spirv/grammar.js";
 import { MAX_INSTRUCTION_WORDS } from "../spirv/limits.js";
 import { traitsOf } from "../spirv/opcodes.js";
 import type { InstructionRule } from "./context.js";
@@ -13,6 +13,8 @@ export interface OpcodeRules {
   /** Undefined outside the grammar. */
   readonly entry: GrammarEntry | undefined;
   readonly isAlwaysAvailable: boolean;
+  /** Its result, if it has a type, is a value whatever its operands are. */
+  readonly isAlwaysValue: boolean;
   /** No operand word before this index is an enumerant. */
   readonly firstEnumerant: number;
   /** What each id operand refers to. The last entry stands for all later operands. */
@@ -38,6 +40,7 @@ function gather(op: Op): OpcodeRules {
     traits: traitsOf(op),
     entry,
     isAlwaysAvailable: entry !== undefined && isAlwaysAvailable(entry),
+    isAlwaysValue: op !== Op.Function && op !== Op.ExtInst && op !== Op.ExtInstWithForwardRefsKHR,
     firstEnumerant: firstEnumerant < 0 ? MAX_INSTRUCTION_WORDS : firstEnumerant,
     referents: referentsOf(op),
     rules: registered.get(op) ?? [],
@@ -45,11 +48,6 @@ function gather(op: Op): OpcodeRules {
   if (op < DENSE_OPCODES) dense[op] = gathered;
   else sparse.set(op, gathered);
   return gathered;
-}
-
-function isEnumerant(kind: OperandKind): boolean {
-  const category = categoryOf(kind);
-  return category === Category.ValueEnum || category === Category.BitEnum;
 }
 
 function registerAll(): Map<Op, InstructionRule[]> {

@@ -82,5 +82,6 @@ function check(v: Validation, ids: IdChecker, inst: Inst): void {
   const opcode = rulesFor(op);
   const hasSoundnessRules = op === Op.Phi || (op >= Op.TypeInt && op <= Op.TypeMatrix);
   if (ids.check(inst, opcode) && hasSoundnessRules) for (const rule of opcode.rules) rule(v, inst);
-  ids.define(inst);
+  if (v.ir.isGlobal(inst)) ids.defineGlobal(inst);
+  else ids.define(inst);
 }

@@ -48,7 +48,7 @@ class Walk {
     const { ir, ids, changes } = this;
     for (let inst = ir.first(Section.Globals); inst; inst = ir.next(inst)) {
       if (changes.includes(inst) || changes.hasTouchedType) ids.check(inst, rulesFor(ir.op(inst)));
-      ids.define(inst);
+      ids.defineGlobal(inst);
     }
     this.hasUnsoundGlobals = ids.unsoundCount > 0;
   }

@@ -1,6 +1,14 @@
 import type { Inst } from "../../ir/handles.js";
 import { BuiltIn, type Capability, GroupOperation, Op, OperandKind } from "../../spirv/enums.js";
-import { Category, categoryOf, enumerantName, enumerants, type GrammarEntry } from "../../spirv/grammar.js";
+import {
+  Category,
+  categoryOf,
+  enumerantName,
+  enumerants,
+  type GrammarEntry,
+  isEnumerant,
+  type OperandSpec,
+} from "../../spirv/grammar.js";
 import { Version, versionText } from "../../spirv/version.js";
 import type { Validation } from "../context.js";
 
@@ -24,27 +32,41 @@ export function checkOpcode(v: Validation, inst: Inst, entry: GrammarEntry): voi
 /** The same for each enumerant among the operands, the first of which is the grammar's operand number `first`. */
 export function checkEnumerants(v: Validation, inst: Inst, entry: GrammarEntry, first: number): void {
   const { ir } = v;
-  const count = ir.operandCount(inst);
-  // Most instructions end with their only enumerant, and need no walk through the grammar.
-  const kinds = count > first + 1 ? ir.operandKinds(inst) : undefined;
-  for (let i = first; i < count; i++) {
-    const kind: OperandKind = kinds ? kinds[i] : entry.operands[first].kind;
-    const category = categoryOf(kind);
-    if (category === Category.ValueEnum) checkEnumerant(v, inst, kind, ir.literal(inst, i));
-    if (category !== Category.BitEnum) continue;
-    for (let bits = ir.operand(inst, i) | 0; bits !== 0; bits &= bits - 1) {
-      checkEnumerant(v, inst, kind, (bits & -bits) >>> 0);
-    }
-  }
+  const { operands } = entry;
+  // A walk through the grammar is needed only where another enumerant may follow.
+  const hasMore =
+    checkWord(v, inst, operands[first].kind, first) ||
+    hasEnumerantFrom(operands, operands[first].quantifier === "*" ? first : first + 1);
+  if (!hasMore) return;
+  const kinds = ir.operandKinds(inst);
+  for (let i = first + 1; i < ir.operandCount(inst); i++) if (isEnumerant(kinds[i])) checkWord(v, inst, kinds[i], i);
 }
 
-function checkEnumerant(v: Validation, inst: Inst, kind: OperandKind, value: number): void {
+function hasEnumerantFrom(operands: readonly OperandSpec[], from: number): boolean {
+  for (let i = from; i < operands.length; i++) if (isEnumerant(operands[i].kind)) return true;
+  return false;
+}
+
+/** Returns whether the word has parameters that are enumerants too. */
+function checkWord(v: Validation, inst: Inst, kind: OperandKind, index: number): boolean {
+  if (categoryOf(kind) === Category.ValueEnum) return checkEnumerant(v, inst, kind, v.ir.literal(inst, index));
+  let hasMore = false;
+  for (let bits = v.ir.operand(inst, index) | 0; bits !== 0; bits &= bits - 1) {
+    hasMore = checkEnumerant(v, inst, kind, (bits & -bits) >>> 0) || hasMore;
+  }
+  return hasMore;
+}
+
+function checkEnumerant(v: Validation, inst: Inst, kind: OperandKind, value: number): boolean {
   const table = enumerants(kind);
   const entry = table.get(value);
-  if (!entry || isAlwaysAvailable(entry) || isExempt(v, kind, value)) return;
-  // The capabilities of a capability are those that it implies.
-  const isEnabled = kind === OperandKind.Capability || checkCapabilities(v, inst, entry, table.name);
-  if (isEnabled) checkVersion(v, inst, entry, table.name);
+  if (!entry) return false;
+  if (!isAlwaysAvailable(entry) && !isExempt(v, kind, value)) {
+    // The capabilities of a capability are those that it implies.
+    const isEnabled = kind === OperandKind.Capability || checkCapabilities(v, inst, entry, table.name);
+    if (isEnabled) checkVersion(v, inst, entry, table.name);
+  }
+  return hasEnumerantFrom(entry.operands, 0);
 }
 
 function isExempt(v: Validation, kind: OperandKind, value: number): boolean {

@@ -1,9 +1,8 @@
 import { type Block, type Fn, type Inst, NONE, PseudoOp, Role, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { borrowMap, borrowSet, type InstSet } from "../../ir/tables.js";
 import { DebugOp, Op } from "../../spirv/enums.js";
 import { ExtSet, opName } from "../../spirv/grammar.js";
-import { isTypeOp, plainIdCount, Trait } from "../../spirv/opcodes.js";
+import { isTypeOp, plainIdCount, Trait, traitsOf } from "../../spirv/opcodes.js";
 import type { Validation } from "../context.js";
 import { Flow } from "../flow.js";
 import type { OpcodeRules } from "../rule-table.js";
@@ -13,8 +12,15 @@ import { reportBypass } from "./paths.js";
 /** In place of an operand's index. */
 const RESULT_TYPE = -1;
 const FIRST_FORWARD_DEBUG_OPERAND = 11;
-const ANYWHERE = -1;
 const REFERENT_NAMES = ["a value", "a type", "a label", "a function", "an OpString", "a decoration group"];
+
+/** What the walk knows about an instruction. A sound local value has the block or function in which it may be used. */
+enum Known {
+  Nothing = 0,
+  Passed = -1,
+  SoundType = -2,
+  SoundGlobalValue = -3,
+}
 
 /**
  * Checks what instructions refer to, as a walk meets them in layout order (§2.4, §2.16.1). An instruction that fails,
@@ -22,18 +28,17 @@ const REFERENT_NAMES = ["a value", "a type", "a label", "a function", "an OpStri
  */
 export class IdChecker {
   private readonly ir: Ir;
-  private readonly defined: InstSet = borrowSet();
-  /** Result types that have passed once, and need no second look in a block. */
-  private readonly soundTypes: InstSet = borrowSet();
-  /** The same for values, with where that holds: in their own block, or ANYWHERE for a global. */
-  private readonly soundValues = borrowMap<number>();
+  private readonly known: Int32Array;
   private readonly forwardPointers = new Set<Inst>();
   private readonly unsound = new Set<Inst>();
   private fn: Fn = NONE;
   private block: Block = NONE;
+  /** Where a value that is defined now can be used without a look at the dominators. */
+  private scope: number = Known.SoundGlobalValue;
 
   constructor(private readonly v: Validation) {
     this.ir = v.ir;
+    this.known = new Int32Array(v.ir.handleBound);
   }
 
   get unsoundCount(): number {
@@ -46,50 +51,80 @@ export class IdChecker {
 
   /** Notes that the walk has passed an instruction. */
   define(inst: Inst): void {
-    this.defined.add(inst);
+    if (this.known[inst] === Known.Nothing) this.known[inst] = Known.Passed;
+  }
+
+  /** The same for a type, constant or global variable. */
+  defineGlobal(inst: Inst): void {
+    this.define(inst);
     if (this.ir.op(inst) === Op.TypeForwardPointer) this.forwardPointers.add(this.ir.operand(inst, 0));
   }
 
   enterFunction(fn: Fn): void {
-    this.fn = fn;
+    this.fn = this.scope = fn;
     this.v.flow = new Flow(this.ir, fn);
   }
 
   enterBlock(block: Block): void {
+    this.scope = block === this.ir.entryBlock(this.fn) ? this.fn : block;
     this.block = block;
   }
 
   leaveFunction(): void {
     this.fn = this.block = NONE;
+    this.scope = Known.SoundGlobalValue;
   }
 
   /** Returns whether the instruction is sound. */
   check(inst: Inst, opcode: OpcodeRules): boolean {
-    const { ir } = this;
-    const { referents } = opcode;
+    const { ir, known, scope, fn } = this;
+    const { referents, traits } = opcode;
     const count = ir.operandCount(inst);
-    let isSound = plainIdCount(opcode.traits, count) >= 0 && opcode.entry !== undefined;
-    isSound ||= this.fitsGrammar(inst);
     const type = ir.typeOf(inst);
-    const isTypeSettled = this.block !== NONE && (opcode.traits & Trait.HasType ? this.soundTypes.has(type) : !type);
-    if (isSound && !isTypeSettled) {
-      isSound = this.checkResultType(inst, opcode.traits);
-      if (isSound && type) this.soundTypes.add(type);
+    let isSound = (ir.stamp(inst) <= ir.decodedAt && !ir.hasUnknownWords) || this.fitsGrammar(inst, traits);
+    if (isSound && (traits & Trait.HasType ? known[type] !== Known.SoundType : type !== NONE)) {
+      isSound = this.checkResultType(inst, traits);
     }
     for (let i = 0; i < count && isSound; i++) {
       const role = ir.operandRole(inst, i);
       if (role === Role.Literal || role === Role.DebugUse) continue;
-      const referent = referents ? referents[Math.min(i, referents.length - 1)] : irregularReferent(ir, inst, i);
       const def = ir.operand(inst, i);
-      const scope = referent === Referent.Value && this.block ? this.soundValues.get(def) : 0;
-      if (scope === ANYWHERE || (scope !== 0 && scope === this.block)) continue;
-      isSound = this.checkOperand(inst, i, referent);
-      if (isSound && referent === Referent.Value && ir.parent(def) === Section.Globals)
-        this.soundValues.set(def, ANYWHERE);
+      const state = known[def];
+      const referent = referents ? referents[Math.min(i, referents.length - 1)] : irregularReferent(ir, inst, i);
+      if (referent === Referent.Value) {
+        if (state === scope || state === Known.SoundGlobalValue || (state === fn && fn !== NONE)) continue;
+      } else if (referent === Referent.Type && state === Known.SoundType) continue;
+      isSound = this.isPlainlyRight(inst, def, referent) || this.checkOperand(inst, i, referent);
     }
     if (!isSound) this.unsound.add(inst);
-    else if (this.block && type && this.isA(inst, Referent.Value)) this.soundValues.set(inst, this.block);
+    else if (traits & Trait.Type) known[inst] = fn ? Known.Passed : Known.SoundType;
+    else if (type && (opcode.isAlwaysValue || this.isA(inst, Referent.Value))) known[inst] = scope;
     return isSound;
+  }
+
+  /** Settles the commonest operands that are not values at hand. False only means that it takes a closer look. */
+  private isPlainlyRight(inst: Inst, def: Inst, referent: Referent): boolean {
+    const { ir, fn } = this;
+    const home = ir.parent(def);
+    if (this.unsound.size > 0 || home === NONE) return false;
+    switch (referent) {
+      case Referent.Value:
+        return (
+          this.known[def] === home &&
+          ir.parent(home as Block) === fn &&
+          this.v.flow.dominators.dominates(home as Block, this.block)
+        );
+      case Referent.Label:
+        return home === fn && ir.op(def) === Op.Label;
+      case Referent.Function:
+        return fn !== NONE && ir.op(def) === Op.Function && home === Section.Functions;
+      case Referent.String:
+        return fn !== NONE && ir.op(def) === Op.String && home === Section.Sources;
+      case Referent.Anything:
+        return fn ? home < Section.Hidden : home !== Section.Hidden && isAnnotation(ir, inst);
+      default:
+        return false;
+    }
   }
 
   /** The part of `check` that depends on the edges of the function. */
@@ -103,8 +138,8 @@ export class IdChecker {
     }
   }
 
-  private fitsGrammar(inst: Inst): boolean {
-    if (this.ir.stamp(inst) <= this.ir.decodedAt && !this.ir.hasUnknownWords) return true;
+  private fitsGrammar(inst: Inst, traits: number): boolean {
+    if (traits & Trait.Known && plainIdCount(traits, this.ir.operandCount(inst)) >= 0) return true;
     const fault = this.ir.checkOperands(inst);
     if (!fault) return true;
     // The decoder has reported the words that it did not know.
@@ -122,7 +157,9 @@ export class IdChecker {
     if (!isTypeOp(ir.op(type))) {
       return this.reject(inst, "id/result-type", `the result type ${v.name(type)} is ${this.nature(type)}, not a type`);
     }
-    return this.fn !== NONE || this.checkGlobalOrder(inst, type, RESULT_TYPE);
+    if (!this.fn) return this.checkGlobalOrder(inst, type, RESULT_TYPE);
+    this.known[type] = Known.SoundType;
+    return true;
   }
 
   private checkOperand(inst: Inst, index: number, referent: Referent): boolean {
@@ -134,7 +171,9 @@ export class IdChecker {
       return this.reject(inst, "id/operand-kind", `${message}, which is ${this.nature(def)}`);
     }
     if (!this.fn) return this.checkGlobalOrder(inst, def, index);
-    return ir.isGlobal(def) || this.checkLocal(inst, def);
+    if (!ir.isGlobal(def)) return this.checkLocal(inst, def);
+    if (referent === Referent.Value) this.known[def] = Known.SoundGlobalValue;
+    return true;
   }
 
   private isPresent(inst: Inst, def: Inst): boolean {
@@ -189,7 +228,7 @@ export class IdChecker {
     // Labels and parameters are visible everywhere, and the operands of a phi have a rule of their own.
     const op = ir.op(inst);
     if (home === this.fn || op === Op.Phi || op === Op.ExtInstWithForwardRefsKHR) return true;
-    if (!this.defined.has(home === block ? def : (home as Block))) return this.rejectForward(inst, def);
+    if (this.known[home === block ? def : home] === Known.Nothing) return this.rejectForward(inst, def);
     if (home === block || v.flow.dominators.dominates(home as Block, block) || !v.flow.cfg.isReachable(block))
       return true;
     const rule = `the definition of ${v.name(def)} in block ${v.name(home as Block)} does not dominate its use in block`;
@@ -201,7 +240,7 @@ export class IdChecker {
     const { ir } = this;
     const section = ir.parent(inst);
     const home = ir.parent(def);
-    const isEarlier = home === section ? this.defined.has(def) : home < section;
+    const isEarlier = home === section ? this.known[def] !== Known.Nothing : home < section;
     return (
       isEarlier || (index !== RESULT_TYPE && this.mayReferForward(inst, def, index)) || this.rejectForward(inst, def)
     );
@@ -242,6 +281,11 @@ export class IdChecker {
     this.v.fault(inst, code, message);
     return false;
   }
+}
+
+/** A name or decoration, which may come before what it refers to. */
+function isAnnotation(ir: Ir, inst: Inst): boolean {
+  return (traitsOf(ir.op(inst)) & Trait.Annotation) !== 0 && ir.parent(inst) < Section.Globals;
 }
 
 /** OpenCL.DebugInfo.100 describes a function before its code, and a composite before its members. */
