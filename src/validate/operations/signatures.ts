@@ -55,7 +55,8 @@ export class Operation implements Site {
   matches(code: string, signature: Signature): boolean {
     for (let i = 0; i < signature.length && i <= this.operandCount; i++) {
       const rule = signature[i];
-      const broken = rule && brokenRule(rule, i === 0 ? this.result : this.operandType(i - 1), this);
+      const value = i === 0 ? this.inst : this.operand(i - 1);
+      const broken = rule && brokenRule(rule, this.ir.typeOf(value), this, value);
       if (broken) return this.reject(code, i - 1, broken.text);
     }
     return true;
