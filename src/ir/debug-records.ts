@@ -7,6 +7,7 @@ interface Link {
 
 interface Chain {
   readonly head: Link;
+  /** The last link, or one before it. */
   tail: Link;
 }
 
@@ -16,14 +17,28 @@ interface Chain {
  */
 export class DebugRecords {
   private readonly chains = new Map<Inst, Chain>();
+  private readonly links = new Map<Inst, Link>();
 
   get isEmpty(): boolean {
     return this.chains.size === 0;
   }
 
   add(anchor: Inst, record: Inst): void {
-    const link: Link = { record, next: undefined };
+    const link = this.link(record, undefined);
     this.join(anchor, { head: link, tail: link });
+  }
+
+  /** Adds a record before those that the anchor has. */
+  addFirst(anchor: Inst, record: Inst): void {
+    const own = this.chains.get(anchor);
+    const head = this.link(record, own?.head);
+    this.chains.set(anchor, { head, tail: own?.tail ?? head });
+  }
+
+  /** Adds a record right behind another. */
+  addBehind(sibling: Inst, record: Inst): void {
+    const link = this.links.get(sibling);
+    if (link) link.next = this.link(record, link.next);
   }
 
   /** The records that follow an anchor, in order. Some may have been erased since. */
@@ -50,7 +65,14 @@ export class DebugRecords {
 
   copyFrom(source: DebugRecords): void {
     this.chains.clear();
+    this.links.clear();
     for (const anchor of source.chains.keys()) for (const record of source.after(anchor)) this.add(anchor, record);
+  }
+
+  private link(record: Inst, next: Link | undefined): Link {
+    const link: Link = { record, next };
+    this.links.set(record, link);
+    return link;
   }
 
   private join(anchor: Inst, chain: Chain): void {
@@ -59,6 +81,7 @@ export class DebugRecords {
       this.chains.set(anchor, chain);
       return;
     }
+    while (own.tail.next) own.tail = own.tail.next;
     own.tail.next = chain.head;
     own.tail = chain.tail;
   }

@@ -51,6 +51,8 @@ export const PseudoOp = {
   Placeholder: 0xfff1 as Op,
   /** A source position; its operands are the marker instructions in force. */
   Location: 0xfff2 as Op,
+  /** A debug record that stands where the code of its location used to be. */
+  Statement: 0xfff3 as Op,
 } as const;
 
 /** How an operand word is to be read. */

@@ -1,6 +1,6 @@
 import { Op } from "../spirv/enums.js";
 import { DebugRecords } from "./debug-records.js";
-import { type Block, type Container, type Fn, type Inst, NONE, Role, Section, type Use } from "./handles.js";
+import { type Block, type Container, type Fn, type Inst, NONE, PseudoOp, Role, Section, type Use } from "./handles.js";
 import { definesEdges, OperandEditor } from "./operand-editor.js";
 import { ERASED } from "./reader.js";
 
@@ -70,6 +70,7 @@ export class ListEditor extends OperandEditor {
     while (this.lasts[inst]) this.erase(this.last(inst));
     const parent = this.parents[inst];
     if (parent === Section.Annotations) this.touchTarget(inst);
+    else if (this.locations[inst] !== NONE) this.keepPlaceOf(inst);
     this.detach(inst);
     this.parents[inst] = ERASED;
     this.unlinkOperands(inst);
@@ -87,6 +88,13 @@ export class ListEditor extends OperandEditor {
       this.debugRecords.move(inst, (this.prevs[inst] || parent) as Inst);
     }
     this.unlist(inst);
+  }
+
+  /** Adds a debug record, after those of `anchor`, which says that the code of a source position ran there. */
+  addStatement(anchor: Inst, location: Inst): void {
+    const statement = this.allocate(PseudoOp.Statement, 0, 0);
+    this.setLocation(statement, location);
+    this.debugRecords.add(anchor, statement);
   }
 
   /** Numbers the blocks of a function from 0 again. Analyses of it that are still held become meaningless. */
@@ -108,6 +116,16 @@ export class ListEditor extends OperandEditor {
     const op: Op = this.ops[annotation];
     if (op === Op.DecorationGroup || op === Op.GroupDecorate || op === Op.GroupMemberDecorate) return;
     this.decorationKinds.add(this.literal(annotation, isMemberDecoration(op) ? 2 : 1));
+  }
+
+  /** The last instruction to go from a run with one source position leaves a statement record. */
+  private keepPlaceOf(inst: Inst): void {
+    const location = this.locationOf(inst);
+    const block = this.parent(inst) as Inst;
+    const op = this.op(inst);
+    if (this.op(block) !== Op.Label || op === Op.Variable || op === Op.Phi || op === PseudoOp.Statement) return;
+    const isShared = this.locationOf(this.prev(inst)) === location || this.locationOf(this.next(inst)) === location;
+    if (!isShared) this.addStatement(this.prev(inst) || block, location);
   }
 
   private unlist(inst: Inst): void {

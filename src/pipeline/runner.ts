@@ -1,5 +1,7 @@
 import type { Fn } from "../ir/handles.js";
 import type { Ir } from "../ir/ir.js";
+import { wordsOfCode } from "../passes/debug/code-only.js";
+import { fitDebugInfo } from "../passes/debug/fit.js";
 import { liftDebugInfo } from "../passes/debug/lift.js";
 import { DEFAULT_PASS_OPTIONS, type Pass, type PassContext, type PassOptions } from "../passes/pass.js";
 import { builtInPasses, type PassRegistry } from "../passes/registry.js";
@@ -73,6 +75,7 @@ function passFailure(run: PassRun, cause: unknown): SpirvError {
 
 class Runner {
   private position = 0;
+  private isConverging = false;
   private readonly options: PassOptions;
   private readonly hooks: readonly Hook[];
   /** For each function pass, the stamp at which it last left each function unchanged. Module passes void it. */
@@ -106,14 +109,28 @@ class Runner {
     return round > 0;
   }
 
-  private converge({ steps, limit }: ConvergeStep): boolean {
+  /** Rounds are judged by their code, so debug information has a say only if the whole module would grow. */
+  private converge(step: ConvergeStep): boolean {
+    if (this.isConverging) return this.shrinkCode(step);
+    const { ir } = this;
+    const [original, words] = [ir.clone(), outputWords(ir)];
+    this.isConverging = true;
+    const changed = this.shrinkCode(step);
+    this.isConverging = false;
+    const hasGrown = changed && !this.isStopped && !fitDebugInfo(ir, () => outputWords(ir) <= words);
+    if (hasGrown) this.restore(original);
+    original.dispose();
+    return changed && !hasGrown;
+  }
+
+  private shrinkCode({ steps, limit }: ConvergeStep): boolean {
     const { ir } = this;
     let changed = false;
-    let size = outputWords(ir);
+    let size = wordsOfCode(ir);
     for (let round = 0; round < limit; round++) {
       const [snapshot, sizeBefore] = [ir.clone(), size];
       const edited = this.runAll(steps);
-      size = edited ? outputWords(ir) : size;
+      size = edited ? wordsOfCode(ir) : size;
       // A pass limit shows the module as that pass left it.
       if (size > sizeBefore && !this.isStopped) this.restore(snapshot);
       else changed ||= edited;

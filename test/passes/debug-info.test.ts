@@ -1,13 +1,15 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { disassemble, optimize, validate } from "../../src/api.js";
+import { assemble, disassemble, optimize, validate } from "../../src/api.js";
 import { codeListing } from "../support/code-listing.js";
+import { falseValues } from "../support/debug-values.js";
+import { describedBy } from "../support/described.js";
 
 // test/shaders/debug.comp, built with `glslang -V -gVS` and disassembled.
 const module = readFileSync(new URL("../shaders/debug.spvasm", import.meta.url), "utf8");
 const strip = "--strip-debug --strip-nonsemantic";
 
-test.each(["-O", "-Os", "--merge-return --ssa-rewrite --if-conversion"])(
+test.each(["-O", "-Os", "-Oz", "--outline-regions=2 --merge-return", "--merge-return --ssa-rewrite --if-conversion"])(
   "debug information does not change %s",
   (flags) => {
     const optimized = optimize(module, { flags });
@@ -27,6 +29,22 @@ test("inlined code has a chain of call sites, and promoted variables have values
     const [, local] = text.match(new RegExp(`(%\\w+) = .* DebugLocalVariable ${string} `));
     expect(text).toContain(`DebugValue ${local} `);
   }
+});
+
+test.each(["-O", "-Os", "-Oz"])("after %s every DebugValue gives a value that the variable really has", (flags) => {
+  const { claimed, wrong } = falseValues(assemble(module), optimize(module, { flags }));
+  expect(wrong).toEqual([]);
+  expect(claimed).toBeGreaterThan(3);
+});
+
+test("a wrong DebugValue is noticed", () => {
+  const shifted = module.replace(/OpIAdd (%\w+ %\w+ %\w+)/g, "OpISub $1");
+  expect(falseValues(assemble(module), optimize(shifted, { flags: "-O" })).wrong).not.toEqual([]);
+});
+
+test("a line without code keeps its marker through a second run", () => {
+  const once = optimize(module, { flags: "-O" });
+  expect(describedBy(optimize(once, { flags: "--compact-ids" })).lines).toEqual(describedBy(once).lines);
 });
 
 test("stripping leaves no trace of the debug set", () => {

@@ -3,6 +3,7 @@ import { constructsOf } from "../../analysis/constructs.js";
 import type { Block } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
+import { forgetValues } from "../debug/lost-values.js";
 import { functionPass } from "../pass.js";
 import { declaringMerge, predecessorsOf, redirectBranch, renamePredecessor } from "../rewrite/blocks.js";
 
@@ -35,6 +36,7 @@ function bypass(ir: Ir, block: Block, arm: Block): void {
   if (targets.includes(target) || targets[0] === targets[1]) return;
   redirectBranch(ir, block, arm, target);
   renamePredecessor(ir, arm, block);
+  forgetValues(ir, [arm], target);
   ir.erase(arm);
 }
 

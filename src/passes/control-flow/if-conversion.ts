@@ -6,6 +6,7 @@ import { type Block, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Op, SelectionControl } from "../../spirv/enums.js";
 import { Version } from "../../spirv/version.js";
+import { forgetSpeculatedValues } from "../debug/lost-values.js";
 import { functionPass } from "../pass.js";
 import { fuseBlocks, predecessorsOf } from "../rewrite/blocks.js";
 import { replaceValue } from "../rewrite/values.js";
@@ -76,6 +77,7 @@ function flatten(ir: Ir, header: Block): boolean {
   const condition = ir.operand(branch, 0);
   ir.erase(declaration);
   ir.detach(branch);
+  forgetSpeculatedValues(ir, arms);
   for (const arm of arms) ir.moveHead(ir.terminator(arm), header);
   ir.rewrite(ir.append(header, branch), Op.Branch, [merge]);
   const sources = targets.map((target) => (target === merge ? header : target));

@@ -4,6 +4,7 @@ import type { Ir } from "../../ir/ir.js";
 import { withTables } from "../../ir/tables.js";
 import { Op } from "../../spirv/enums.js";
 import { removeDeadFunctions } from "../calls/dead-functions.js";
+import { forgetValuesInSkipped } from "../debug/lost-values.js";
 import { modulePass } from "../pass.js";
 import { removeUnreachableBlocks } from "../rewrite/unreachable.js";
 import { removeDeadGlobals, removeUnreadStores } from "./dead-globals.js";
@@ -42,6 +43,9 @@ function removeDeadCode(ir: Ir, fn: Fn, effectFree: ReadonlySet<Fn>): boolean {
     ir.erase(end);
     ir.rewrite(ir.terminator(block), Op.Branch, [construct.merge]);
   }
-  if (hasDeadConstruct) removeUnreachableBlocks(ir, fn);
+  if (constructs && hasDeadConstruct) {
+    forgetValuesInSkipped(ir, fn, constructs);
+    removeUnreachableBlocks(ir, fn);
+  }
   return hasEffects;
 }

@@ -2,6 +2,7 @@ import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { isMemberDecoration } from "../../ir/list-editor.js";
 import { Capability, Op } from "../../spirv/enums.js";
+import { forgetValuesOfTypes } from "../debug/lost-values.js";
 import { modulePass } from "../pass.js";
 import { indexAt, LiveMembers, listsMembers } from "./live-members.js";
 
@@ -32,6 +33,7 @@ export const eliminateDeadMembers = modulePass(
       );
     }
     if (renumbering.size === 0) return;
+    forgetValuesOfTypes(ir, (type) => renumbering.has(type));
     for (const inst of live.dependents) {
       if (listsMembers(ir.op(inst))) dropDeadOperands(ir, inst, renumbering.get(ir.typeOf(inst)));
       else renumberPath(ir, inst, renumbering);

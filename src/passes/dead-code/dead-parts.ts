@@ -1,9 +1,10 @@
 import { cfgOf } from "../../analysis/cfg.js";
 import { type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { borrowMap } from "../../ir/tables.js";
+import { borrowMap, borrowSet } from "../../ir/tables.js";
 import { Glsl, Op } from "../../spirv/enums.js";
 import { ExtSet } from "../../spirv/grammar.js";
+import { forgetValue } from "../debug/lost-values.js";
 import { functionPass } from "../pass.js";
 
 export const vectorDce = functionPass(
@@ -34,6 +35,7 @@ class LiveParts {
   private readonly passedOn = borrowMap();
   private readonly pending: Inst[] = [];
   private readonly candidates: Inst[] = [];
+  private readonly disowned = borrowSet();
 
   constructor(
     private readonly ir: Ir,
@@ -62,7 +64,9 @@ class LiveParts {
       const op = ir.op(inst);
       const live = this.live.get(inst);
       if (op === Op.CompositeInsert && !(live & partBit(ir.literal(inst, 2)))) {
-        if (!ir.hasUnknownWords) ir.replace(inst, ir.operand(inst, 1));
+        if (ir.hasUnknownWords) continue;
+        this.disown(inst);
+        ir.replace(inst, ir.operand(inst, 1));
       } else if (!insertsOnly && op !== Op.CompositeExtract && live !== 0) this.dropDeadOperands(inst);
     }
   }
@@ -82,10 +86,27 @@ class LiveParts {
       const type = ir.typeOf(operand);
       // What others read stays anyway, and an OpUndef would only add words.
       if (!ir.blockOf(operand) || this.live.get(operand) !== 0 || ir.op(operand) === Op.Undef) continue;
-      if (ir.typeOf(liveOperand) === type) ir.setOperand(inst, i, liveOperand);
-      else if (!ir.types.contains(type, (part) => this.hasNoUndefinedValue(part)))
-        ir.setOperand(inst, i, ir.constants.undef(type));
+      const hasStandIn = ir.typeOf(liveOperand) === type;
+      if (!hasStandIn && ir.types.contains(type, (part) => this.hasNoUndefinedValue(part))) continue;
+      this.disown(inst);
+      ir.setOperand(inst, i, hasStandIn ? liveOperand : ir.constants.undef(type));
     }
+  }
+
+  /** The dead parts of a value are about to change, and with them those of the values that are made from it. */
+  private disown(changed: Inst): void {
+    const { ir } = this;
+    const values = ir.debugNone && this.disowned.add(changed) ? [changed] : [];
+    for (const value of values) {
+      forgetValue(ir, value);
+      for (const user of ir.users(value)) if (this.hasDeadParts(user) && this.disowned.add(user)) values.push(user);
+    }
+  }
+
+  private hasDeadParts(inst: Inst): boolean {
+    const count = this.ir.types.partCount(this.ir.typeOf(inst)) || 1;
+    const all = count > SHARED_PART ? ALL_PARTS : partBit(count) - 1;
+    return this.isPartwise(inst) && (this.live.get(inst) & all) !== all;
   }
 
   private hasNoUndefinedValue(type: Inst): boolean {

@@ -1,4 +1,4 @@
-import type { Inst } from "../../ir/handles.js";
+import { type Inst, NONE, PseudoOp, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { DebugOp, Op } from "../../spirv/enums.js";
 import { ExtSet } from "../../spirv/grammar.js";
@@ -9,6 +9,11 @@ export enum Marker {
   DebugLine,
   Scope,
 }
+
+/** Operand positions, after the set and the instruction number. */
+export const LINE_START = 3;
+const SCOPE_INLINED_AT = 3;
+const INLINED_AT_PARENT = 4;
 
 export interface MarkerKind {
   readonly slot: Marker;
@@ -39,6 +44,32 @@ export function markerKind(ir: Ir, inst: Inst): MarkerKind | undefined {
   }
   if (debugOp !== DebugOp.DebugScope && debugOp !== DebugOp.DebugNoScope) return undefined;
   return { slot: Marker.Scope, ends: debugOp === DebugOp.DebugNoScope };
+}
+
+/** An operand that may be left out, or NONE. */
+function optionalOperand(ir: Ir, inst: Inst, index: number): Inst {
+  return index < ir.operandCount(inst) ? ir.operand(inst, index) : NONE;
+}
+
+/** The DebugInlinedAt of the call that a location is in, or NONE. */
+export function inlinedAtOf(ir: Ir, location: Inst): Inst {
+  const scope = location && ir.operand(location, Marker.Scope);
+  return scope && optionalOperand(ir, scope, SCOPE_INLINED_AT);
+}
+
+/** Leaves a record only its scope, for a place where its line does not run. */
+export function dropLine(ir: Ir, record: Inst): Inst {
+  const scope = ir.locationOf(record) && ir.operand(ir.locationOf(record), Marker.Scope);
+  ir.setLocation(record, ir.append(Section.Hidden, ir.create(PseudoOp.Location, NONE, [NONE, NONE, scope])));
+  return record;
+}
+
+/** A DebugInlinedAt and those of the calls around it, innermost first. */
+export function callChain(ir: Ir, innermost: Inst): Set<Inst> {
+  const links = new Set<Inst>();
+  for (let link = innermost; link && !links.has(link); link = optionalOperand(ir, link, INLINED_AT_PARENT))
+    links.add(link);
+  return links;
 }
 
 /** A new debug instruction in no list, of the same set as `sibling`. */

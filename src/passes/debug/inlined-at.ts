@@ -2,12 +2,7 @@ import { type Inst, NONE, PseudoOp, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { DebugOp } from "../../spirv/enums.js";
 import { ExtSet } from "../../spirv/grammar.js";
-import { createDebugInst, Marker } from "./debug-insts.js";
-
-/** Operand positions, after the set and the instruction number. */
-const SCOPE_INLINED_AT = 3;
-const LINE_START = 3;
-const INLINED_AT_PARENT = 4;
+import { callChain, createDebugInst, inlinedAtOf, LINE_START, Marker } from "./debug-insts.js";
 
 /** Moves a callee's source positions to one call site, by adding that site to the end of each inlined-at chain. */
 export class InlinedLocations {
@@ -46,7 +41,7 @@ export class InlinedLocations {
     const scope = markers[Marker.Scope];
     if (!scope) return location;
     markers[Marker.Scope] = this.memo(scope, () => {
-      const chain = this.extendChain(this.optional(scope, SCOPE_INLINED_AT));
+      const chain = this.extendChain(inlinedAtOf(ir, location));
       return ir.append(Section.Hidden, createDebugInst(ir, scope, DebugOp.DebugScope, [ir.operand(scope, 2), chain]));
     });
     return ir.append(Section.Hidden, ir.create(PseudoOp.Location, NONE, markers));
@@ -54,13 +49,10 @@ export class InlinedLocations {
 
   private extendChain(innermost: Inst): Inst {
     const { ir } = this;
-    const links: Inst[] = [];
-    for (let link = innermost; link && !links.includes(link); link = this.optional(link, INLINED_AT_PARENT))
-      links.push(link);
     let parent = this.memo(NONE, () =>
-      this.addLink(this.callLine(), ir.operand(this.callScope, 2), this.optional(this.callScope, SCOPE_INLINED_AT)),
+      this.addLink(this.callLine(), ir.operand(this.callScope, 2), inlinedAtOf(ir, this.callLocation)),
     );
-    for (const link of links.reverse()) {
+    for (const link of [...callChain(ir, innermost)].reverse()) {
       const outer = parent;
       parent = this.memo(link, () => this.addLink(ir.operand(link, 2), ir.operand(link, 3), outer));
     }
@@ -79,9 +71,5 @@ export class InlinedLocations {
     const number = line ? ir.literal(line, 1) : 0;
     if (ir.extSetOf(this.callScope) !== ExtSet.ShaderDebugInfo) return number;
     return debugLine ? ir.operand(debugLine, LINE_START) : ir.constants.uint(number);
-  }
-
-  private optional(inst: Inst, index: number): Inst {
-    return index < this.ir.operandCount(inst) ? this.ir.operand(inst, index) : NONE;
   }
 }

@@ -48,8 +48,11 @@ function liftFunction(ir: Ir, fn: Fn): void {
     const between = markerKind(ir, child);
     if (between) takeMarker(child, between);
     if (ir.op(child) !== Op.Label) continue;
+    let isLineUnused = false;
     for (const inst of ir.children(child)) {
       const marker = markerKind(ir, inst);
+      if (marker && isLineUnused) ir.addStatement(ir.prev(inst) || child, currentLocation());
+      isLineUnused = marker !== undefined && marker.slot !== Marker.Scope && !marker.ends;
       if (marker) takeMarker(inst, marker);
       else ir.setLocation(inst, currentLocation());
       if (!marker && isDebugInst(ir, inst) && !ir.hasUses(inst)) makeRecord(ir, inst, ir.prev(inst) || child);

@@ -1,30 +1,76 @@
-import { type Fn, type Inst, Role, Section } from "../../ir/handles.js";
+import { type Block, type Fn, type Inst, Role, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { DebugOp } from "../../spirv/enums.js";
 import { ExtSet } from "../../spirv/grammar.js";
-import { createDebugInst, debugOpOf, Marker } from "./debug-insts.js";
+import { callChain, createDebugInst, debugOpOf, dropLine, inlinedAtOf, Marker } from "./debug-insts.js";
 
+const LOCAL = 2;
 /** Where DebugDeclare has its variable, and DebugValue its value. Indices into the source variable come last. */
 export const SUBJECT = 3;
 const NO_RECORDS: readonly Inst[] = [];
 
-/** The DebugDeclare records that say which source variable an OpVariable holds. */
+export function debugUsers(ir: Ir, def: Inst, op: DebugOp): Inst[] {
+  const users: Inst[] = [];
+  for (let use = ir.firstWeakUse(def); use; use = ir.nextUse(use)) {
+    if (debugOpOf(ir, ir.user(use)) === op) users.push(ir.user(use));
+  }
+  return users;
+}
+
+/** The debug records within some blocks. */
+export function recordsIn(ir: Ir, blocks: readonly Block[]): Inst[] {
+  const anchors = blocks.flatMap((block) => [block, ...ir.children(block)]);
+  return anchors.flatMap((anchor) => ir.debugRecords.after(anchor)).filter((record) => !ir.isErased(record));
+}
+
+/** The DebugValue records that follow an instruction or a label. */
+export function valuesAfter(ir: Ir, anchor: Inst): Inst[] {
+  return ir.debugRecords
+    .after(anchor)
+    .filter((record) => !ir.isErased(record) && debugOpOf(ir, record) === DebugOp.DebugValue);
+}
+
+/** Equal for the records about one source variable, in one inlined call. */
+export function variableKey(ir: Ir, record: Inst): string {
+  return `${ir.operand(record, LOCAL)} ${inlinedAtOf(ir, ir.locationOf(record))}`;
+}
+
+/** Equal for the records about one part of one source variable, in one inlined call. */
+export function partKey(ir: Ir, record: Inst): string {
+  return [variableKey(ir, record), ...ir.operands(record, SUBJECT + 1)].join();
+}
+
+/** The DebugDeclare records that say which source variables an OpVariable holds, without the copies in unrolled code. */
 export function declarationsOf(ir: Ir, variable: Inst): readonly Inst[] {
   if (!ir.debugNone) return NO_RECORDS;
-  const records: Inst[] = [];
-  for (let use = ir.firstWeakUse(variable); use; use = ir.nextUse(use)) {
-    if (debugOpOf(ir, ir.user(use)) === DebugOp.DebugDeclare) records.push(ir.user(use));
-  }
-  return records;
+  const records = debugUsers(ir, variable, DebugOp.DebugDeclare);
+  return [...new Map(records.map((record) => [partKey(ir, record), record])).values()];
 }
 
 /** Records that, from `anchor` on, a declared source variable has a value. */
 export function recordValue(ir: Ir, declaration: Inst, value: Inst, anchor: Inst): void {
+  const record = valueRecord(ir, declaration, value);
+  // An inlined call's argument is stored by the caller, in whose scope the parameter does not exist.
+  const location = ir.locationOf(anchor);
+  if (!location) dropLine(ir, record);
+  else if (isWithinCall(ir, location, inlinedAtOf(ir, ir.locationOf(declaration)))) ir.setLocation(record, location);
+  ir.debugRecords.add(anchor, record);
+}
+
+/** Records that a source variable has one value from its declaration on. */
+export function recordFixedValue(ir: Ir, declaration: Inst, value: Inst): void {
+  ir.debugRecords.addBehind(declaration, valueRecord(ir, declaration, value));
+}
+
+function valueRecord(ir: Ir, declaration: Inst, value: Inst): Inst {
   const record = ir.copy(declaration);
   ir.setLiteral(record, 1, DebugOp.DebugValue);
   ir.setOperand(record, SUBJECT, value);
-  ir.setLocation(record, ir.locationOf(anchor) || ir.locationOf(declaration));
-  ir.debugRecords.add(anchor, record);
+  return record;
+}
+
+function isWithinCall(ir: Ir, location: Inst, call: Inst): boolean {
+  return !call || callChain(ir, inlinedAtOf(ir, location)).has(call);
 }
 
 /** Declares that `part` holds one member or element of a declared source variable. */
@@ -32,7 +78,7 @@ export function declarePart(ir: Ir, declaration: Inst, part: Inst, index: number
   const record = ir.copy(declaration);
   ir.setOperand(record, SUBJECT, part);
   ir.appendOperand(record, ir.constants.uint(index));
-  ir.debugRecords.add(part, record);
+  ir.debugRecords.addBehind(declaration, record);
 }
 
 /** Only the non-semantic set lets a declaration have indices. */
@@ -47,11 +93,7 @@ const GLOBAL_FLAGS = 10;
 
 /** Describes a global variable that is about to become local to `fn` as a local one, so that it keeps its values. */
 export function localizeDebugVariable(ir: Ir, variable: Inst, fn: Fn): void {
-  const globals: Inst[] = [];
-  for (let use = ir.firstWeakUse(variable); use; use = ir.nextUse(use)) {
-    if (debugOpOf(ir, ir.user(use)) === DebugOp.DebugGlobalVariable) globals.push(ir.user(use));
-  }
-  for (const global of globals) {
+  for (const global of debugUsers(ir, variable, DebugOp.DebugGlobalVariable)) {
     ir.setOperand(global, ir.operands(global).indexOf(variable, SCOPE), ir.debugNone);
     const located = ir.children(ir.entryBlock(fn)).map((inst) => ir.locationOf(inst));
     const location = located.find((each) => each && ir.operand(each, Marker.Scope));

@@ -8,7 +8,7 @@ import type { Ir } from "../../ir/ir.js";
 import { isLogicalPointerType } from "../../ir/pointers.js";
 import { borrowMap } from "../../ir/tables.js";
 import { Op } from "../../spirv/enums.js";
-import { declarationsOf, recordValue } from "../debug/variables.js";
+import { declarationsOf, recordFixedValue, recordValue } from "../debug/variables.js";
 import { localizeHandles, replaceValue, soleIncoming } from "../rewrite/values.js";
 import { type Accesses, contentType, inheritPrecision, initializerOf, readPart, writePart } from "./accesses.js";
 
@@ -86,13 +86,12 @@ class Promotion {
     const marks = perBlock(this.cfg.bound, NONE as Inst);
     for (const slot of this.slots) {
       if (this.mayNeedPhis(slot)) this.placeJoins(slot, marks);
-      if (slot.current && !slot.isKept) this.describe(slot, slot.current as Inst, slot.variable);
+      if (slot.current && !slot.isKept) this.describeInitializer(slot, slot.current as Inst);
     }
     this.rename();
     this.completePhis();
-    for (const { variable, accesses, declarations, isKept } of this.slots) {
+    for (const { variable, accesses, isKept } of this.slots) {
       if (isKept) continue;
-      for (const inst of declarations) ir.erase(inst);
       for (const inst of accesses.chains) ir.erase(inst);
       ir.erase(variable);
     }
@@ -220,6 +219,11 @@ class Promotion {
 
   private describe(slot: Slot, value: Inst, anchor: Inst): void {
     for (const declaration of slot.declarations) recordValue(this.ir, declaration, value, anchor);
+  }
+
+  private describeInitializer(slot: Slot, value: Inst): void {
+    if (slot.accesses.stores.length > 0) this.describe(slot, value, slot.variable);
+    else for (const declaration of slot.declarations) recordFixedValue(this.ir, declaration, value);
   }
 
   private completePhis(): void {

@@ -3,7 +3,7 @@ import type { Fn, Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
-import { declarationsOf, declarePart } from "../debug/variables.js";
+import { declarationsOf, declarePart, recordValue } from "../debug/variables.js";
 import { countArgument, functionPass } from "../pass.js";
 import { inheritNonUniform, replaceValue } from "../rewrite/values.js";
 import { contentType, inheritPrecision, initializerOf, isPlainAccess, plainLocals } from "./accesses.js";
@@ -97,11 +97,12 @@ class Split {
       if (ir.op(user) === Op.Load) this.splitLoad(user);
       else if (ir.op(user) !== Op.Store) this.shortenChain(user);
     }
-    for (const user of users) if (ir.op(user) === Op.Store) this.splitStore(user);
+    const stores = users.filter((user) => ir.op(user) === Op.Store);
     for (const declaration of declarationsOf(ir, variable)) {
       for (const [index, part] of this.parts) declarePart(ir, declaration, part, index);
-      ir.erase(declaration);
+      if (this.parts.size === 0) for (const store of stores) recordValue(ir, declaration, ir.operand(store, 1), store);
     }
+    for (const store of stores) this.splitStore(store);
     ir.erase(variable);
     return this.parts.values();
   }

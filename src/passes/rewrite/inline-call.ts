@@ -149,6 +149,7 @@ export class Inliner {
       cloneRecords(ir, inst, ir.prev(call), map);
     }
     if (!locations) return;
+    ir.addStatement(ir.prev(call), ir.locationOf(ir.terminator(body)));
     ir.setLocation(start, NONE);
     for (let inst = start; inst !== call; inst = ir.next(inst)) locations.relocate(inst);
     ir.erase(start);

@@ -4,6 +4,7 @@ import { Builder } from "../../ir/builder.js";
 import { type Block, type Fn, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
+import { keepDeclarations } from "../debug/lost-values.js";
 import { syncPhis } from "./blocks.js";
 import { replaceValue } from "./values.js";
 
@@ -24,6 +25,7 @@ export function removeUnreachableBlocks(ir: Ir, fn: Fn): void {
       const target = stubs.get(block);
       if (cfg.isReachable(block) || (target !== undefined && isStub(ir, block, target))) continue;
       for (const successor of cfg.successors(block)) stale.add(successor);
+      keepDeclarations(ir, block);
       if (target === undefined) ir.erase(block);
       else makeStub(ir, block, target);
       if (target) stale.add(target);

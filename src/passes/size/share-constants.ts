@@ -1,8 +1,10 @@
 import { type Inst, NONE, Section, type Use } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
+import type { InstSet } from "../../ir/tables.js";
 import { forEachInModule } from "../../ir/traversal.js";
 import { Op } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
+import { codeGlobals } from "../debug/code-only.js";
 import { modulePass } from "../pass.js";
 
 export const shareConstants = modulePass(
@@ -13,49 +15,67 @@ export const shareConstants = modulePass(
       "and write a vector of zeros as OpConstantNull.",
   },
   (ir) => {
+    const needed = codeGlobals(ir);
     const [unsigned, signed] = [0, 1].map((signedness) => ir.findInterned(Op.TypeInt, NONE, [32, signedness]));
-    if (unsigned && signed) shareIntegers(ir, unsigned, signed);
+    if (unsigned && signed && needed.has(unsigned) && needed.has(signed)) shareIntegers(ir, needed, unsigned, signed);
     for (const constant of ir.children(Section.Globals))
-      if (isZeroVector(ir, constant)) ir.rewrite(constant, Op.ConstantNull, []);
+      if (isZeroVector(ir, needed, constant)) ir.rewrite(constant, Op.ConstantNull, []);
   },
 );
 
 /** Drops a whole type if only such constants have it, and otherwise each constant that has a twin. */
-function shareIntegers(ir: Ir, unsigned: Inst, signed: Inst): void {
+function shareIntegers(ir: Ir, needed: InstSet, unsigned: Inst, signed: Inst): void {
+  const isCode = (inst: Inst): boolean => isPartOfCode(ir, needed, inst);
+  const codeUses = (def: Inst): Use[] => {
+    const uses: Use[] = [];
+    for (let use = ir.firstUse(def); use; use = ir.nextUse(use)) if (isCode(ir.user(use))) uses.push(use);
+    return uses;
+  };
+  const isIndifferent = (inst: Inst): boolean =>
+    needed.has(inst) && isPlainNatural(ir, inst) && codeUses(inst).every((use) => ignoresSignedness(ir, use));
+  const handOver = (constant: Inst, twin: Inst): void => {
+    for (const use of codeUses(constant)) ir.setUse(use, twin);
+    needed.delete(constant);
+    if (!ir.hasUses(constant) && !ir.firstWeakUse(constant)) ir.erase(constant);
+  };
   const globals = ir.children(Section.Globals);
-  const indifferent = (type: Inst): Inst[] =>
-    globals.filter((inst) => ir.typeOf(inst) === type && isIndifferent(ir, inst));
+  const indifferent = (type: Inst): Inst[] => globals.filter((inst) => ir.typeOf(inst) === type && isIndifferent(inst));
   for (const [from, to] of [
     [signed, unsigned],
     [unsigned, signed],
   ]) {
     const constants = indifferent(from);
-    if (ir.hasUses(from) || ir.firstWeakUse(from) || countResults(ir, from) > constants.length) continue;
-    for (const constant of constants) ir.replace(constant, ir.constants.int(to, ir.literal(constant, 0)));
-    ir.erase(from);
+    if (codeUses(from).length > 0 || ir.decorations.any(from) || countResults(ir, from, isCode) > constants.length)
+      continue;
+    for (const constant of constants) handOver(constant, ir.constants.int(to, ir.literal(constant, 0)));
+    if (!ir.hasUses(from) && !ir.isResultType(from)) ir.erase(from);
     return;
   }
   for (const constant of [...indifferent(signed), ...indifferent(unsigned)]) {
     const twin = ir.findInterned(Op.Constant, ir.typeOf(constant) === signed ? unsigned : signed, [
       ir.operand(constant, 0),
     ]);
-    if (twin && isIndifferent(ir, constant)) ir.replace(constant, twin);
+    if (twin && needed.has(twin) && isIndifferent(constant)) handOver(constant, twin);
   }
 }
 
-function countResults(ir: Ir, type: Inst): number {
+/** Lifted debug instructions are in no list, or in the hidden one. */
+function isPartOfCode(ir: Ir, needed: InstSet, inst: Inst): boolean {
+  const parent = ir.parent(inst);
+  return parent === Section.Globals ? needed.has(inst) : parent !== NONE && parent !== Section.Hidden;
+}
+
+function countResults(ir: Ir, type: Inst, counts: (inst: Inst) => boolean): number {
   let count = 0;
   forEachInModule(ir, (inst) => {
-    if (ir.typeOf(inst) === type) count++;
+    if (ir.typeOf(inst) === type && counts(inst)) count++;
   });
   return count;
 }
 
-/** Whether it is a plain constant that means the same to all its users under either signedness. */
-function isIndifferent(ir: Ir, constant: Inst): boolean {
-  if (ir.op(constant) !== Op.Constant || ir.operand(constant, 0) < 0 || ir.firstWeakUse(constant)) return false;
-  for (let use = ir.firstUse(constant); use; use = ir.nextUse(use)) if (!ignoresSignedness(ir, use)) return false;
-  return true;
+/** Whether it is an undecorated constant that means the same under either signedness. */
+function isPlainNatural(ir: Ir, constant: Inst): boolean {
+  return ir.op(constant) === Op.Constant && ir.operand(constant, 0) >= 0 && !ir.decorations.any(constant);
 }
 
 function ignoresSignedness(ir: Ir, use: Use): boolean {
@@ -65,8 +85,12 @@ function ignoresSignedness(ir: Ir, use: Use): boolean {
   return op === Op.IAdd || op === Op.ISub || op === Op.IMul;
 }
 
-function isZeroVector(ir: Ir, constant: Inst): boolean {
+function isZeroVector(ir: Ir, needed: InstSet, constant: Inst): boolean {
   if (ir.op(constant) !== Op.ConstantComposite || !ir.types.isVector(ir.typeOf(constant))) return false;
-  if (ir.decorations.any(constant) || ir.users(constant).some((user) => !ir.blockOf(user))) return false;
+  if (
+    ir.decorations.any(constant) ||
+    ir.users(constant).some((user) => isPartOfCode(ir, needed, user) && !ir.blockOf(user))
+  )
+    return false;
   return ir.operands(constant).every((part) => ir.constants.bits(part) === 0n);
 }

@@ -1,0 +1,103 @@
+import { dominatorsOf } from "../../analysis/dominators.js";
+import { type Block, type Fn, type Inst, PseudoOp, Role } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
+import { DebugOp, Op } from "../../spirv/enums.js";
+import { debugOpOf } from "./debug-insts.js";
+import { debugUsers, isExpressible, partKey, recordsIn, SUBJECT, valuesAfter, variableKey } from "./variables.js";
+
+export function makeUsesReal(ir: Ir, inst: Inst): void {
+  for (let i = 0; i < ir.operandCount(inst); i++) {
+    if (ir.operandRole(inst, i) === Role.DebugUse) ir.setOperandRole(inst, i, Role.Use);
+  }
+}
+
+/** DebugFunctionDefinition must be in the entry block, even if the code around it has moved on. */
+export function returnDefinitionToEntry(ir: Ir, fn: Fn): void {
+  const entry = ir.entryBlock(fn);
+  for (const record of debugUsers(ir, fn, DebugOp.DebugFunctionDefinition)) {
+    if (ir.parent(record) || recordsIn(ir, [entry]).includes(record)) continue;
+    ir.debugRecords.addFirst(entry, ir.copy(record));
+    ir.erase(record);
+  }
+}
+
+/** Puts the debug records of a function into its blocks. */
+export function placeRecords(ir: Ir, fn: Fn): void {
+  if (ir.debugNone) retireDeclarations(ir, fn);
+  const dominators = dominatorsOf(ir, fn);
+  const defined = new Set<Inst>(ir.parameters(fn));
+  for (const block of ir.blocks(fn)) {
+    const isAvailable = (def: Inst): boolean =>
+      ir.isGlobal(def) ? def !== ir.debugNone : defined.has(def) && dominators.isAvailableIn(def, block);
+    if (ir.debugNone) awaitValues(ir, block);
+    const [start, end] = [ir.blockStart(block), ir.blockEnd(block)];
+    let waiting = ir.debugRecords.take(block);
+    let isOpen = false;
+    for (const inst of ir.children(block)) {
+      isOpen ||= inst === start;
+      if (inst === end) waiting = waiting.concat(ir.debugRecords.take(end), ir.debugRecords.take(ir.terminator(block)));
+      for (const record of isOpen ? waiting.splice(0) : []) {
+        if (!ir.isErased(record) && settle(ir, record, isAvailable)) makeUsesReal(ir, ir.insertBefore(inst, record));
+        else ir.erase(record);
+      }
+      defined.add(inst);
+      for (const record of ir.debugRecords.take(inst)) waiting.push(record);
+    }
+  }
+}
+
+/**
+ * A declaration outlives its OpVariable. Only its line stays if other records now describe the source variable, and
+ * otherwise it will say that there is no value.
+ */
+function retireDeclarations(ir: Ir, fn: Fn): void {
+  const described = new Set<string>();
+  const orphans: Inst[] = [];
+  for (const record of recordsIn(ir, ir.blocks(fn))) {
+    const op = debugOpOf(ir, record);
+    if (op === DebugOp.DebugDeclare && ir.operand(record, SUBJECT) === ir.debugNone) orphans.push(record);
+    else if (op === DebugOp.DebugDeclare || op === DebugOp.DebugValue) described.add(variableKey(ir, record));
+  }
+  for (const record of orphans) {
+    const key = variableKey(ir, record);
+    if (described.has(key)) ir.rewrite(record, PseudoOp.Statement, []);
+    described.add(key);
+  }
+}
+
+/** A phi's record begins its block, but what replaced the phi may come later. The record then moves behind that. */
+function awaitValues(ir: Ir, block: Block): void {
+  const passed = new Set<Inst>();
+  const latest = new Map<string, Inst>();
+  const awaited = new Map<Inst, Inst[]>();
+  for (const anchor of [block, ...ir.children(block)]) {
+    passed.add(anchor);
+    for (const record of awaited.get(anchor) ?? []) {
+      if (latest.get(partKey(ir, record)) !== record) continue;
+      ir.debugRecords.addFirst(anchor, ir.copy(record));
+      ir.erase(record);
+    }
+    for (const record of valuesAfter(ir, anchor)) {
+      const value = ir.operand(record, SUBJECT);
+      latest.set(partKey(ir, record), record);
+      if (ir.blockOf(value) === block && !passed.has(value))
+        awaited.set(value, [...(awaited.get(value) ?? []), record]);
+    }
+  }
+}
+
+/** Whether a record can stay. One whose variable or value has gone says so, lest a debugger show a stale value. */
+function settle(ir: Ir, record: Inst, isAvailable: (def: Inst) => boolean): boolean {
+  const op = debugOpOf(ir, record);
+  const describesVariable = op === DebugOp.DebugValue || op === DebugOp.DebugDeclare;
+  // Inlining can put an access chain in a parameter's place, and DebugDeclare may not name one.
+  const declared = op === DebugOp.DebugDeclare ? ir.op(ir.operand(record, SUBJECT)) : Op.Variable;
+  const isUndeclarable = declared !== Op.Variable && declared !== Op.FunctionParameter;
+  if (describesVariable && (isUndeclarable || !isAvailable(ir.operand(record, SUBJECT)))) {
+    ir.setLiteral(record, 1, DebugOp.DebugValue);
+    ir.setOperand(record, SUBJECT, ir.constants.undef(ir.types.anyInt32()));
+  }
+  const isLost = (def: Inst, index: number): boolean =>
+    ir.operandRole(record, index) === Role.DebugUse && !isAvailable(def);
+  return isExpressible(ir, record) && !ir.operands(record).some(isLost);
+}
