@@ -50,7 +50,7 @@ function buildCommands() {
     // A cached script cannot use import(), and one in ASCII loads fastest.
     supported: { "dynamic-import": false },
     charset: "ascii",
-    minify: true,
+    minify: !process.env.NOMIN,
     write: false,
   });
   const bundle = `(function (require) { "use strict"; const module = {};\n${outputFiles[0].text}\nreturn module.exports; })`;

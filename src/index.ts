@@ -2,9 +2,10 @@
 
 export { functionAnalysis, moduleAnalysis } from "./analysis/cache.js";
 export * from "./analysis/call-graph.js";
-export * from "./analysis/cfg.js";
+export { Cfg, cfgOf, structuralCfgOf } from "./analysis/cfg.js";
 export * from "./analysis/constructs.js";
 export * from "./analysis/dominators.js";
+export { perBlock } from "./analysis/graph.js";
 export * from "./analysis/loops.js";
 export * from "./api.js";
 export { instructionPrinter } from "./format/instruction-printer.js";

@@ -1,16 +1,11 @@
 import { type Block, type Fn, NONE } from "../ir/handles.js";
 import type { Ir } from "../ir/ir.js";
 import { Op } from "../spirv/enums.js";
+import { isBranch } from "../spirv/opcodes.js";
 import { functionAnalysis } from "./cache.js";
+import { DepthFirstSearch, Edges, perBlock } from "./graph.js";
 
 const NO_BLOCKS: readonly Block[] = [];
-
-/** An array with one entry for each block number. */
-export function perBlock<T>(bound: number, initial: T): T[] {
-  const array: T[] = [];
-  for (let i = 0; i < bound; i++) array.push(initial);
-  return array;
-}
 
 /** A function's control-flow graph. The structural one adds edges from headers to their merge and continue blocks. */
 export class Cfg {
@@ -23,9 +18,11 @@ export class Cfg {
   readonly order: readonly Block[];
   /** `ir.blockNumber` of every block here is below this. */
   readonly bound: number;
-  private readonly successorLists: (readonly Block[])[];
-  private readonly predecessorLists: (readonly Block[])[];
+  /** The same graph on block numbers, for other analyses. */
+  readonly numbered: NumberedGraph;
   private readonly positions: number[];
+  /** Lists of successors and predecessors, made when they are first asked for. */
+  readonly #lists: (readonly Block[] | undefined)[];
 
   constructor(
     readonly ir: Ir,
@@ -34,23 +31,33 @@ export class Cfg {
   ) {
     this.blocks = ir.blocks(fn);
     this.bound = ir.stateOf(fn).blockBound;
-    this.successorLists = perBlock(this.bound, NO_BLOCKS);
-    this.predecessorLists = perBlock(this.bound, NO_BLOCKS);
+    this.numbered = new NumberedGraph(this);
+    this.#lists = perBlock<readonly Block[] | undefined>(2 * this.bound, undefined);
+    const { labels, search } = this.numbered;
+    const count = search.vertexCount - 1;
+    const order = perBlock<Block>(count, NONE);
     this.positions = perBlock(this.bound, -1);
-    for (const block of this.blocks) this.addEdgesFrom(block);
-    this.order = this.reversePostorder();
+    for (let position = 0; position < count; position++) {
+      const number = search.nodes[search.postorder[count - 1 - position]];
+      order[position] = labels[number];
+      this.positions[number] = position;
+    }
+    this.order = order;
   }
 
   /** Distinct successors, in operand order; in the structural graph the continue target and merge block come last. */
   successors(block: Block): readonly Block[] {
-    const number = this.ir.blockNumber(block);
-    return number < this.bound ? this.successorLists[number] : NO_BLOCKS;
+    return this.list(this.numbered.forward, this.ir.blockNumber(block), 0);
   }
 
   /** Distinct predecessors, unreachable ones included, in layout order. */
   predecessors(block: Block): readonly Block[] {
+    return this.list(this.numbered.backward, this.ir.blockNumber(block), this.bound);
+  }
+
+  predecessorCount(block: Block): number {
     const number = this.ir.blockNumber(block);
-    return number < this.bound ? this.predecessorLists[number] : NO_BLOCKS;
+    return number < this.bound ? this.numbered.backward.count(number) : 0;
   }
 
   /** The index of a block in `order`, or -1. */
@@ -63,59 +70,69 @@ export class Cfg {
     return this.position(block) >= 0;
   }
 
-  private addEdgesFrom(block: Block): void {
-    const { ir } = this;
-    const branch = ir.terminator(block);
-    const op = ir.op(branch);
-    const merge = this.isStructural ? ir.mergeBlock(block) : NONE;
-    const continueTarget = merge ? ir.continueTarget(block) : NONE;
-    const first = op === Op.Branch ? 0 : 1;
-    const end = op === Op.Branch || op === Op.BranchConditional || op === Op.Switch ? ir.operandCount(branch) : 0;
-    for (let i = first; i < end; i++) {
-      const target = ir.blockOperand(branch, i);
-      if (ir.isIdOperand(branch, i) && target !== merge && target !== continueTarget) this.addEdge(block, target);
+  /** Whether an edge leads to a reachable block from itself, or from one later in `order`. */
+  hasBackEdgeInto(block: Block): boolean {
+    const { starts, ends, targets } = this.numbered.backward;
+    const number = this.ir.blockNumber(block);
+    for (let at = starts[number]; at < ends[number]; at++) {
+      if (this.positions[targets[at]] >= this.positions[number]) return true;
     }
-    if (continueTarget) this.addEdge(block, continueTarget);
-    if (merge) this.addEdge(block, merge);
+    return false;
   }
 
-  private addEdge(from: Block, to: Block): void {
-    const { ir } = this;
-    // An invalid module can branch to anything; the validator reports that, and the graph ignores it.
-    if (ir.op(to) !== Op.Label || ir.parent(to) !== this.fn) return;
-    const predecessors = this.predecessorLists[ir.blockNumber(to)];
-    if (predecessors !== NO_BLOCKS && predecessors[predecessors.length - 1] === from) return;
-    addTo(this.predecessorLists, ir.blockNumber(to), from);
-    addTo(this.successorLists, ir.blockNumber(from), to);
-  }
-
-  /** Successors are visited last to first, which puts them in order first to last. */
-  private reversePostorder(): Block[] {
-    const { ir, positions } = this;
-    const order: Block[] = [];
-    const stack = this.blocks.slice(0, 1);
-    // Until it is final, a block's entry in `positions` counts the successors that are left to visit.
-    for (const entry of stack) positions[ir.blockNumber(entry)] = this.successors(entry).length;
-    while (stack.length > 0) {
-      const number = ir.blockNumber(stack[stack.length - 1]);
-      if (positions[number] === 0) {
-        order.push(stack.pop() as Block);
-        continue;
-      }
-      const next = this.successorLists[number][--positions[number]];
-      if (positions[ir.blockNumber(next)] >= 0) continue;
-      positions[ir.blockNumber(next)] = this.successors(next).length;
-      stack.push(next);
-    }
-    order.reverse();
-    for (let i = 0; i < order.length; i++) positions[ir.blockNumber(order[i])] = i;
-    return order;
+  private list(edges: Edges, number: number, offset: number): readonly Block[] {
+    if (number >= this.bound) return NO_BLOCKS;
+    const known = this.#lists[offset + number];
+    if (known) return known;
+    const list = perBlock<Block>(edges.count(number), NONE);
+    for (let i = 0; i < list.length; i++) list[i] = this.numbered.labels[edges.targets[edges.starts[number] + i]];
+    this.#lists[offset + number] = list;
+    return list;
   }
 }
 
-function addTo(lists: (readonly Block[])[], number: number, block: Block): void {
-  if (lists[number] === NO_BLOCKS) lists[number] = [block];
-  else (lists[number] as Block[]).push(block);
+export class NumberedGraph {
+  /** The block of each number. */
+  readonly labels: Block[];
+  /** The numbers of the blocks, in layout order. */
+  readonly nodes: number[];
+  readonly forward: Edges;
+  readonly backward: Edges;
+  /** From the entry block. */
+  readonly search: DepthFirstSearch;
+
+  constructor({ ir, fn, blocks, bound, isStructural }: Cfg) {
+    this.labels = perBlock<Block>(bound, NONE);
+    this.nodes = perBlock(blocks.length, 0);
+    this.forward = new Edges(bound);
+    const { starts, ends, targets } = this.forward;
+    const lastSources = perBlock(bound, -1);
+    for (let index = 0; index < blocks.length; index++) {
+      const block = blocks[index];
+      const from = ir.blockNumber(block);
+      const branch = ir.terminator(block);
+      const declaration = isStructural ? ir.mergeInst(block) : NONE;
+      const merge = declaration ? ir.blockOperand(declaration, 0) : NONE;
+      const continueTarget = ir.op(declaration) === Op.LoopMerge ? ir.blockOperand(declaration, 1) : NONE;
+      const count = isBranch(ir.op(branch)) ? ir.operandCount(branch) : 0;
+      this.labels[from] = block;
+      this.nodes[index] = from;
+      starts[from] = targets.length;
+      // Two more rounds than there are operands take in the continue target and the merge block.
+      for (let i = ir.op(branch) === Op.Branch || count === 0 ? 0 : 1; i < (merge ? count + 2 : count); i++) {
+        const to = i < count ? ir.blockOperand(branch, i) : i === count ? continueTarget : merge;
+        if (i < count && (!ir.isIdOperand(branch, i) || to === merge || to === continueTarget)) continue;
+        // An invalid module can branch to anything; the validator reports that, and the graph ignores it.
+        if (ir.op(to) !== Op.Label || ir.parent(to) !== fn || lastSources[ir.blockNumber(to)] === from) continue;
+        lastSources[ir.blockNumber(to)] = from;
+        targets.push(ir.blockNumber(to));
+      }
+      ends[from] = targets.length;
+    }
+    this.backward = this.forward.reversed(this.nodes);
+    this.search = new DepthFirstSearch(this.forward, blocks.length);
+    if (blocks.length > 0) this.search.searchFrom(this.nodes[0]);
+  }
 }
 
 export const cfgOf = functionAnalysis("cfg", "edges", (ir, fn) => new Cfg(ir, fn, false));

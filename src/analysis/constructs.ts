@@ -2,8 +2,9 @@ import type { Block, Fn } from "../ir/handles.js";
 import type { Ir } from "../ir/ir.js";
 import { Op } from "../spirv/enums.js";
 import { functionAnalysis } from "./cache.js";
-import { type Cfg, perBlock, structuralCfgOf } from "./cfg.js";
+import { type Cfg, structuralCfgOf } from "./cfg.js";
 import { structuralDominatorsOf } from "./dominators.js";
+import { perBlock } from "./graph.js";
 
 /** A selection, switch or loop (§2.11.2). A loop here includes its continue construct. */
 export interface Construct {

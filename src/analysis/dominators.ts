@@ -1,7 +1,8 @@
 import { type Block, type Inst, NONE } from "../ir/handles.js";
 import type { Ir } from "../ir/ir.js";
 import { functionAnalysis } from "./cache.js";
-import { type Cfg, cfgOf, perBlock, structuralCfgOf } from "./cfg.js";
+import { type Cfg, cfgOf, type NumberedGraph, structuralCfgOf } from "./cfg.js";
+import { DepthFirstSearch, immediateDominators, perBlock } from "./graph.js";
 
 /**
  * A dominator or post-dominator tree that holds every block, under a pseudo-root.
@@ -23,28 +24,32 @@ export class DominatorTree {
 
   constructor(cfg: Cfg, isPost: boolean) {
     this.ir = cfg.ir;
-    const search = new DepthFirstSearch(cfg, isPost);
-    const idoms = immediateDominators(search);
-    this.roots = search.roots;
+    const { labels, forward, backward, search: fromEntry } = cfg.numbered;
+    const search = !isPost && cfg.order.length === cfg.blocks.length ? fromEntry : searchAll(cfg.numbered, isPost);
+    const idoms = immediateDominators(search, isPost ? forward : backward, isPost ? 1 : fromEntry.vertexCount);
     this.parents = perBlock<Block>(cfg.bound, NONE);
     this.starts = perBlock(cfg.bound, -1);
     this.ends = perBlock(cfg.bound, -1);
 
-    const { vertices, postorder } = search;
-    const sizes = perBlock(vertices.length, 1);
-    for (let v = vertices.length - 1; v > 0; v--) sizes[idoms[v]] += sizes[v];
-    const preorder = perBlock<Block>(vertices.length - 1, NONE);
-    const nextFree = perBlock(vertices.length, 0);
+    const { nodes, postorder, vertexCount } = search;
+    const roots: Block[] = [];
+    const sizes = perBlock(vertexCount, 1);
+    for (let v = vertexCount - 1; v > 0; v--) {
+      sizes[idoms[v]] += sizes[v];
+      if (search.parents[v] === 0) roots.push(labels[nodes[v]]);
+    }
+    this.roots = roots.reverse();
+    const preorder = perBlock<Block>(vertexCount - 1, NONE);
+    const nextFree = perBlock(vertexCount, 0);
     for (let i = postorder.length - 1; i >= 0; i--) {
       const v = postorder[i];
-      const number = this.ir.blockNumber(vertices[v]);
       const start = nextFree[idoms[v]];
       nextFree[idoms[v]] += sizes[v];
       nextFree[v] = start + 1;
-      preorder[start] = vertices[v];
-      this.parents[number] = vertices[idoms[v]];
-      this.starts[number] = start;
-      this.ends[number] = start + sizes[v];
+      preorder[start] = labels[nodes[v]];
+      if (idoms[v] !== 0) this.parents[nodes[v]] = labels[nodes[idoms[v]]];
+      this.starts[nodes[v]] = start;
+      this.ends[nodes[v]] = start + sizes[v];
     }
     this.preorder = preorder;
   }
@@ -99,92 +104,14 @@ export class DominatorTree {
   }
 }
 
-/** Numbers the blocks of the augmented graph in depth-first order. Vertex 0 is the pseudo-root. */
-class DepthFirstSearch {
-  readonly vertices: Block[] = [NONE];
-  readonly treeParents: number[] = [0];
-  readonly postorder: number[] = [];
-  readonly roots: Block[] = [];
-  /** Edges from later vertices into those below this number do not count. */
-  readonly reachableEnd: number;
-  private readonly vertexOfNumber: number[];
-
-  constructor(
-    private readonly cfg: Cfg,
-    private readonly isPost: boolean,
-  ) {
-    const { blocks } = cfg;
-    this.vertexOfNumber = perBlock(cfg.bound, 0);
-    if (!isPost && blocks.length > 0) this.searchFrom(blocks[0]);
-    this.reachableEnd = this.vertices.length;
-    if (this.vertices.length > blocks.length) return;
-    for (const block of blocks) if (this.sources(block).length === 0) this.searchFrom(block);
-    for (let i = 0; i < blocks.length; i++) this.searchFrom(blocks[isPost ? blocks.length - 1 - i : i]);
-  }
-
-  vertexOf(block: Block): number {
-    return this.vertexOfNumber[this.cfg.ir.blockNumber(block)];
-  }
-
-  sources(block: Block): readonly Block[] {
-    return this.isPost ? this.cfg.successors(block) : this.cfg.predecessors(block);
-  }
-
-  private targets(block: Block): readonly Block[] {
-    return this.isPost ? this.cfg.predecessors(block) : this.cfg.successors(block);
-  }
-
-  private searchFrom(root: Block): void {
-    if (this.vertexOf(root) !== 0) return;
-    this.roots.push(root);
-    const stack = [this.discover(root, 0)];
-    const left = [this.targets(root).length];
-    while (stack.length > 0) {
-      const top = stack.length - 1;
-      if (left[top] === 0) {
-        left.pop();
-        this.postorder.push(stack.pop() as number);
-        continue;
-      }
-      const next = this.targets(this.vertices[stack[top]])[--left[top]];
-      if (this.vertexOf(next) !== 0) continue;
-      stack.push(this.discover(next, stack[top]));
-      left.push(this.targets(next).length);
-    }
-  }
-
-  private discover(block: Block, parent: number): number {
-    this.vertexOfNumber[this.cfg.ir.blockNumber(block)] = this.vertices.length;
-    this.treeParents.push(parent);
-    return this.vertices.push(block) - 1;
-  }
-}
-
-/** The Semi-NCA algorithm of Georgiadis, Tarjan and Werneck, without recursion. */
-function immediateDominators(search: DepthFirstSearch): number[] {
-  const { vertices, treeParents, reachableEnd } = search;
-  const ancestors = treeParents.slice();
-  const semis = treeParents.slice();
-  const best = treeParents.slice();
-  const path: number[] = [];
-  for (let v = vertices.length - 1; v > 0; v--) {
-    for (const source of search.sources(vertices[v])) {
-      const u = search.vertexOf(source);
-      if (u === v || (u >= reachableEnd && v < reachableEnd)) continue;
-      if (u > v) {
-        for (let w = u; ancestors[w] > v; w = ancestors[w]) path.push(w);
-        for (let w = path.pop(); w !== undefined; w = path.pop()) {
-          best[w] = Math.min(best[w], best[ancestors[w]]);
-          ancestors[w] = ancestors[ancestors[w]];
-        }
-      }
-      semis[v] = Math.min(semis[v], u > v ? best[u] : u);
-    }
-    best[v] = semis[v];
-  }
-  const idoms = treeParents.slice();
-  for (let v = 1; v < vertices.length; v++) while (idoms[v] > semis[v]) idoms[v] = idoms[idoms[v]];
-  return idoms;
+/** Searches the augmented graph. */
+function searchAll({ nodes, forward, backward }: NumberedGraph, isPost: boolean): DepthFirstSearch {
+  const search = new DepthFirstSearch(isPost ? backward : forward, nodes.length);
+  const sources = isPost ? forward : backward;
+  if (!isPost) search.searchFrom(nodes[0]);
+  for (const node of nodes) if (sources.count(node) === 0) search.searchFrom(node);
+  for (const node of isPost ? nodes.toReversed() : nodes) search.searchFrom(node);
+  return search;
 }
 
 export const dominatorsOf = functionAnalysis(

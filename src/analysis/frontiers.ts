@@ -1,7 +1,8 @@
 import type { Block } from "../ir/handles.js";
 import { functionAnalysis } from "./cache.js";
-import { cfgOf, perBlock } from "./cfg.js";
+import { cfgOf } from "./cfg.js";
 import { dominatorsOf } from "./dominators.js";
+import { perBlock } from "./graph.js";
 
 /** The dominance frontier of each reachable block, indexed by block number: where its dominance ends. */
 export const frontiersOf = functionAnalysis("frontiers", "edges", (ir, fn): readonly (readonly Block[])[] => {
@@ -10,7 +11,7 @@ export const frontiersOf = functionAnalysis("frontiers", "edges", (ir, fn): read
   const empty: Block[] = [];
   const frontiers = perBlock(cfg.bound, empty);
   for (const join of cfg.order) {
-    if (cfg.predecessors(join).length < 2) continue;
+    if (cfg.predecessorCount(join) < 2) continue;
     const stop = dominators.parent(join);
     for (const predecessor of cfg.predecessors(join)) {
       if (!cfg.isReachable(predecessor)) continue;

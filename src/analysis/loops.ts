@@ -1,9 +1,10 @@
 import { type Block, type Fn, NONE } from "../ir/handles.js";
 import type { Ir } from "../ir/ir.js";
 import { functionAnalysis } from "./cache.js";
-import { type Cfg, perBlock, structuralCfgOf } from "./cfg.js";
+import { type Cfg, structuralCfgOf } from "./cfg.js";
 import { constructsOf } from "./constructs.js";
 import { structuralDominatorsOf } from "./dominators.js";
+import { perBlock } from "./graph.js";
 
 /** A loop construct with its continue construct or, where there is no OpLoopMerge, a natural loop. */
 export interface Loop {
@@ -33,6 +34,7 @@ export class Loops {
     this.innermost = perBlock<Loop | undefined>(this.cfg.bound, undefined);
     const dominators = structuralDominatorsOf(ir, fn);
     for (const header of dominators.preorder) {
+      if (this.cfg.isReachable(header) && !this.cfg.hasBackEdgeInto(header) && !ir.isLoopHeader(header)) continue;
       const latches = this.cfg
         .predecessors(header)
         .filter((block) => dominators.dominates(header, block) && ir.targets(block).includes(header));

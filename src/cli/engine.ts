@@ -3,7 +3,12 @@ const LONG_RUN_BYTES = 100_000;
 const LONG_RUN_FILES = 4;
 
 /** A small budget for inlining still takes in the IR's accessors, and a young generation may as well grow at once. */
-const FLAGS = ["--max-inlined-bytecode-size-cumulative=100", "--semi-space-growth-factor=16", "--no-parallel-scavenge"];
+const FLAGS = [
+  "--max-inlined-bytecode-size-cumulative=100",
+  "--max-inlined-bytecode-size-small=60",
+  "--semi-space-growth-factor=16",
+  "--no-parallel-scavenge",
+];
 
 /** Node 20 has no middle tier, so it pays to compile sooner and less thoroughly. Later engines lack some of these. */
 const NODE_20_FLAGS = [

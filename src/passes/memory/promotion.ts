@@ -1,6 +1,7 @@
-import { type Cfg, cfgOf, perBlock } from "../../analysis/cfg.js";
+import { type Cfg, cfgOf } from "../../analysis/cfg.js";
 import { type DominatorTree, dominatorsOf } from "../../analysis/dominators.js";
 import { frontiersOf } from "../../analysis/frontiers.js";
+import { perBlock } from "../../analysis/graph.js";
 import { addPhi } from "../../ir/builder.js";
 import { isHandleType } from "../../ir/effects.js";
 import { type Block, type Fn, type Inst, NONE } from "../../ir/handles.js";

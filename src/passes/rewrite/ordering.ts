@@ -1,4 +1,5 @@
 import { cfgOf, structuralCfgOf } from "../../analysis/cfg.js";
+import { perBlock } from "../../analysis/graph.js";
 import { type Block, type Fn, type Inst, NONE, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { borrowSet } from "../../ir/tables.js";
@@ -22,14 +23,16 @@ export function restoreBlockOrder(ir: Ir, fn: Fn): void {
 /** A reachable block that follows one of its predecessors follows a whole path from the entry, and so its dominators. */
 function hasLegalOrder(ir: Ir, fn: Fn): boolean {
   const cfg = cfgOf(ir, fn);
+  const { starts, ends, targets } = cfg.numbered.forward;
+  const isAnnounced = perBlock(cfg.bound, false);
   const placed = borrowSet();
-  let pending = 0;
-  for (const block of cfg.blocks) {
-    if (!cfg.isReachable(block)) {
-      if (forwardUses(ir, block, placed).length > 0) return false;
-    } else if (pending++ > 0 && !cfg.predecessors(block).some((from) => placed.has(from) && cfg.isReachable(from))) {
-      return false;
-    }
+  for (let i = 0; i < cfg.blocks.length; i++) {
+    const block = cfg.blocks[i];
+    const number = ir.blockNumber(block);
+    if (cfg.isReachable(block)) {
+      if (i > 0 && !isAnnounced[number]) return false;
+      for (let at = starts[number]; at < ends[number]; at++) isAnnounced[targets[at]] = true;
+    } else if (forwardUses(ir, block, placed).length > 0) return false;
     placed.add(block);
   }
   return true;

@@ -17,7 +17,7 @@ export function removeUnreachableBlocks(ir: Ir, fn: Fn): void {
   const stale = new Set<Block>();
   for (const block of cfg.order) {
     const first = ir.first(block);
-    if (ir.op(first) === Op.Phi && ir.operandCount(first) !== 2 * cfg.predecessors(block).length) stale.add(block);
+    if (ir.op(first) === Op.Phi && ir.operandCount(first) !== 2 * cfg.predecessorCount(block)) stale.add(block);
   }
   if (cfg.order.length < cfg.blocks.length) {
     const stubs = planStubs(ir, fn);

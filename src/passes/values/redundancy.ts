@@ -55,7 +55,7 @@ class ValueNumbering {
     const { ir, cfg } = this;
     for (const block of this.dominators.preorder) {
       if (!cfg.isReachable(block)) continue;
-      if (this.isEnteredAgain(block)) this.noteLoopWrites(block);
+      if (cfg.hasBackEdgeInto(block)) this.noteLoopWrites(block);
       for (let inst = ir.first(block); inst; inst = ir.next(inst)) this.visit(inst, block);
     }
   }
@@ -126,12 +126,6 @@ class ValueNumbering {
     this.memory.note(access, effects);
     this.lastAccess.set(this.ir.operand(access, 0), access);
     this.timeOf.set(access, this.memory.now);
-  }
-
-  private isEnteredAgain(block: Block): boolean {
-    const { cfg } = this;
-    for (const from of cfg.predecessors(block)) if (cfg.position(from) >= cfg.position(block)) return true;
-    return false;
   }
 
   private noteLoopWrites(header: Block): void {

@@ -22,7 +22,7 @@ export function checkConstructDeclarations(v: Validation, fn: Fn): boolean {
     const continueTarget = ir.continueTarget(block);
     if (merge) requireDominance(block, merge, "merge block", "cfg/merge-dominance");
     if (continueTarget) requireDominance(block, continueTarget, "continue target", "cfg/continue-dominance");
-    checkBackEdgesInto(v, block, structural, dominators);
+    if (continueTarget || structural.hasBackEdgeInto(block)) checkBackEdgesInto(v, block, structural, dominators);
   }
   if (structural.order.length < structural.blocks.length) {
     checkUnreachableCycles(v, structural, dominators.roots);
