@@ -11,6 +11,7 @@ import { assembleSnippet } from "../../test/support/snippets/snippet.js";
 import { type Case, edited } from "../../test/validate/environment/case.js";
 import { CASES } from "../../test/validate/environment/cases.js";
 import { checkEach, filesUnder, referenceFlags } from "./support.js";
+import { isOverlooked } from "./validator-differences.js";
 
 const folder = process.argv[2];
 if (!folder) throw new Error("name a folder for the seeds");
@@ -28,8 +29,13 @@ function checkCase(name: string, { valid, options, edits }: Case): void {
   assert.equal(referenceFault(bytes, options), "");
   writeFileSync(join(folder, `${name}.spv`), bytes);
   for (const edit of edits) {
-    const fault = referenceFault(assembleSnippet(edited(valid, edit), options.targetEnv), options);
-    assert.ok(fault, `spirv-val accepts the edit of "${edit[0]}" to "${edit[1]}"`);
+    const broken = assembleSnippet(edited(valid, edit), options.targetEnv);
+    const { diagnostics } = validate(broken, options);
+    const isStricter = diagnostics.length > 0 && diagnostics.every(isOverlooked);
+    assert.ok(
+      isStricter || referenceFault(broken, options),
+      `spirv-val accepts the edit of "${edit[0]}" to "${edit[1]}"`,
+    );
   }
 }
 

@@ -14,7 +14,6 @@ import { scratchFolder } from "../../bench/support/modules.js";
 import { printTable } from "../../bench/support/print.js";
 import { validate } from "../../src/api.js";
 import { readModule } from "../../src/format/read-module.js";
-import type { Diagnostic } from "../../src/spirv/diagnostic.js";
 import { instructions, opName } from "../../src/spirv/grammar.js";
 import { Random } from "../../src/spirv/random.js";
 import { targetEnv } from "../../src/spirv/target-env.js";
@@ -22,26 +21,12 @@ import type { ValidateOptions } from "../../src/validate/options.js";
 import { bytesOf, type Listing, listingOf, withVersionAtMost } from "../../test/support/mutants/listing.js";
 import { type Mutant, mutate } from "../../test/support/mutants/mutations.js";
 import { filesUnder, referenceFlags } from "./support.js";
+import { isOverlooked } from "./validator-differences.js";
 
 const BATCH = 500;
 const TOLERATED_MISSES = 0.01;
 /** spirv-val crashed or hung, so the module has no verdict. */
 const NO_VERDICT = "no verdict";
-
-/** Faults that the specification names and spirv-val overlooks. docs/validator.md cites the rule for each. */
-const STRICTER_ON_PURPOSE: readonly RegExp[] = [
-  /^cfg\/continue-dominance/,
-  /^vendor\/type/,
-  /^layout\/straddle .* starts 15 bytes after/,
-  /^layout\/(stride|overlap) .* 42949\d{5}\b/,
-  /^decoration\/member .* OpMemberDecorateString/,
-  /^id\/operand-kind Op\w*Kernel\w* needs a function/,
-  /^function\/parameters function .* has \d+ parameters/,
-  /^layout\/outside-block OpExtInst/,
-  /^operand\/malformed OpExtInst ends before its operand Value/,
-  /^constant\/type .* must be a composite, but its type is \S+\[\]/,
-  /^composite\/type OpCompositeConstruct: .* as a part of \S+\[\?\]/,
-];
 
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
@@ -55,6 +40,7 @@ const { values: options, positionals } = parseArgs({
     keep: { type: "string" },
   },
 });
+
 const scratch = scratchFolder();
 if (options.keep) mkdirSync(options.keep, { recursive: true });
 
@@ -95,8 +81,6 @@ const stricter = new Map<string, number>();
 /** Returns whether we accept the mutant. */
 function compare(mutant: Mutant, name: string, env: string, reference: string | undefined): boolean {
   const ours = validate(mutant.bytes, optionsOf(env));
-  const isOverlooked = ({ code, message, instruction }: Diagnostic): boolean =>
-    STRICTER_ON_PURPOSE.some((pattern) => pattern.test(`${code} ${message} ${instruction}`));
   if (reference === undefined && !ours.valid && ours.diagnostics.every(isOverlooked)) {
     const { code } = ours.diagnostics[0];
     stricter.set(code, (stricter.get(code) ?? 0) + 1);

@@ -5,10 +5,17 @@ import { linkageRules } from "./decorations/linkage.js";
 import { resourceRules } from "./decorations/resources.js";
 import { cooperativeMatrixRules } from "./extensions/cooperative-matrices.js";
 import { cooperativeVectorRules } from "./extensions/cooperative-vectors.js";
+import { descriptorHeapRules } from "./extensions/descriptor-heaps.js";
+import { graphRules } from "./extensions/graphs.js";
+import { kernelExtensionRules } from "./extensions/kernel-extensions.js";
+import { matrixConversionRules } from "./extensions/matrix-conversion.js";
 import { meshShadingRules } from "./extensions/mesh-shading.js";
+import { nodePayloadRules } from "./extensions/node-payloads.js";
 import { rayTracingRules } from "./extensions/ray-tracing.js";
+import { subgroupExtensionRules } from "./extensions/subgroup-extensions.js";
 import { tensorRules } from "./extensions/tensors.js";
 import { tileImageRules } from "./extensions/tile-images.js";
+import { vendorImageRules } from "./extensions/vendor-images.js";
 import { imageHandleRules } from "./images/image-handles.js";
 import { imageTypeRules } from "./images/image-types.js";
 import { texelAccessRules } from "./images/texel-access.js";
@@ -20,6 +27,7 @@ import { accessRules } from "./memory/accesses.js";
 import { logicalPointerRules } from "./memory/logical-pointers.js";
 import { variableRules } from "./memory/variables.js";
 import { vulkanStorageRules } from "./memory/vulkan-storage.js";
+import { deviceEnqueueRules } from "./operations/device-enqueue.js";
 import { entryPointRules } from "./stages/entry-points.js";
 import { executionModeRules } from "./stages/execution-modes.js";
 import { floatControlRules } from "./stages/float-controls.js";
@@ -58,4 +66,12 @@ export const environmentFamilies: readonly RuleFamily[] = [
   cooperativeVectorRules,
   tensorRules,
   tileImageRules,
+  descriptorHeapRules,
+  graphRules,
+  deviceEnqueueRules,
+  kernelExtensionRules,
+  matrixConversionRules,
+  nodePayloadRules,
+  subgroupExtensionRules,
+  vendorImageRules,
 ];

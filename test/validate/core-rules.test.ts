@@ -2,25 +2,32 @@ import { describe, expect, test } from "vitest";
 import { assemble, validate } from "../../src/api.js";
 import { moduleText, VALID } from "./cases/case.js";
 import { featureCases, operationCases, typeCases } from "./cases/declarations.js";
+import { graphCases, reflectionCases } from "./cases/extensions.js";
 import { controlFlowCases, idCases } from "./cases/structure.js";
 
-test.each(["operations", "glsl-std", "kernel", "pipes", "storage-only", "shader-debug-info", "opencl-debug-info"])(
-  "the module %s is valid",
-  (name) => expect(validate(moduleText(name)).diagnostics).toEqual([]),
-);
+test.each([
+  "operations",
+  "glsl-std",
+  "kernel",
+  "pipes",
+  "storage-only",
+  "shader-debug-info",
+  "opencl-debug-info",
+  "graph",
+  "clspv-reflection",
+])("the module %s is valid", (name) => expect(validate(moduleText(name)).diagnostics).toEqual([]));
 
 test("a binary that is newer than its target is refused", () => {
   const { diagnostics } = validate(assemble(moduleText("operations")), { targetEnv: "vulkan1.1" });
   expect(diagnostics.map(({ code }) => code)).toEqual(["module/version"]);
 });
 
-describe.each(Object.entries({ idCases, controlFlowCases, featureCases, typeCases, operationCases }))(
-  "%s",
-  (_, cases) => {
-    test.each(cases)("$code $name", ({ code, text, options }) => {
-      const codes = validate(text, options).diagnostics.map((diagnostic) => diagnostic.code);
-      if (code === VALID) expect(codes).toEqual([]);
-      else expect(codes).toContain(code);
-    });
-  },
-);
+describe.each(
+  Object.entries({ idCases, controlFlowCases, featureCases, typeCases, operationCases, graphCases, reflectionCases }),
+)("%s", (_, cases) => {
+  test.each(cases)("$code $name", ({ code, text, options }) => {
+    const codes = validate(text, options).diagnostics.map((diagnostic) => diagnostic.code);
+    if (code === VALID) expect(codes).toEqual([]);
+    else expect(codes).toContain(code);
+  });
+});

@@ -13,6 +13,7 @@ const ONLY_ON_MEMBERS: ReadonlySet<Decoration> = new Set([
   Decoration.ColMajor,
   Decoration.MatrixStride,
   Decoration.OffsetIdEXT,
+  Decoration.PayloadDispatchIndirectAMDX,
 ]);
 
 const NEVER_ON_MEMBERS: ReadonlySet<Decoration> = new Set([
@@ -81,9 +82,9 @@ export const annotationRules: RuleFamily = {
       else if (op !== Op.DecorateString) {
         const target = ir.operand(inst, 0);
         checkForm(v, inst);
+        if (op === Op.DecorateId || op === Op.MemberDecorateIdEXT) checkParameterOrder(v, inst);
         if (!isMemberDecoration(op)) {
           if (ir.op(target) !== Op.DecorationGroup && fitsTarget(v, inst, target)) checkDecorationUse(v, inst, target);
-          if (op === Op.DecorateId) checkParameterOrder(v, inst);
           checkCompany(v, inst, target);
         } else if (checkMemberExists(v, inst, target, ir.literal(inst, 1))) {
           checkMemberTarget(v, inst, target, ir.literal(inst, 1));
@@ -104,6 +105,8 @@ function checkForm(v: Validation, inst: Inst): void {
     v.fault(inst, "decoration/form", `${decorationName(kind)} must be applied with OpDecorate${takesIds ? "Id" : ""}`);
   } else if (op === Op.DecorateId && ir.op(ir.operand(inst, 0)) === Op.DecorationGroup) {
     v.fault(inst, "decoration/group", "OpDecorateId cannot decorate a decoration group");
+  } else if (op === Op.MemberDecorateIdEXT && kind !== Decoration.OffsetIdEXT) {
+    v.fault(inst, "decoration/form", `OpMemberDecorateIdEXT is only for OffsetIdEXT, not ${decorationName(kind)}`);
   } else if (op === Op.MemberDecorate && NEVER_ON_MEMBERS.has(kind)) {
     v.fault(inst, "decoration/target", `${decorationName(kind)} cannot decorate a struct member`);
   } else if (
@@ -169,7 +172,9 @@ const globalPositions = perRun(({ ir }) => new Map(ir.children(Section.Globals).
 function checkParameterOrder(v: Validation, inst: Inst): void {
   const positions = globalPositions(v);
   const target = v.ir.operand(inst, 0);
-  const late = v.ir.operands(inst, 2).find((id) => (positions.get(id) ?? -1) >= (positions.get(target) ?? Infinity));
+  const late = v.ir
+    .operands(inst, v.ir.decorations.parameterIndex(inst))
+    .find((id) => (positions.get(id) ?? -1) >= (positions.get(target) ?? Infinity));
   if (late) v.fault(inst, "decoration/order", `the parameter ${v.name(late)} must be defined before ${v.name(target)}`);
 }
 

@@ -28,6 +28,11 @@ export const blockLayoutRules: RuleFamily = {
     ];
     on(chains, (v, inst) => checkUntypedAccess(v, inst, v.ir.operand(inst, 0)));
     on(Op.UntypedArrayLengthKHR, (v, inst) => checkUntypedAccess(v, v.ir.operand(inst, 1), v.ir.operand(inst, 0)));
+    on(Op.BufferPointerEXT, (v, inst) => {
+      const pointee = v.ir.types.pointee(v.ir.typeOf(inst));
+      if (pointee && v.isVulkan && !v.options.skipBlockLayout)
+        checkMemory(v, v.ir.literal(v.ir.typeOf(inst), 0), pointee);
+    });
     on(Op.Load, (v, inst) => checkUntypedAccess(v, v.ir.operand(inst, 0), v.ir.typeOf(inst)));
     on(Op.Store, (v, inst) => checkUntypedAccess(v, v.ir.operand(inst, 0), v.ir.typeOf(v.ir.operand(inst, 1))));
   },
@@ -35,8 +40,11 @@ export const blockLayoutRules: RuleFamily = {
     const { ir } = v;
     if (!v.isVulkan || v.options.skipBlockLayout) return;
     for (let inst = ir.first(Section.Globals); inst; inst = ir.next(inst)) {
-      if (isVariable(ir.op(inst))) checkMemory(v, ir.literal(inst, 0), dataTypeOf(ir, inst));
-      else if (ir.types.storageClass(inst) === StorageClass.PhysicalStorageBuffer && ir.isResultType(inst)) {
+      if (isVariable(ir.op(inst))) {
+        // Only a descriptor heap has a layout in UniformConstant, and it is reached through untyped pointers.
+        if (ir.literal(inst, 0) !== StorageClass.UniformConstant)
+          checkMemory(v, ir.literal(inst, 0), dataTypeOf(ir, inst));
+      } else if (ir.types.storageClass(inst) === StorageClass.PhysicalStorageBuffer && ir.isResultType(inst)) {
         checkMemory(v, StorageClass.PhysicalStorageBuffer, ir.types.pointee(inst));
       }
     }
@@ -60,6 +68,7 @@ function alignmentKind(v: Validation, storage: StorageClass, type: Inst): Alignm
       return options.uniformBufferStandardLayout || ir.decorations.has(type, Decoration.BufferBlock)
         ? "base"
         : "extended";
+    case StorageClass.UniformConstant:
     case StorageClass.StorageBuffer:
     case StorageClass.PushConstant:
     case StorageClass.PhysicalStorageBuffer:

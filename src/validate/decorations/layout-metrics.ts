@@ -2,7 +2,7 @@ import type { Inst } from "../../ir/handles.js";
 import { Decoration, Op } from "../../spirv/enums.js";
 import type { Validation } from "../context.js";
 import { componentWidth, laneCount, Shape, shapeOf } from "../types/shapes.js";
-import { isArrayType, membersOf, TypeTable, withoutArrays } from "../types/type-facts.js";
+import { isArrayType, isDescriptorType, membersOf, TypeTable, withoutArrays } from "../types/type-facts.js";
 
 /** The three alignments of Vulkan's "Offset and Stride Assignment". */
 export type AlignmentKind = "scalar" | "base" | "extended";
@@ -70,7 +70,7 @@ export class LayoutMetrics {
     }
   }
 
-  /** Up to the last byte that holds data. A runtime array, or one of specialized length, counts as empty. */
+  /** Up to the last byte that holds data. A descriptor, or an array of unknown length, counts as empty. */
   size(type: Inst, matrices: MatrixLayout): number {
     const { ir } = this.v;
     if (isArrayType(ir, type)) {
@@ -78,6 +78,7 @@ export class LayoutMetrics {
       return this.extents.get(type) + this.size(withoutArrays(this.v, type), matrices);
     }
     if (ir.op(type) === Op.TypeStruct) return this.extents.get(type);
+    if (isDescriptorType(ir, type)) return 0;
     if (ir.op(type) !== Op.TypeMatrix) return this.scalarSize(type) * (laneCount(ir, type) ?? 0);
     if (!matrices.rowMajor) return ir.literal(type, 1) * matrices.stride;
     return (ir.types.lanes(ir.operand(type, 0)) - 1) * matrices.stride + this.strideUnit(type, matrices);

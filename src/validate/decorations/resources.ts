@@ -49,6 +49,8 @@ function checkBinding(v: Validation, variable: Inst): void {
   const storage: StorageClass = ir.literal(variable, 0);
   const isBuffer = storage === StorageClass.Uniform || storage === StorageClass.StorageBuffer;
   if (!isBuffer && storage !== StorageClass.UniformConstant) return;
+  // Legalization removes the resources that nothing uses.
+  if (v.options.beforeHlslLegalization && entriesUsing(v, variable).size === 0) return;
   for (const kind of [Decoration.DescriptorSet, Decoration.Binding]) {
     if (ir.decorations.has(variable, kind) || ir.decorations.has(variable, Decoration.BuiltIn)) continue;
     const message = `the resource ${v.name(variable)} needs a ${decorationName(kind)} decoration`;

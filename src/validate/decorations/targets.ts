@@ -5,7 +5,7 @@ import { isTypeOp, isVariable } from "../../spirv/opcodes.js";
 import type { Validation } from "../context.js";
 import { standalone, storageList, storageName } from "../environment/run.js";
 import { requireCapability } from "../features/availability.js";
-import { Holds, holds, isArrayType, isBlockType } from "../types/type-facts.js";
+import { isArrayType, isBlockType } from "../types/type-facts.js";
 import { decorationName } from "./names.js";
 import { checkAccessLimit, checkComponent, checkRoundingMode, checkUniform } from "./special.js";
 
@@ -54,6 +54,7 @@ function targetOf(kind: Decoration): Target | undefined {
     case Decoration.GLSLShared:
     case Decoration.GLSLPacked:
     case Decoration.CPacked:
+    case Decoration.TrackFinishWritingAMDX:
       return STRUCT;
     case Decoration.ArrayStride:
       return STRIDED;
@@ -75,6 +76,8 @@ function targetOf(kind: Decoration): Target | undefined {
     case Decoration.RestrictPointer:
     case Decoration.AliasedPointer:
     case Decoration.PerPrimitiveEXT:
+    case Decoration.PerViewNV:
+    case Decoration.PerTaskNV:
       return MEMORY_OBJECT;
     case Decoration.Invariant:
     case Decoration.Constant:
@@ -83,7 +86,22 @@ function targetOf(kind: Decoration): Target | undefined {
     case Decoration.Binding:
     case Decoration.DescriptorSet:
     case Decoration.InputAttachmentIndex:
+    case Decoration.HostAccessINTEL:
       return VARIABLE;
+    case Decoration.ArrayStrideIdEXT:
+      return target("an array type", isArrayType);
+    case Decoration.NodeMaxPayloadsAMDX:
+    case Decoration.NodeSharesPayloadLimitsWithAMDX:
+    case Decoration.PayloadNodeNameAMDX:
+    case Decoration.PayloadNodeBaseIndexAMDX:
+    case Decoration.PayloadNodeSparseArrayAMDX:
+    case Decoration.PayloadNodeArraySizeAMDX:
+      return opcodes("a payload array type", Op.TypeNodePayloadArrayAMDX);
+    case Decoration.SaturatedToLargestFloat8NormalConversionEXT:
+      return opcodes("a conversion to 8-bit floats", Op.FConvert, Op.ConvertSToF, Op.ConvertUToF, Op.SpecConstantOp);
+    case Decoration.CacheControlLoadINTEL:
+    case Decoration.CacheControlStoreINTEL:
+      return target("a pointer", (ir, inst) => ir.types.isPointer(ir.typeOf(inst)));
     case Decoration.UTFEncodedKHR:
       return TEXT;
     case Decoration.NoSignedWrap:
@@ -176,10 +194,6 @@ export function checkDecorationUse(v: Validation, decoration: Inst, subject: Ins
         "decoration/target",
         "an array of blocks is an array of descriptors, so it has no ArrayStride",
       );
-      break;
-    case Decoration.ArrayStrideIdEXT:
-      if (isArrayType(ir, subject) && holds(v, subject, Holds.Descriptor)) break;
-      v.fault(decoration, "decoration/target", "ArrayStrideIdEXT must decorate an array type that holds descriptors");
       break;
     case Decoration.FPRoundingMode:
       checkRoundingMode(v, decoration, subject);

@@ -41,7 +41,10 @@ function checkExtended(v: Validation, inst: Inst): void {
     tableOf(imported).rules.get(number)?.(operation);
   } else if (entry && /^NonSemantic\.(Clspv|DebugPrintf)/.test(imported.name)) {
     if (!ir.types.isVoid(operation.result)) operation.reject("extended/type", RESULT, "void");
-    if (imported.name.includes("Clspv")) checkReflection(operation);
+    if (imported.name.includes("Clspv")) checkReflection(operation, imported.name);
+    else if (ir.op(operation.operand(0)) !== Op.String) {
+      operation.fault("extended/operand", `${operation.operandText(0)} must be an OpString`);
+    }
   }
 }
 

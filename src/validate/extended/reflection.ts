@@ -1,17 +1,56 @@
 import type { Inst } from "../../ir/handles.js";
-import { ClspvReflection, Op } from "../../spirv/enums.js";
+import { storageOf } from "../../ir/pointers.js";
+import { ClspvReflection, Op, StorageClass } from "../../spirv/enums.js";
 import type { Operation } from "../operations/signatures.js";
+import { entriesOf, Stage } from "../stages/stages.js";
 import { isUint32Constant } from "./debug-operands.js";
 
 const STRING_OPERANDS = ["Name", "Attributes", "Type Name", "Data", "FormatString"];
 
+const CODE = "extended/operand";
+
+/** The first instruction of each version of the set, from version 2 on. */
+const VERSION_STARTS = [
+  ClspvReflection.SpecConstantSubgroupMaxSize,
+  ClspvReflection.ArgumentPointerPushConstant,
+  ClspvReflection.ArgumentStorageTexelBuffer,
+  ClspvReflection.ConstantDataPointerPushConstant,
+  ClspvReflection.NormalizedSamplerMaskPushConstant,
+  ClspvReflection.WorkgroupVariableSize,
+];
+/** The version that gave Kernel its optional operands. */
+const KERNEL_PROPERTIES_VERSION = 5;
+
 /** NonSemantic.ClspvReflection. Whatever is not a string, a function or another of its instructions is a number. */
-export function checkReflection(operation: Operation): void {
+export function checkReflection(operation: Operation, setName: string): void {
+  const kind: ClspvReflection = operation.ir.literal(operation.inst, 1);
+  const version = Number(/\.(\d+)$/.exec(setName)?.[1] ?? 0);
+  const hasProperties = kind === ClspvReflection.Kernel && operation.operandCount > 2;
+  const needed = hasProperties ? KERNEL_PROPERTIES_VERSION : 1 + VERSION_STARTS.filter((start) => start <= kind).length;
+  const newest = VERSION_STARTS.length + 1;
+  if (version < needed || version > newest) {
+    operation.fault("extended/version", `the name of its set must end in a version from ${needed} to ${newest}`);
+  } else if (checkOperands(operation) && kind === ClspvReflection.Kernel) checkKernel(operation);
+}
+
+function checkKernel(operation: Operation): void {
+  const { v, ir } = operation;
+  const entries = entriesOf(v).filter(({ fn }) => fn === operation.operand(0));
+  const name = ir.string(operation.operand(1), 0);
+  if (entries.length === 0 || entries.some(({ stage }) => stage !== Stage.Compute)) {
+    operation.fault(CODE, `${operation.operandText(0)} must be a GLCompute entry point`);
+  } else if (!entries.some((entry) => entry.name === name)) {
+    operation.fault(CODE, `${operation.operandText(1)} must be a name of that entry point`);
+  }
+}
+
+function checkOperands(operation: Operation): boolean {
   const operands = operation.entry?.operands ?? [];
   for (let i = 0; i < operation.operandCount && operands.length > 0; i++) {
     const expected = unmetExpectation(operation, operands[Math.min(i, operands.length - 1)].name, operation.operand(i));
-    if (expected) operation.fault("extended/operand", `${operation.operandText(i)} must be ${expected}`);
+    if (expected) return operation.fault(CODE, `${operation.operandText(i)} must be ${expected}`);
   }
+  return true;
 }
 
 function unmetExpectation({ ir, inst }: Operation, role: string, def: Inst): string | undefined {
@@ -25,7 +64,7 @@ function unmetExpectation({ ir, inst }: Operation, role: string, def: Inst): str
     return unless(ir.op(def) === Op.Function, "a function");
   if (role === "Kernel" || role === "Decl") return sibling(ClspvReflection.Kernel);
   if (role === "ArgInfo") return sibling(ClspvReflection.ArgumentInfo);
-  if (role === "Variable") return undefined;
+  if (role === "Variable") return unless(storageOf(ir, def) === StorageClass.Workgroup, "a Workgroup variable");
   if (STRING_OPERANDS.includes(role)) return unless(ir.op(def) === Op.String, "an OpString");
   return unless(isUint32Constant(ir, def), "a 32-bit unsigned OpConstant");
 }

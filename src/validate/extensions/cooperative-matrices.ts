@@ -1,5 +1,6 @@
 import type { Inst } from "../../ir/handles.js";
 import {
+  Capability,
   CooperativeMatrixLayout,
   CooperativeMatrixReduce,
   ExecutionMode,
@@ -11,16 +12,18 @@ import {
 } from "../../spirv/enums.js";
 import type { RegisterRule, RuleFamily, Validation } from "../context.js";
 import { operandType, optionalId, standalone } from "../environment/run.js";
+import { requireCapability } from "../features/availability.js";
 import { accessedPointer } from "../memory/accesses.js";
 import { afterMemoryOperands, checkMemoryOperands, Direction } from "../memory/memory-operands.js";
 import { expectOperand, expectResult, fits, signature } from "../operations/expect.js";
 import type { Signature } from "../operations/signatures.js";
 import * as is from "../operations/type-rules.js";
 import { entriesOf, entryName, findMode } from "../stages/stages.js";
-import { mayEqual } from "../types/shapes.js";
+import { mayEqual, Shape, shapeOf } from "../types/shapes.js";
+import { functionTypeOf } from "../types/type-facts.js";
 
 /** The operands of both cooperative matrix types. Only the KHR type has a use. */
-enum Field {
+export enum Field {
   Component,
   Scope,
   Rows,
@@ -75,7 +78,7 @@ function memoryRules(on: RegisterRule): void {
 }
 
 /** Undefined if the type has no such field, or a specialization constant decides it. */
-function field({ ir }: Validation, type: Inst, index: Field): number | undefined {
+export function field({ ir }: Validation, type: Inst, index: Field): number | undefined {
   return ir.constants.index(optionalId(ir, type, index));
 }
 
@@ -84,6 +87,12 @@ function checkType(v: Validation, type: Inst): void {
   const component = ir.operand(type, Field.Component);
   if (!fits(v, component, is.NUMBER)) {
     v.fault(type, "cooperative/type", `a cooperative matrix holds integers or floats, not ${v.name(component)}`);
+  }
+  const shape = shapeOf(ir, component);
+  if (shape & (Shape.BFloat16 | Shape.Float8)) {
+    const needed =
+      shape & Shape.Float8 ? Capability.Float8CooperativeMatrixEXT : Capability.BFloat16CooperativeMatrixKHR;
+    requireCapability(v, type, `a cooperative matrix of ${v.name(component)}`, needed);
   }
   const scope = field(v, type, Field.Scope);
   if (scope !== undefined && scope !== Scope.Subgroup && scope !== Scope.Workgroup) {
@@ -143,7 +152,7 @@ function checkTensorAddressing(v: Validation, inst: Inst): void {
   const hasView = (mask & TensorAddressingOperands.TensorView) !== 0;
   if (hasView) expectOperand(v, inst, at + 1, is.ofType(Op.TypeTensorViewNV));
   if (!(mask & TensorAddressingOperands.DecodeFunc)) return;
-  const decoder = functionType(v, ir.operand(inst, at + (hasView ? 2 : 1)));
+  const decoder = functionTypeOf(ir, ir.operand(inst, at + (hasView ? 2 : 1)));
   const element = optionalId(ir, ir.typeOf(inst), Field.Component);
   if (
     !isLoad ||
@@ -157,11 +166,6 @@ function checkTensorAddressing(v: Validation, inst: Inst): void {
       "DecodeFunc is for loads: it makes one component from a physical pointer and two coordinates",
     );
   }
-}
-
-/** The return type of a function, then its parameter types; nothing for any other id. */
-function functionType({ ir }: Validation, fn: Inst): Inst[] {
-  return ir.op(fn) === Op.Function ? ir.operands(ir.operand(fn, 1)) : [];
 }
 
 function checkMultiplyAdd(v: Validation, inst: Inst, matrix: is.TypeRule): void {
@@ -236,7 +240,7 @@ function checkReduction(v: Validation, inst: Inst): void {
   if ([to, from].some((type) => !mayEqual(field(v, type, Field.Use), Use.MatrixAccumulatorKHR))) {
     v.fault(inst, "cooperative/use", "only Accumulator matrices can be reduced");
   }
-  const combine = functionType(v, ir.operand(inst, 2));
+  const combine = functionTypeOf(ir, ir.operand(inst, 2));
   if (combine.length !== 3 || combine.some((type) => type !== component)) {
     v.fault(inst, "cooperative/function", "the combining function must take two components and return one");
   }
@@ -246,7 +250,7 @@ function checkPerElement(v: Validation, inst: Inst): void {
   const { ir } = v;
   if (!expectResult(v, inst, MATRIX) || !expectOperand(v, inst, 0, is.SAME)) return;
   const component = ir.operand(ir.typeOf(inst), Field.Component);
-  const [result, row, column, element] = functionType(v, ir.operand(inst, 1));
+  const [result, row, column, element] = functionTypeOf(ir, ir.operand(inst, 1));
   if (result !== component || element !== component || !fits(v, row, is.INT32) || !fits(v, column, is.INT32)) {
     v.fault(
       inst,

@@ -1,11 +1,14 @@
 import type { Inst } from "../../ir/handles.js";
-import { Capability, Op, RayFlags, StorageClass } from "../../spirv/enums.js";
+import { Capability, ExecutionMode, Op, RayFlags, StorageClass } from "../../spirv/enums.js";
 import { instructions, opName } from "../../spirv/grammar.js";
 import type { RuleFamily, Validation } from "../context.js";
+import { standalone } from "../environment/run.js";
 import { requireCapability } from "../features/availability.js";
-import { expectOperand, expectResult, signature } from "../operations/expect.js";
+import { signature } from "../operations/expect.js";
+import { VENDOR_TYPE } from "../operations/rare-operations.js";
+import { onOperation, type Signature } from "../operations/signatures.js";
 import * as is from "../operations/type-rules.js";
-import { limitStages, Stage } from "../stages/stages.js";
+import { entriesReaching, entryName, findMode, limitStages, Stage } from "../stages/stages.js";
 import { Shape } from "../types/shapes.js";
 
 const POINT = is.vector(Shape.Float, 3, 32);
@@ -34,6 +37,7 @@ const OPERANDS: readonly (readonly [RegExp, is.TypeRule])[] = [
   [/^Payload$/, PAYLOAD],
   [/^Callable Data$/, is.variableIn(StorageClass.CallableDataKHR, StorageClass.IncomingCallableDataKHR)],
   [/Attributes?$/, is.variableIn(StorageClass.HitObjectAttributeNV, StorageClass.HitObjectAttributeEXT)],
+  [/^Barycentric/, is.vector(Shape.Int, 2)],
   [/^Intersection$/, is.constant(is.INT32)],
 ];
 
@@ -44,8 +48,8 @@ const RESULTS: readonly (readonly [RegExp, is.TypeRule])[] = [
   [/TriangleVertexPositions/, is.arrayOf(POINT, 3)],
   [/LSSPositions/, is.arrayOf(POINT, 2)],
   [/LSSRadii/, is.arrayOf(is.FLOAT32, 2)],
-  [/Origin|Direction|SpherePosition/, POINT],
-  [/Barycentrics/, is.vector(Shape.Float, 2, 32)],
+  [/Origin|Direction|SpherePosition|VertexPositionNV/, POINT],
+  [/Barycentric/, is.vector(Shape.Float, 2, 32)],
   [/BufferHandle/, is.vector(Shape.Int, 2, 32)],
   [/TM(in|ax)|IntersectionTKHR|Time|Radius|HitValue/, is.FLOAT32],
 ];
@@ -61,6 +65,22 @@ const RANGES: readonly (readonly [Op, Op])[] = [
   [Op.HitObjectRecordFromQueryEXT, Op.HitObjectGetRayTMaxEXT],
 ];
 
+/** NVIDIA's ray instructions whose types spirv-val does not check. */
+const VENDOR_OPS = [
+  ...[Op.TraceNV, Op.TraceMotionNV, Op.TraceRayMotionNV, Op.ExecuteCallableNV],
+  ...[Op.HitObjectRecordHitMotionNV, Op.HitObjectRecordHitWithIndexMotionNV, Op.HitObjectRecordMissMotionNV],
+  ...[Op.FetchMicroTriangleVertexPositionNV, Op.FetchMicroTriangleVertexBarycentricNV],
+];
+
+/** Vulkan's invocation repack instructions. */
+const REPACKING = [
+  ...[Op.TraceRayKHR, Op.TraceRayMotionNV, Op.ReportIntersectionKHR, Op.ExecuteCallableKHR],
+  ...[Op.ReorderThreadWithHintNV, Op.ReorderThreadWithHitObjectNV],
+  ...[Op.ReorderThreadWithHintEXT, Op.ReorderThreadWithHitObjectEXT, Op.HitObjectReorderExecuteShaderEXT],
+  ...[Op.HitObjectTraceRayEXT, Op.HitObjectTraceRayMotionEXT],
+  ...[Op.HitObjectTraceReorderExecuteEXT, Op.HitObjectTraceMotionReorderExecuteEXT],
+];
+
 /** Ray pipelines, ray queries and hit objects. */
 export const rayTracingRules: RuleFamily = {
   instructions(on) {
@@ -74,6 +94,11 @@ export const rayTracingRules: RuleFamily = {
     on(Op.ExecuteCallableKHR, signature(undefined, is.UINT32));
     on(Op.ReportIntersectionKHR, signature(undefined, undefined, is.UINT32));
     for (const [first, last] of RANGES) for (let op = first; op <= last; op++) on(op, checkRayInstruction);
+    on(
+      VENDOR_OPS,
+      onOperation((operation) => operation.matches(VENDOR_TYPE, signatureOf(operation.ir.op(operation.inst)))),
+    );
+    on(REPACKING, checkRepacking);
   },
 };
 
@@ -87,7 +112,8 @@ function lookUp(table: readonly (readonly [RegExp, is.TypeRule])[], name: string
   return table.find(([pattern]) => pattern.test(name))?.[1] ?? is.INT32;
 }
 
-function operandRule(instruction: string, operand: string): is.TypeRule {
+function operandRule(instruction: string, operand: string): is.TypeRule | undefined {
+  if (/^(Payload|Callable Data)Id$/.test(operand)) return undefined;
   const isExt = instruction.endsWith("EXT");
   if (operand === "Hit Object") return isExt ? HIT_OBJECT_EXT : HIT_OBJECT_NV;
   if (isExt && operand.includes("Attribute")) return ATTRIBUTES_EXT;
@@ -97,17 +123,37 @@ function operandRule(instruction: string, operand: string): is.TypeRule {
     : lookUp(OPERANDS, operand);
 }
 
+const signatures = new Map<Op, Signature>();
+
+function signatureOf(op: Op): Signature {
+  let rules = signatures.get(op);
+  if (!rules) {
+    const { name = "", hasType, operands = [] } = instructions.get(op) ?? {};
+    rules = [
+      hasType ? lookUp(RESULTS, name) : undefined,
+      ...operands.map((operand) => operandRule(name, operand.name)),
+    ];
+    signatures.set(op, rules);
+  }
+  return rules;
+}
+
 function checkRayInstruction(v: Validation, inst: Inst): void {
   const { ir } = v;
   const name = opName(ir.op(inst));
-  const operands = instructions.get(ir.op(inst))?.operands ?? [];
-  if (ir.typeOf(inst)) expectResult(v, inst, lookUp(RESULTS, name));
-  operands.forEach((operand, index) => {
-    expectOperand(v, inst, index, operandRule(name, operand.name));
-  });
+  const rules = signatureOf(ir.op(inst));
+  signature(...rules)(v, inst);
   if (name.includes("Reorder")) {
     limitStages(v, inst, Stage.RayGeneration, name);
-    if (ir.operandCount(inst) === operands.length - 1)
-      v.fault(inst, "ray/hint", "Hint and Bits are given together or not at all");
+    const absent = rules.length - 1 - ir.operandCount(inst);
+    if (absent === 1) v.fault(inst, "ray/hint", "Hint and Bits are given together or not at all");
   } else if (name.startsWith("OpHitObject")) limitStages(v, inst, Stage.Tracing, name);
+}
+
+function checkRepacking(v: Validation, inst: Inst): void {
+  if (!v.isVulkan) return;
+  const entry = entriesReaching(v, inst).find((each) => findMode(v, each, ExecutionMode.MaximallyReconvergesKHR));
+  if (!entry) return;
+  const message = `${opName(v.ir.op(inst))} may repack invocations, so ${entryName(v, entry)} cannot reconverge maximally`;
+  v.fault(inst, "ray/repack", message, standalone(v, "MaximallyReconvergesKHR-09565"));
 }

@@ -1,4 +1,5 @@
 import type { Inst } from "../../ir/handles.js";
+import { storageOf } from "../../ir/pointers.js";
 import { Capability, Dim, ImageFormat, Op, StorageClass } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
 import type { RuleFamily, Validation } from "../context.js";
@@ -66,6 +67,14 @@ function checkQuery(v: Validation, inst: Inst): void {
   const op = ir.op(inst);
   const image = imageOperand(v, inst, op === Op.ImageQueryLod);
   if (!image) return;
+  const source = ir.operand(inst, 0);
+  if (
+    v.isVulkan &&
+    ir.op(source) === Op.Load &&
+    storageOf(ir, ir.operand(source, 0)) === StorageClass.TileAttachmentQCOM
+  ) {
+    v.fault(inst, "image/kind", "a tile attachment cannot be queried", standalone(v, "TileAttachmentQCOM-10697"));
+  }
   const needs = queryNeeds(op, image);
   if (needs) v.fault(inst, "image/kind", `${opName(op)} needs ${needs}, not this ${dimName(image.dim)} image`);
   else if (
@@ -121,20 +130,28 @@ function checkTexelPointer(v: Validation, inst: Inst): void {
   const type = ir.types.pointee(operandType(ir, inst, 0));
   if (ir.op(type) !== Op.TypeImage) return;
   const image = readImage(ir, type);
+  const needed = image.dim === Dim.Cube ? 3 : planeCoordinates(image) + image.arrayed;
+  if (ir.types.lanes(operandType(ir, inst, 1)) === needed) checkTexelAddress(v, inst, type, 1);
+  else v.fault(inst, "image/texel-pointer", `the coordinate must have ${needed} components`);
+}
+
+/** What the typed and the untyped pointer to a texel have in common. */
+export function checkTexelAddress(v: Validation, inst: Inst, imageType: Inst, coordinateIndex: number): void {
+  const { ir } = v;
+  const image = readImage(ir, imageType);
   const fault = (message: string, rule?: string): void =>
     v.fault(inst, "image/texel-pointer", message, standalone(v, rule));
   const texel = ir.types.pointee(ir.typeOf(inst));
-  const isHalfVector = ir.types.isVector(texel) && ir.features.has(Capability.AtomicFloat16VectorNV);
-  const needed = image.dim === Dim.Cube ? 3 : planeCoordinates(image) + image.arrayed;
+  const isHalfVector = (!texel || ir.types.isVector(texel)) && ir.features.has(Capability.AtomicFloat16VectorNV);
   if (texel && texel !== image.sampledType && !isHalfVector) {
     fault(`the result must point to the sampled type, ${v.name(image.sampledType)}`);
   } else if (image.dim >= Dim.SubpassData || (image.arrayed && image.dim !== Dim.Cube && image.dim > Dim.Dim2D)) {
     fault(`there are no pointers into this ${dimName(image.dim)} image`);
-  } else if (ir.types.lanes(operandType(ir, inst, 1)) !== needed)
-    fault(`the coordinate must have ${needed} components`);
-  else if (!image.multisampled && ir.constants.index(ir.operand(inst, 2)) !== 0) {
+  } else if (!image.multisampled && ir.constants.index(ir.operand(inst, coordinateIndex + 1)) !== 0) {
     fault("the sample must be the constant 0, since the image is not multisampled");
   } else if (v.isVulkan && !ATOMIC_FORMATS.includes(image.format) && !isHalfVector) {
-    fault("in Vulkan, atomics need the format R32f, R32i, R32ui, R64i or R64ui", "OpImageTexelPointer-04658");
+    const rule =
+      ir.op(inst) === Op.ImageTexelPointer ? "OpImageTexelPointer-04658" : "OpUntypedImageTexelPointerEXT-11416";
+    fault("in Vulkan, atomics need the format R32f, R32i, R32ui, R64i or R64ui", rule);
   }
 }

@@ -42,7 +42,7 @@ function everywhere(type: is.TypeRule, first: number): BuiltInRule {
 let table: ReadonlyMap<BuiltIn, BuiltInRule> | undefined;
 
 export function builtInRule(builtIn: BuiltIn): BuiltInRule | undefined {
-  table ??= new Map([...graphicsBuiltIns(), ...computeBuiltIns(), ...rayBuiltIns()]);
+  table ??= new Map([...graphicsBuiltIns(), ...computeBuiltIns(), ...rayBuiltIns(), ...vendorBuiltIns()]);
   return table.get(builtIn);
 }
 
@@ -190,5 +190,66 @@ function rayBuiltIns(): [BuiltIn, BuiltInRule][] {
     [BuiltIn.HitKindKHR, input(Stage.Hit, is.INT32, 4242)],
     [BuiltIn.HitTriangleVertexPositionsKHR, input(Stage.Hit, is.arrayOf(point, 3), 8747)],
     [BuiltIn.HitTNV, input(Stage.Hit, is.FLOAT32, 4245)],
+  ];
+}
+
+function vendorBuiltIns(): [BuiltIn, BuiltInRule][] {
+  const { Fragment, Compute, MeshNV, TaskNV, Hit } = Stage;
+  const [pair, point] = [is.vector(Shape.Float, 2, 32), is.vector(Shape.Float, 3, 32)];
+  const ints = is.arrayOf(is.INT32);
+  const tile = (count: number, first: number): BuiltInRule =>
+    input(Fragment | Compute, is.vector(Shape.Unsigned, count, 32), first);
+  const middle = Stage.Tessellation | Stage.Geometry;
+  const perView = (type: is.TypeRule, first: number): BuiltInRule => ({
+    ...output(MeshNV, type, first),
+    typeRule: first + 3,
+    arrayedIn: MeshNV,
+  });
+  // glslang declares these in the output block of a tessellation control shader too.
+  const mask = (type: is.TypeRule, first: number): BuiltInRule => ({
+    ...output(Stage.Vertex | middle | MeshNV, type, first),
+    arrayedIn: Stage.Control | MeshNV,
+  });
+  const distances = is.arrayOf(is.arrayOf(is.FLOAT32));
+  return [
+    [BuiltIn.BaryCoordNoPerspAMD, input(Fragment, pair, 4157)],
+    // Vulkan's text says three components, but the extension and glslang have two.
+    [BuiltIn.BaryCoordNoPerspCentroidAMD, input(Fragment, is.either(pair, point), 4163)],
+    [BuiltIn.BaryCoordNoPerspSampleAMD, input(Fragment, pair, 4166)],
+    [BuiltIn.BaryCoordPullModelAMD, input(Fragment, point, 4169)],
+    [BuiltIn.BaryCoordSmoothAMD, input(Fragment, pair, 4172)],
+    [BuiltIn.BaryCoordSmoothCentroidAMD, input(Fragment, pair, 4175)],
+    [BuiltIn.BaryCoordSmoothSampleAMD, input(Fragment, pair, 4178)],
+    [BuiltIn.ShaderIndexAMDX, everywhere(is.INT32, 9175)],
+    [BuiltIn.TileOffsetQCOM, tile(2, 10626)],
+    [BuiltIn.TileDimensionQCOM, tile(3, 10629)],
+    [BuiltIn.TileApronSizeQCOM, tile(2, 10632)],
+    [BuiltIn.TaskCountNV, output(TaskNV, is.INT32, 4384)],
+    [BuiltIn.PrimitiveCountNV, output(MeshNV, is.INT32, 4327)],
+    [BuiltIn.PrimitiveIndicesNV, output(MeshNV, ints, 4338)],
+    [BuiltIn.MeshViewCountNV, input(MeshNV | TaskNV, is.INT32, 4287)],
+    [BuiltIn.MeshViewIndicesNV, input(MeshNV | TaskNV, ints, 4290)],
+    [BuiltIn.ClipDistancePerViewNV, perView(distances, 4192)],
+    [BuiltIn.CullDistancePerViewNV, perView(distances, 4201)],
+    [BuiltIn.LayerPerViewNV, perView(ints, 4277)],
+    [
+      BuiltIn.PositionPerViewNV,
+      {
+        ...simple(is.arrayOf(is.vector(Shape.Float, 4, 32)), middle, Stage.Vertex | middle | MeshNV, 4322),
+        typeRule: 4325,
+        arrayedIn: middle | MeshNV,
+      },
+    ],
+    [BuiltIn.ViewportMaskNV, mask(ints, 4409)],
+    // In a mesh shader, each view has an array.
+    [BuiltIn.ViewportMaskPerViewNV, mask(is.either(ints, is.arrayOf(ints)), 4412)],
+    [BuiltIn.CurrentRayTimeNV, input(Stage.Intersection | Hit | Stage.Miss, is.FLOAT32, 4942)],
+    [BuiltIn.HitIsSphereNV, input(Hit, is.BOOL, 10513)],
+    [BuiltIn.HitIsLSSNV, input(Hit, is.BOOL, 10516)],
+    [BuiltIn.HitSpherePositionNV, input(Hit, point, 10519)],
+    [BuiltIn.HitSphereRadiusNV, input(Hit, is.FLOAT32, 10522)],
+    [BuiltIn.HitLSSPositionsNV, input(Hit, is.arrayOf(point, 2), 10525)],
+    [BuiltIn.HitLSSRadiiNV, input(Hit, is.arrayOf(is.FLOAT32, 2), 10528)],
+    [BuiltIn.ClusterIDNV, input(Hit, is.INT32, 10531)],
   ];
 }

@@ -1,4 +1,4 @@
-import { type Inst, NONE } from "../../ir/handles.js";
+import { type Inst, NONE, Section } from "../../ir/handles.js";
 import { BuiltIn, Capability, Decoration, ExecutionMode, Op, OperandKind, StorageClass } from "../../spirv/enums.js";
 import { enumerantName } from "../../spirv/grammar.js";
 import { isVariable } from "../../spirv/opcodes.js";
@@ -33,6 +33,7 @@ export const builtInRules: RuleFamily = {
     const held = new Map(globalVariables(v).map((variable) => [variable, builtInsOf(v, variable)]));
     for (const entry of entriesOf(v)) checkInterface(v, entry, held);
     if (!v.isVulkan) return;
+    for (const local of decoratedLocals(v)) held.set(local, builtInsOf(v, local));
     for (const [variable, builtIns] of held) {
       if (builtIns.length === 0) continue;
       const { ir } = v;
@@ -117,28 +118,44 @@ function checkWorkgroupSize(v: Validation, constant: Inst): void {
 
 function checkInterface(v: Validation, entry: Entry, held: ReadonlyMap<Inst, readonly HeldBuiltIn[]>): void {
   const { ir } = v;
-  for (const storage of [StorageClass.Input, StorageClass.Output]) {
-    const seen = new Set<BuiltIn>();
-    for (const variable of entry.interface) {
-      if (!isVariable(ir.op(variable)) || ir.literal(variable, 0) !== storage) continue;
-      for (const { builtIn, block, member } of held.get(variable) ?? []) {
-        if (
-          block &&
-          member === 0 &&
-          block === dataTypeOf(ir, variable) &&
-          !ir.decorations.has(block, Decoration.Block)
-        ) {
-          v.fault(block, "built-in/block", `${v.name(block)} holds built-ins, so it must be decorated Block`);
-        }
-        if (v.isVulkan && seen.has(builtIn)) {
-          const message = `${entryName(v, entry)} has ${builtInName(builtIn)} as an ${storageName(storage)} twice`;
-          const rule = storage === StorageClass.Input ? "OpEntryPoint-09658" : "OpEntryPoint-09659";
-          v.fault(entry.inst, "built-in/duplicate", message, standalone(v, rule));
-        }
-        seen.add(builtIn);
+  const seen = new Set<number>();
+  const blocks = new Set<StorageClass>();
+  for (const variable of entry.interface) {
+    const builtIns = held.get(variable) ?? [];
+    const block = builtIns[0]?.block;
+    // Like spirv-val, this leaves out the arrays of blocks, with an element for each vertex.
+    if (builtIns.length === 0 || (block && block !== dataTypeOf(ir, variable))) continue;
+    if (block && !ir.decorations.has(block, Decoration.Block)) {
+      v.fault(block, "built-in/block", `${v.name(block)} holds built-ins, so it must be decorated Block`);
+    }
+    const storage: StorageClass = ir.literal(variable, 0);
+    const isInput = storage === StorageClass.Input;
+    if (!isInput && storage !== StorageClass.Output) continue;
+    const twice = (what: string): void => {
+      const message = `${entryName(v, entry)} has ${what} as an ${storageName(storage)} twice`;
+      v.fault(entry.inst, "built-in/duplicate", message, standalone(v, `OpEntryPoint-0965${isInput ? 8 : 9}`));
+    };
+    if (block && blocks.has(storage)) twice("a block of built-ins");
+    else if (v.isVulkan) {
+      for (const { builtIn } of builtIns) {
+        const key = 2 * builtIn + Number(isInput);
+        if (seen.has(key)) twice(builtInName(builtIn));
+        seen.add(key);
       }
     }
+    if (block) blocks.add(storage);
   }
+}
+
+/** The variables of functions that are decorated as built-ins. */
+function decoratedLocals({ ir }: Validation): Inst[] {
+  const locals: Inst[] = [];
+  for (let inst = ir.first(Section.Annotations); inst; inst = ir.next(inst)) {
+    if (ir.op(inst) !== Op.Decorate || ir.literal(inst, 1) !== Decoration.BuiltIn) continue;
+    const target = ir.operand(inst, 0);
+    if (isVariable(ir.op(target)) && !ir.isGlobal(target)) locals.push(target);
+  }
+  return locals;
 }
 
 function checkStage(v: Validation, at: Inst, builtIn: BuiltIn, entry: Entry): boolean {

@@ -26,12 +26,9 @@ export const interpolationRules: RuleFamily = {
 function checkOffsets(v: Validation, entry: Entry, variable: Inst): void {
   const { ir } = v;
   const type = dataTypeOf(ir, variable);
-  if (
-    ir.op(type) !== Op.TypeStruct ||
-    !ir.decorations.has(type, Decoration.Block) ||
-    !membersOf(v, type).any(Decoration.Offset)
-  )
-    return;
+  // SPV_NV_mesh_shader lays out task memory with offsets.
+  if (ir.op(type) !== Op.TypeStruct || ir.features.has(Capability.MeshShadingNV)) return;
+  if (!membersOf(v, type).any(Decoration.Offset)) return;
   const isOutput = ir.literal(variable, 0) === StorageClass.Output;
   if (isOutput && ir.features.has(Capability.TransformFeedback)) return;
   const message = `${v.name(variable)} of ${entryName(v, entry)} is no transform feedback output, so its members cannot have an Offset`;

@@ -9,7 +9,7 @@ import { expectOperand } from "../operations/expect.js";
 import * as is from "../operations/type-rules.js";
 import { limitStages, Stage } from "../stages/stages.js";
 import { Holds, holds, membersOf, withoutArray } from "../types/type-facts.js";
-import { derivation } from "./logical-pointers.js";
+import { originOf } from "./logical-pointers.js";
 import { afterMemoryOperands, checkMemoryOperands, Direction } from "./memory-operands.js";
 
 /** Loads, stores and copies (§3.3.8). */
@@ -93,7 +93,7 @@ function checkWritable(v: Validation, inst: Inst, storage: StorageClass): void {
       limitStages(v, inst, Stage.Intersection, "writing HitAttributeKHR", standalone(v, "HitAttributeKHR-04703"));
       break;
     case StorageClass.Uniform: {
-      const root = v.isVulkan ? (derivation(v, ir.operand(inst, 0)).at(-1) ?? NONE) : NONE;
+      const root = v.isVulkan ? originOf(v, ir.operand(inst, 0)) : NONE;
       if (ir.op(root) !== Op.Variable || !ir.decorations.has(blockTypeOf(ir, root), Decoration.Block)) break;
       v.fault(
         inst,

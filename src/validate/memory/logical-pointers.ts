@@ -20,43 +20,27 @@ const VARIABLE_POINTER_OPS = [
   Op.ConstantNull,
 ];
 
-/** Subgroup instructions whose types no other rule checks. */
-const SUBGROUP_OPS = [
-  Op.SubgroupBallotKHR,
-  Op.SubgroupFirstInvocationKHR,
-  Op.SubgroupReadInvocationKHR,
-  Op.SubgroupAllKHR,
-  Op.SubgroupAnyKHR,
-  Op.SubgroupAllEqualKHR,
-  Op.GroupNonUniformQuadAllKHR,
-  Op.GroupNonUniformQuadAnyKHR,
-  Op.GroupNonUniformPartitionEXT,
+/** Instructions of extensions that are for physical pointers, or whose types would let a pointer through. */
+const NO_LOGICAL_POINTER_OPS = [
+  ...[Op.PoisonKHR, Op.ArithmeticFenceEXT, Op.FPGARegALTERA, Op.FunctionPointerCallINTEL, Op.AsmCallINTEL],
+  ...[Op.SubgroupShuffleINTEL, Op.SubgroupShuffleDownINTEL, Op.SubgroupShuffleUpINTEL, Op.SubgroupShuffleXorINTEL],
+  ...[Op.SubgroupBlockReadINTEL, Op.SubgroupBlockWriteINTEL, Op.SubgroupBlockPrefetchINTEL, Op.UntypedPrefetchKHR],
+  ...[Op.VariableLengthArrayINTEL, Op.UntypedVariableLengthArrayINTEL, Op.SaveMemoryINTEL, Op.RestoreMemoryINTEL],
+  ...[Op.ConditionalCopyObjectINTEL, Op.TraceNV, Op.ExecuteCallableNV, Op.Bitcast],
 ];
 
 /** Instructions that can make a value of any type, but never a logical pointer. */
 const NEVER_POINTER_OPS = [
   Op.CompositeExtract,
-  Op.Bitcast,
   Op.ConvertUToPtr,
   Op.InBoundsPtrAccessChain,
   Op.UntypedInBoundsPtrAccessChainKHR,
   Op.CopyLogical,
-  ...SUBGROUP_OPS,
+  ...NO_LOGICAL_POINTER_OPS,
 ];
 
 /** Instructions that can take a value of any type, but never a logical pointer. */
-const NEVER_TAKE_POINTER_OPS = [
-  Op.CompositeConstruct,
-  Op.CompositeInsert,
-  Op.Bitcast,
-  Op.ConvertPtrToU,
-  Op.TraceNV,
-  Op.TraceMotionNV,
-  Op.ExecuteCallableNV,
-  Op.FetchMicroTriangleVertexPositionNV,
-  Op.FetchMicroTriangleVertexBarycentricNV,
-  ...SUBGROUP_OPS,
-];
+const NEVER_TAKE_POINTER_OPS = [Op.CompositeConstruct, Op.CompositeInsert, Op.ConvertPtrToU, ...NO_LOGICAL_POINTER_OPS];
 
 /** The limits on logical pointers, and what variable pointers lift of them (§2.16.1). */
 export const logicalPointerRules: RuleFamily = {
@@ -174,9 +158,7 @@ function checkVariablePointer(v: Validation, inst: Inst): void {
   const choices = choicesOf(v, inst);
   if (choices.some((choice) => pointsIntoMatrix(v, choice))) fault("point into a matrix");
   if (ir.features.has(Capability.VariablePointers)) return;
-  const roots = new Set(
-    choices.map((choice) => derivation(v, choice).at(-1) ?? choice).filter((root) => isVariable(ir.op(root))),
-  );
+  const roots = new Set(choices.map((choice) => originOf(v, choice)).filter((root) => isVariable(ir.op(root))));
   if (roots.size > 1) fault("choose between buffers without the VariablePointers capability");
 }
 
@@ -191,6 +173,11 @@ export function derivation({ ir }: Validation, pointer: Inst): Inst[] {
   const steps = new Set([pointer]);
   for (const step of steps) steps.add(basePointer(ir, step) || step);
   return [...steps];
+}
+
+/** The first pointer in a derivation. */
+export function originOf(v: Validation, pointer: Inst): Inst {
+  return derivation(v, pointer).at(-1) ?? pointer;
 }
 
 function pointsIntoMatrix(v: Validation, pointer: Inst): boolean {

@@ -2,7 +2,7 @@ import type { Inst } from "../../ir/handles.js";
 import { Capability, Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { standalone, storageName } from "../environment/run.js";
-import { Holds, holds, isBlockType, membersOf, withoutArray } from "../types/type-facts.js";
+import { Holds, holds, isBlockType, isDescriptorType, membersOf, withoutArray } from "../types/type-facts.js";
 
 /** Storage classes of kernels and OpenGL, which Vulkan lacks. */
 const NOT_IN_VULKAN: ReadonlySet<StorageClass> = new Set([
@@ -35,14 +35,6 @@ const UNTYPED_STORAGE: ReadonlySet<StorageClass> = new Set([
   StorageClass.PhysicalStorageBuffer,
 ]);
 
-const DESCRIPTOR_TYPES: ReadonlySet<Op> = new Set([
-  Op.TypeImage,
-  Op.TypeSampler,
-  Op.TypeSampledImage,
-  Op.TypeAccelerationStructureKHR,
-  Op.TypeTensorARM,
-]);
-
 /** The storage classes that Vulkan has. */
 export const vulkanStorageRules: RuleFamily = {
   instructions(on) {
@@ -63,8 +55,9 @@ function checkPointerType(v: Validation, inst: Inst): void {
     fault(`Vulkan has no untyped pointers into ${storageName(storage)}`, "OpTypeUntypedPointerKHR-11417");
   } else if (storage === StorageClass.Workgroup && !ir.features.has(Capability.WorkgroupMemoryExplicitLayoutKHR)) {
     fault("an untyped pointer into Workgroup needs the WorkgroupMemoryExplicitLayoutKHR capability");
-  } else if (storage === StorageClass.Image && !ir.features.has(Capability.DescriptorHeapEXT)) {
-    fault("an untyped pointer into Image needs the DescriptorHeapEXT capability");
+  } else if (storage === StorageClass.Image || storage === StorageClass.UniformConstant) {
+    if (ir.features.has(Capability.DescriptorHeapEXT)) return;
+    fault(`an untyped pointer into ${storageName(storage)} needs the DescriptorHeapEXT capability`);
   }
 }
 
@@ -95,7 +88,7 @@ function typeProblem(v: Validation, storage: StorageClass, type: Inst): Problem 
   }
   switch (storage) {
     case StorageClass.UniformConstant:
-      if (DESCRIPTOR_TYPES.has(ir.op(element))) return undefined;
+      if (isDescriptorType(ir, element) && ir.op(element) !== Op.TypeBufferEXT) return undefined;
       return [
         "must be an image, a sampler, an acceleration structure, a tensor or an array of them",
         "UniformConstant-04655",

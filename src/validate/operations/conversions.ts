@@ -36,10 +36,7 @@ export function addConversions(table: OperationTable<Op>): void {
   );
   const generic = is.pointerInto(StorageClass.Generic);
   const specific = is.pointerInto(StorageClass.Workgroup, StorageClass.CrossWorkgroup, StorageClass.Function);
-  const samePointee = is.typeRule(
-    "a pointer to what the result points to",
-    (type, { ir, result }) => ir.types.pointee(type) === ir.types.pointee(result),
-  );
+  const samePointee = is.samePointee(RESULT);
   const orVector = (rule: is.TypeRule): is.TypeRule =>
     is.typeRule(rule.text, (type, site) => !is.brokenRule(rule, site.ir.types.scalarOf(type), site));
   table.signatures(CODE, [

@@ -214,6 +214,13 @@ export function componentOfType(place: number): TypeRule {
   );
 }
 
+export function samePointee(place: number): TypeRule {
+  return typeRule(
+    () => `a pointer to what ${placeText(place)} points to`,
+    (type, site) => site.ir.types.pointee(type) === site.ir.types.pointee(typeAt(site, place)),
+  );
+}
+
 /** Like another type in all but signedness. */
 export function sameInts(place: number, mask: number = Shape.Int | Shape.ScalarOrVector): TypeRule {
   return all(shaped(mask), sameDimensions(place), sameWidth(place));
@@ -268,6 +275,7 @@ export const INTS = shaped(Shape.Int | Shape.ScalarOrVector);
 export const UINTS = shaped(Shape.Unsigned | Shape.ScalarOrVector);
 export const FLOATS = shaped(Shape.Float | Shape.ScalarOrVector);
 export const NUMBERS = shaped(Shape.Number | Shape.ScalarOrVector);
+export const DATA = shaped(Shape.Components | Shape.ScalarOrVector);
 export const POINTER = declaredBy("a pointer", Op.TypePointer, Op.TypeUntypedPointerKHR);
 export const TYPED_POINTER = ofType(Op.TypePointer);
 export const UNTYPED_POINTER = ofType(Op.TypeUntypedPointerKHR);

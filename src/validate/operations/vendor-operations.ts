@@ -1,17 +1,16 @@
-import { AmdBallot, AmdGcn, AmdMinMax, Op } from "../../spirv/enums.js";
+import { AmdBallot, AmdGcn, AmdMinMax, Op, StorageClass } from "../../spirv/enums.js";
+import { VENDOR_TYPE } from "./rare-operations.js";
 import { OperationTable, type SignatureRow, span } from "./signatures.js";
 import * as is from "./type-rules.js";
 import { RESULT } from "./type-rules.js";
 
-/** The specifications of these instructions give their types, although spirv-val does not check them. */
-const CODE = "vendor/type";
+const INTERPOLATE_AT_VERTEX = 1;
 
-/** Vendors' opcodes, and the events and queues of device-side enqueue (§3.3.22). */
+/** Vendors' opcodes that compute a value from values. */
 export function addVendorOperations(table: OperationTable<Op>): void {
   const sameInts = is.sameInts(RESULT);
   const [singles, shorts] = [is.all(is.FLOATS, is.width(32)), is.all(is.INTS, is.width(16))];
   const alike = is.sameDimensions(RESULT);
-  const event = is.declaredBy("a device event", Op.TypeDeviceEvent);
   const floatGroups = [
     Op.GroupFAddNonUniformAMD,
     Op.GroupFMinNonUniformAMD,
@@ -22,10 +21,10 @@ export function addVendorOperations(table: OperationTable<Op>): void {
     ...span(Op.GroupIAddNonUniformAMD, Op.GroupSMaxNonUniformAMD),
     ...span(Op.GroupIMulKHR, Op.GroupBitwiseXorKHR),
   ];
-  table.signatures(CODE, [
+  table.signatures(VENDOR_TYPE, [
     [span(Op.UCountLeadingZerosINTEL, Op.USubSatINTEL), is.INTS, sameInts, sameInts],
     [[Op.IMul32x16INTEL, Op.UMul32x16INTEL], is.all(is.INTS, is.width(32)), sameInts, is.all(is.INTS, alike)],
-    [[Op.BitwiseFunctionINTEL], is.INTS, is.SAME, is.SAME, is.SAME, is.INT32],
+    [[Op.BitwiseFunctionINTEL], is.INTS, is.SAME, is.SAME, is.SAME, is.constant(is.INT32)],
     [[Op.ConvertFToBF16INTEL], shorts, is.all(singles, alike)],
     [[Op.ConvertBF16ToFINTEL], singles, is.all(shorts, alike)],
     [[Op.RoundFToTF32INTEL], singles, is.SAME],
@@ -41,11 +40,6 @@ export function addVendorOperations(table: OperationTable<Op>): void {
     [[Op.ConvertImageToUNV], is.INTS, is.IMAGE],
     [[Op.ConvertSamplerToUNV], is.INTS, is.SAMPLER],
     [[Op.ConvertSampledImageToUNV], is.INTS, is.SAMPLED_IMAGE],
-    [[Op.RetainEvent, Op.ReleaseEvent, Op.SetUserEventStatus, Op.CaptureEventProfilingInfo], undefined, event, is.INT],
-    [[Op.IsValidEvent], is.BOOL, event],
-    [[Op.CreateUserEvent], event],
-    [[Op.GetDefaultQueue], is.declaredBy("a queue", Op.TypeQueue)],
-    [[Op.EnqueueMarker, Op.EnqueueKernel], is.INT32, is.declaredBy("a queue", Op.TypeQueue), is.INT32],
   ]);
 }
 
@@ -78,6 +72,8 @@ function amdSignatures(set: string): SignatureRow<number>[] {
         [[AmdBallot.WriteInvocationAMD], undefined, is.SAME, is.SAME, is.INT32],
         [[AmdBallot.MbcntAMD], is.INT32, is.INT],
       ];
+    case "SPV_AMD_shader_explicit_vertex_parameter":
+      return [[[INTERPOLATE_AT_VERTEX], is.NUMBERS, is.pointerInto(StorageClass.Input), is.INT]];
     default:
       return [];
   }
@@ -85,5 +81,5 @@ function amdSignatures(set: string): SignatureRow<number>[] {
 
 /** The rules of one of AMD's extended sets; none for any other set. */
 export function vendorSetTable(set: string): OperationTable<number> {
-  return new OperationTable<number>().signatures(CODE, amdSignatures(set));
+  return new OperationTable<number>().signatures(VENDOR_TYPE, amdSignatures(set));
 }

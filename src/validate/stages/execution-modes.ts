@@ -3,7 +3,7 @@ import { BuiltIn, Capability, Decoration, ExecutionMode as Mode, Op, OperandKind
 import { enumerantName } from "../../spirv/grammar.js";
 import { Version } from "../../spirv/version.js";
 import type { RuleFamily, Validation } from "../context.js";
-import { enumerantList, perRun, standalone } from "../environment/run.js";
+import { enumerantList, hasSeveralBits, perRun, standalone } from "../environment/run.js";
 import { type Entry, entriesOf, entryName, findMode, Stage, stageList } from "./stages.js";
 
 const SPACINGS = [Mode.SpacingEqual, Mode.SpacingFractionalEven, Mode.SpacingFractionalOdd];
@@ -15,6 +15,7 @@ const BACK_STENCILS = [Mode.StencilRefUnchangedBackAMD, Mode.StencilRefGreaterBa
 const GEOMETRY_INPUTS = [Mode.InputPoints, Mode.InputLines, Mode.InputLinesAdjacency, Mode.InputTrianglesAdjacency];
 const STRIPS = [Mode.OutputLineStrip, Mode.OutputTriangleStrip];
 const MESH_PRIMITIVES = [Mode.OutputLinesEXT, Mode.OutputTrianglesEXT];
+const NODE_LAUNCHES = [Mode.CoalescingAMDX, Mode.StaticNumWorkgroupsAMDX, Mode.MaxNumWorkgroupsAMDX];
 export const INTERLOCKS = [
   Mode.PixelInterlockOrderedEXT,
   Mode.PixelInterlockUnorderedEXT,
@@ -50,6 +51,12 @@ const MODE_STAGES: readonly (readonly [number, readonly Mode[]])[] = [
   ],
   [Stage.Fragment | Stage.Compute, [Mode.QuadDerivativesKHR]],
   [Stage.Kernel, [Mode.LocalSizeHint, Mode.LocalSizeHintId, Mode.VecTypeHint, Mode.ContractionOff]],
+  [
+    Stage.Kernel,
+    [Mode.MaxWorkgroupSizeINTEL, Mode.MaxWorkDimINTEL, Mode.NoGlobalOffsetINTEL, Mode.NumSIMDWorkitemsINTEL],
+  ],
+  [Stage.Compute, [Mode.CoalescingAMDX]],
+  [Stage.Compute | Stage.MeshEXT, [Mode.IsApiEntryAMDX, Mode.ShaderIndexAMDX, ...NODE_LAUNCHES]],
   [Stage.Kernel | Stage.Workgroups, [Mode.LocalSize, Mode.LocalSizeId]],
 ];
 
@@ -66,6 +73,7 @@ const CHOICES: readonly (readonly [number, "exactly" | "at most", readonly Mode[
   [Stage.Geometry, "exactly", [...GEOMETRY_INPUTS, Mode.Triangles]],
   [Stage.Geometry, "exactly", [Mode.OutputPoints, ...STRIPS]],
   [Stage.MeshEXT, "exactly", [Mode.OutputPoints, ...MESH_PRIMITIVES]],
+  [Stage.Compute | Stage.MeshEXT, "at most", NODE_LAUNCHES],
   [Stage.MeshEXT, "exactly", [Mode.OutputVertices]],
   [Stage.MeshEXT, "exactly", [Mode.OutputPrimitivesEXT]],
 ];
@@ -112,6 +120,11 @@ function checkOperands(v: Validation, inst: Inst): void {
   const takesIds = ir.operandCount(inst) > 2 && ir.isIdOperand(inst, 2);
   if (takesIds !== (ir.op(inst) === Op.ExecutionModeId)) {
     v.fault(inst, "mode/form", `${modeName(mode)} must be declared with OpExecutionMode${takesIds ? "Id" : ""}`);
+  } else if (
+    mode === Mode.TileShadingRateQCOM &&
+    (hasSeveralBits(ir.literal(inst, 2)) || hasSeveralBits(ir.literal(inst, 3)))
+  ) {
+    v.fault(inst, "mode/operand", "the x and y rates of TileShadingRateQCOM must be powers of two");
   } else if (takesIds && mode !== Mode.FPFastMathDefault) {
     const variable = ir.operands(inst, 2).find((operand) => !ir.constants.isAny(operand));
     if (variable) v.fault(inst, "mode/operand", `${modeName(mode)} takes constants; ${v.name(variable)} is not one`);
@@ -210,8 +223,8 @@ function checkWorkgroupSize(v: Validation, entry: Entry): void {
 /** A size is undefined where a specialization constant gives it. */
 function checkDimensions(v: Validation, entry: Entry, inst: Inst, sizes: readonly (number | undefined)[]): void {
   const [x, y, z] = sizes;
-  if (sizes.includes(0)) v.fault(inst, "mode/workgroup-size", "no dimension of a workgroup can be 0");
   if (x === undefined || y === undefined || z === undefined) return;
+  if (sizes.includes(0)) v.fault(inst, "mode/workgroup-size", "no dimension of a workgroup can be 0");
   if ((x % 2 !== 0 || y % 2 !== 0) && findMode(v, entry, Mode.DerivativeGroupQuadsKHR)) {
     const message = `DerivativeGroupQuadsKHR needs an even workgroup width and height, but they are ${x} and ${y}`;
     v.fault(inst, "mode/workgroup-size", message, standalone(v, "DerivativeGroupQuadsKHR-10151"));

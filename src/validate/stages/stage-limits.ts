@@ -23,10 +23,10 @@ const INSTRUCTION_STAGES: readonly (readonly [number, readonly Op[]])[] = [
   [Stage.Fragment, INTERLOCK_OPS],
   [Stage.Fragment, [Op.ColorAttachmentReadEXT, Op.DepthAttachmentReadEXT, Op.StencilAttachmentReadEXT]],
   [Stage.Geometry, [Op.EmitVertex, Op.EndPrimitive, Op.EmitStreamVertex, Op.EndStreamPrimitive]],
-  [Stage.Tracing, [Op.TraceRayKHR]],
-  [Stage.Tracing | Stage.Callable, [Op.ExecuteCallableKHR]],
+  [Stage.Tracing, [Op.TraceRayKHR, Op.TraceNV, Op.TraceMotionNV, Op.TraceRayMotionNV]],
+  [Stage.Tracing | Stage.Callable, [Op.ExecuteCallableKHR, Op.ExecuteCallableNV]],
   [Stage.Intersection, [Op.ReportIntersectionKHR]],
-  [Stage.AnyHit, [Op.IgnoreIntersectionKHR, Op.TerminateRayKHR]],
+  [Stage.AnyHit, [Op.IgnoreIntersectionKHR, Op.TerminateRayKHR, Op.IgnoreIntersectionNV, Op.TerminateRayNV]],
   [Stage.TaskEXT, [Op.EmitMeshTasksEXT]],
   [Stage.MeshEXT, [Op.SetMeshOutputsEXT]],
 ];

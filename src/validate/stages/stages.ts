@@ -1,7 +1,7 @@
-import { callGraphOf } from "../../analysis/call-graph.js";
+import { callSitesOf } from "../../analysis/call-graph.js";
 import { type EntryPoint, entryPoints } from "../../ir/entry-points.js";
 import { type Fn, type Inst, NONE, Section } from "../../ir/handles.js";
-import { type ExecutionMode, ExecutionModel, Op, OperandKind } from "../../spirv/enums.js";
+import { type ExecutionMode, ExecutionModel, OperandKind } from "../../spirv/enums.js";
 import { enumerantName } from "../../spirv/grammar.js";
 import type { FaultDetails, Validation } from "../context.js";
 import { enumerantList, perRun } from "../environment/run.js";
@@ -86,10 +86,15 @@ export function findMode({ ir }: Validation, entry: Entry, mode: ExecutionMode):
 export const stagesOfModule = perRun((v): number => entriesOf(v).reduce((mask, entry) => mask | entry.stage, 0));
 
 const callersByFunction = perRun((v): Map<Fn, Entry[]> => {
-  const graph = callGraphOf(v.ir);
+  const { ir } = v;
+  // Unlike the optimizer's call graph, a static call tree leaves out a function that is only enqueued or pointed to.
+  const callees = new Map(ir.functions().map((fn) => [fn, new Set<Fn>()]));
+  for (const fn of callees.keys()) for (const call of callSitesOf(ir, fn)) callees.get(ir.functionOf(call))?.add(fn);
   const callers = new Map<Fn, Entry[]>();
   for (const entry of entriesOf(v)) {
-    for (const fn of v.ir.op(entry.fn) === Op.Function ? graph.reachableFrom([entry.fn]) : []) {
+    const tree = new Set([entry.fn]);
+    for (const fn of tree) {
+      for (const callee of callees.get(fn) ?? []) tree.add(callee);
       const list = callers.get(fn);
       if (list) list.push(entry);
       else callers.set(fn, [entry]);

@@ -9,7 +9,6 @@ import { Shape } from "../types/shapes.js";
 import { checkExecutionScope } from "./scopes.js";
 
 const BALLOT = is.vector(Shape.Unsigned, 4);
-const DATA = is.shaped(Shape.Components | Shape.ScalarOrVector);
 const ANY_FLOATS = is.shaped(Shape.AnyFloat | Shape.ScalarOrVector);
 
 /** Group (§3.3.21) and non-uniform (§3.3.24) instructions. */
@@ -27,11 +26,11 @@ function nonUniformRules(on: RegisterRule): void {
   };
   const reduction = (result: is.TypeRule, ...ops: Op[]): void =>
     scoped(ops, signature(result, undefined, undefined, is.SAME), checkClusters);
-  const movesByIndex = signature(DATA, undefined, is.SAME, is.UINT);
+  const movesByIndex = signature(is.DATA, undefined, is.SAME, is.UINT);
   scoped([Op.GroupNonUniformElect], signature(is.BOOL));
   scoped([Op.GroupNonUniformAll, Op.GroupNonUniformAny], signature(is.BOOL, undefined, is.BOOL));
-  scoped([Op.GroupNonUniformAllEqual], signature(is.BOOL, undefined, DATA));
-  scoped([Op.GroupNonUniformBroadcastFirst], signature(DATA, undefined, is.SAME));
+  scoped([Op.GroupNonUniformAllEqual], signature(is.BOOL, undefined, is.DATA));
+  scoped([Op.GroupNonUniformBroadcastFirst], signature(is.DATA, undefined, is.SAME));
   scoped(
     [Op.GroupNonUniformBroadcast, Op.GroupNonUniformQuadBroadcast, Op.GroupNonUniformQuadSwap],
     movesByIndex,
@@ -93,7 +92,7 @@ function checkClusters(v: Validation, inst: Inst): void {
 
 function uniformRules(on: RegisterRule): void {
   on([Op.GroupAll, Op.GroupAny], signature(is.BOOL, undefined, is.BOOL));
-  on(Op.GroupBroadcast, signature(DATA, undefined, is.SAME));
+  on(Op.GroupBroadcast, signature(is.DATA, undefined, is.SAME));
   on(
     [Op.GroupIAdd, Op.GroupUMin, Op.GroupSMin, Op.GroupUMax, Op.GroupSMax],
     signature(is.INTS, undefined, undefined, is.SAME),

@@ -49,8 +49,13 @@ function checkMember(v: Validation, struct: Inst, index: number): void {
     else if (!isBlockType(ir, struct))
       reject("is a runtime array, which in Vulkan needs a Block or BufferBlock struct", rule);
   }
-  const takesHandles = ir.features.has(Capability.BindlessTextureNV) || ir.features.has(Capability.DescriptorHeapEXT);
-  if (holds(v, member, Holds.Descriptor) && !takesHandles && !v.options.beforeHlslLegalization) {
-    reject("is or holds an opaque type, which in Vulkan a struct cannot", "None-04667");
+  if (ir.features.has(Capability.BindlessTextureNV) || v.options.beforeHlslLegalization) return;
+  const hasHeaps = ir.features.has(Capability.DescriptorHeapEXT);
+  const opaque = hasHeaps ? Holds.SampledImage : Holds.SampledImage | Holds.ImageOrSampler;
+  if (holds(v, ir.types.pointee(member) || member, opaque)) {
+    reject(
+      "is or holds an opaque type, which in Vulkan a struct cannot",
+      hasHeaps ? "DescriptorHeapEXT-11482" : "None-04667",
+    );
   }
 }

@@ -60,6 +60,8 @@ export enum Holds {
   Block = 1024,
   /** A vector whose length is an id. */
   SizedById = 2048,
+  ImageOrSampler = 4096,
+  SampledImage = 8192,
 }
 
 function ownContents(ir: Ir, type: Inst): number {
@@ -82,7 +84,9 @@ function ownContents(ir: Ir, type: Inst): number {
       return Holds.RuntimeArray;
     case Op.TypeImage:
     case Op.TypeSampler:
+      return Holds.Descriptor | Holds.ImageOrSampler;
     case Op.TypeSampledImage:
+      return Holds.Descriptor | Holds.SampledImage;
     case Op.TypeAccelerationStructureKHR:
     case Op.TypeTensorARM:
     case Op.TypeBufferEXT:
@@ -112,6 +116,15 @@ export function holds(v: Validation, type: Inst, mask: number): boolean {
   const scalar = ir.types.scalarOf(type);
   const held = ir.types.isScalar(scalar) ? ownContents(ir, type) | ownContents(ir, scalar) : contents(v).get(type);
   return (held & mask) !== 0;
+}
+
+export function isDescriptorType(ir: Ir, type: Inst): boolean {
+  return (ownContents(ir, type) & Holds.Descriptor) !== 0;
+}
+
+/** The return type of a function, then its parameter types; nothing for any other id. */
+export function functionTypeOf(ir: Ir, fn: Inst): Inst[] {
+  return ir.op(fn) === Op.Function ? ir.operands(ir.operand(fn, 1)) : [];
 }
 
 export function isArrayType(ir: Ir, type: Inst): boolean {

@@ -16,6 +16,8 @@ const FIXED: Readonly<Record<string, string>> = {
   true: "OpConstantTrue %bool",
   sampler: "OpTypeSampler",
   event: "OpTypeEvent",
+  deviceEvent: "OpTypeDeviceEvent",
+  queue: "OpTypeQueue",
   accel: "OpTypeAccelerationStructureKHR; OpCapability RayQueryKHR",
   rayQuery: "OpTypeRayQueryKHR",
   hitObjectNV: "OpTypeHitObjectNV",

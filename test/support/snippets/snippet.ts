@@ -37,7 +37,7 @@ const SECTIONS = {
   modes: /^OpExecutionMode/,
   annotations: /^Op(Group)?(Member)?Decorate|OpDecorationGroup/,
   locals: /= Op(Untyped)?Variable\w* \S+ Function/,
-  globals: /^(\S+ = )?Op(Type|Constant|SpecConstant|Undef|Variable|UntypedVariableKHR)/,
+  globals: /^(\S+ = )?Op(Type|Constant|SpecConstant|Undef|Variable |UntypedVariableKHR)/,
 };
 
 /**
@@ -59,7 +59,7 @@ export function snippetText(snippet: string, env: string): string {
   const lines = withDeclarations([
     "%action = OpTypeFunction %void",
     ...(NEEDED_MODES[stage] ?? []).map((mode) => `OpExecutionMode %main ${mode}`).filter(isKept),
-    ...directives("mode ").map((mode) => `OpExecutionMode %main ${mode}`),
+    ...directives("mode ").map((mode) => `OpExecutionMode${mode.includes("%") ? "Id" : ""} %main ${mode}`),
     ...directives("+").map((capability) => `OpCapability ${capability}`),
     ...written.filter((line) => /^(Op|%|functions$)/.test(line)),
   ]);

@@ -1,12 +1,18 @@
 import type { Case } from "./case.js";
 import { extensionCases, imageCases, memoryCases, synchronizationCases } from "./code-cases.js";
 import { decorationCases, interfaceCases, layoutCases, stageCases } from "./interface-cases.js";
+import { kernelCases } from "./kernel-cases.js";
+import { heapCases, vendorImageCases, vendorShaderCases } from "./vendor-cases.js";
 
 export const CASES: Readonly<Record<string, readonly Case[]>> = {
   memory: memoryCases,
   images: imageCases,
   synchronization: synchronizationCases,
   extensions: extensionCases,
+  vendorImages: vendorImageCases,
+  vendorShaders: vendorShaderCases,
+  heaps: heapCases,
+  kernels: kernelCases,
   stages: stageCases,
   decorations: decorationCases,
   layouts: layoutCases,

@@ -153,7 +153,39 @@ export const layoutCases: readonly Case[] = [
   ),
 ];
 
+const VERTEX_BLOCK = `%s = OpTypeStruct %float4; OpDecorate %s Block; OpMemberDecorate %s 0 BuiltIn Position
+  %v = OpVariable %ptr_Output_s Output`;
+
 export const interfaceCases: readonly Case[] = [
+  universal(`stage Vertex; ${VERTEX_BLOCK}`, ["", "%w = OpVariable %ptr_Output_s Output", "built-in/duplicate"]),
+  vulkan(
+    `stage Geometry; ${VERTEX_BLOCK}; %a = OpVariable %ptr_Input_array1_s Input; %b = OpVariable %ptr_Input_array1_s Input`,
+  ),
+  vulkan("%r = OpLoad %float %var_Function_float", [
+    "",
+    "OpDecorate %var_Function_float BuiltIn FragCoord",
+    "built-in/type",
+  ]),
+  universal(
+    "stage MeshNV; %r = OpLoad %block_float %var_Input_block_float",
+    ["MeshNV", "Vertex", "interface/offset"],
+    ["MeshNV", "Vertex; without Block", "interface/offset"],
+  ),
+  universal("stage MeshNV; %r = OpLoad %array3_float %var_Output_array3_float", ["MeshNV", "MeshEXT", "mesh/output"]),
+  universal("without LocalSize 2 2 1; mode LocalSizeId %spec_uint %uint_0 %uint_1", [
+    "%spec_uint",
+    "%uint_1",
+    "mode/workgroup-size",
+  ]),
+  withOptions(
+    { beforeHlslLegalization: true },
+    vulkan("%v = OpVariable %ptr_UniformConstant_sampler UniformConstant", ["", "%r = OpLoad %sampler %v", "06677"]),
+  ),
+  vulkan(
+    "%s = OpTypeStruct %accel",
+    ["%accel", "%ptr_UniformConstant_sampler", "04667"],
+    ["%accel", "%sampled_2D; +DescriptorHeapEXT", "11482"],
+  ),
   vulkan(
     "stage Fragment; OpDecorate %var_Input_float4 BuiltIn FragCoord; %r = OpLoad %float4 %var_Input_float4",
     ["Fragment", "Vertex", "FragCoord-04210"],

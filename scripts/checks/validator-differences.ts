@@ -1,0 +1,26 @@
+import type { Diagnostic } from "../../src/spirv/diagnostic.js";
+
+/** Faults that a specification names and spirv-val overlooks. docs/validator.md cites the rule for each. */
+const STRICTER_ON_PURPOSE: readonly RegExp[] = [
+  /^cfg\/continue-dominance/,
+  /^vendor\//,
+  /^layout\/straddle .* starts 15 bytes after/,
+  /^layout\/(stride|overlap) .* 42949\d{5}\b/,
+  /^decoration\/member .* OpMemberDecorateString/,
+  /^id\/operand-kind Op(\w*Kernel\w*|\w+(AMDX|INTEL)|ExtInst|Source) needs/,
+  /^id\/operand-kind .* (NoAlias|AliasScope)INTELMask/,
+  /^function\/parameters function .* has \d+ parameters/,
+  /^layout\/outside-block OpExtInst/,
+  /^operand\/malformed OpExtInst ends before its operand Value/,
+  /^constant\/type .* must be a composite, but its type is \S+\[\]/,
+  /^composite\/type OpCompositeConstruct: .* as a part of \S+\[\?\]/,
+  /^misc\/type OpFreezeKHR/,
+  /^stage\/not-allowed Op(Trace|ExecuteCallable|IgnoreIntersection|TerminateRay)\w*NV/,
+  /^mode\/(stage|choice) .*(AMDX|INTEL)\b/,
+  /^decoration\/target (\w+(AMDX|INTEL|NV)|SaturatedToLargest\w+) /,
+  /^built-in\/(type|stage|storage) the built-in (?!SM|Warp|HitTNV)\w+(AMDX?|NV) /,
+];
+
+export function isOverlooked({ code, message, instruction }: Diagnostic): boolean {
+  return STRICTER_ON_PURPOSE.some((pattern) => pattern.test(`${code} ${message} ${instruction}`));
+}

@@ -1,0 +1,37 @@
+import { type Case, edited } from "./case.js";
+
+export const graphCases: readonly Case[] = [
+  edited("graph/type", "graph", "ARM 2 %tensor", "ARM 3 %tensor"),
+  edited("graph/type", "graph", "%pair %pair\n", "%pair %uint\n"),
+  edited("graph/duplicate", "graph", "%tensor 8", "%tensor 7"),
+  edited("graph/duplicate", "graph", "%graph = ", 'OpGraphEntryPointARM %graph "main" %in %pair_in %out\n%graph = '),
+  edited("result/type", "graph", "%tensor 8", "%uint 8"),
+  edited("result/type", "graph", "OpGraphARM %signature", "OpGraphARM %tensor"),
+  edited("graph/entry-point", "graph", "%pair_in %out\n", "%pair_in\n"),
+  edited("graph/entry-point", "graph", "%in %pair_in %out", "%pair_in %in %out"),
+  edited("graph/entry-point", "graph", "OpGraphEntryPointARM", ";"),
+  edited("graph/order", "graph", "OpGraphEndARM", ""),
+  edited("graph/order", "graph", "OpCompositeExtract %tensor %both 1", "OpCopyObject %tensor %first"),
+  edited("graph/port", "graph", "InputARM %tensor %zero", "InputARM %tensor %two"),
+  edited("graph/port", "graph", "InputARM %tensor %zero", "InputARM %tensor %one %zero"),
+  edited("graph/port", "graph", "InputARM %tensor %zero", "InputARM %tensor %zero %zero"),
+  edited("graph/port", "graph", "%second %zero %one", "%second %zero %zero"),
+  edited("graph/port", "graph", "%second %zero %one", "%second %zero %two"),
+  edited("graph/port", "graph", "%second %zero %one", "%both %zero %one"),
+];
+
+const MODULE = "clspv-reflection";
+
+export const reflectionCases: readonly Case[] = [
+  edited("extended/version", MODULE, "Reflection.5", "Reflection.4"),
+  edited("extended/version", MODULE, "Reflection.5", "Reflection.99"),
+  edited("extended/operand", MODULE, "%main %name", "%main %argument"),
+  edited("extended/operand", MODULE, "%main %name", "%name %name"),
+  edited("extended/operand", MODULE, "GLCompute %main", "Vertex %main"),
+  edited("extended/operand", MODULE, "Constant %kernel", "Constant %info"),
+  edited("extended/operand", MODULE, "%four %info", "%four %kernel"),
+  edited("extended/operand", MODULE, "WorkDim %four", "WorkDim %signed"),
+  edited("extended/operand", MODULE, "%format %four %four", "%format %four %name"),
+  edited("extended/operand", MODULE, "DebugPrintf %format", "DebugPrintf %four"),
+  edited("extended/type", MODULE, "%info = OpExtInst %void", "%info = OpExtInst %uint"),
+];
