@@ -1,3 +1,5 @@
+import { Ir } from "../ir/ir.js";
+
 /** Below these amounts of input, loading `node:v8` costs more than tuning gains. */
 const LONG_RUN_BYTES = 100_000;
 const LONG_RUN_FILES = 4;
@@ -25,6 +27,7 @@ const NODE_20_FLAGS = [
 /** Tunes V8 for a run of seconds, in which its optimizing compiler takes about as long as the code that it compiles. */
 export async function tuneEngineFor({ bytes = 0, files = 1 }): Promise<void> {
   if (bytes < LONG_RUN_BYTES && files < LONG_RUN_FILES) return;
+  Ir.reserveResidence();
   const { setFlagsFromString } = await import("node:v8");
   for (const flag of process.versions.v8.startsWith("11.3.") ? [...FLAGS, ...NODE_20_FLAGS] : FLAGS)
     setFlagsFromString(flag);

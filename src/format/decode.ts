@@ -24,7 +24,12 @@ export function decode(bytes: Uint8Array, { keepsUndefinedIds = false }: DecodeO
   const { words, bigEndian } = bytesToWords(bytes);
   const ir = new Ir(words.length);
   ir.header = { version: words[1] >>> 0, generator: words[2], bound: words[3] >>> 0, schema: words[4], bigEndian };
-  new Decoder(ir, words).run(keepsUndefinedIds);
+  try {
+    new Decoder(ir, words).run(keepsUndefinedIds);
+  } catch (error) {
+    ir.dispose();
+    throw error;
+  }
   return ir;
 }
 
