@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import type { Pass } from "../passes/pass.js";
 import { fail } from "../spirv/diagnostic.js";
-import { tuneEngineFor } from "./engine.js";
+import { tuneEngineForBatch } from "./engine.js";
 import { type Outcome, outcomes } from "./file-optimizer.js";
 import { collectInputs, type InputFile, makeFolder, writeOutput } from "./files.js";
 import type { Host } from "./host.js";
@@ -22,7 +22,7 @@ export async function optimizeBatch(
 ): Promise<Status> {
   const inputs = planBatch(request, folder);
   const paths = inputs.map(({ path }) => path);
-  await tuneEngineFor({ files: paths.length });
+  const noteDone = await tuneEngineForBatch(paths);
   const writer = new BatchWriter(inputs, folder);
   const { jobs = 1 } = request.files;
   const next = new Int32Array(new SharedArrayBuffer(4));
@@ -33,6 +33,7 @@ export async function optimizeBatch(
   let lastWrite = Date.now();
   for (const outcome of outcomes(request, loaded, paths, () => Atomics.add(next, 0, 1))) {
     writer.add(outcome);
+    noteDone(outcome.index);
     if (Date.now() - lastWrite < WRITE_INTERVAL_MILLISECONDS) continue;
     await writer.flush();
     lastWrite = Date.now();

@@ -140,6 +140,15 @@ export function isFolder(path: string): boolean {
   }
 }
 
+/** 0 for what has no size, or cannot be read. */
+export function sizeOfFile(path: string): number {
+  try {
+    return statSync(path).size;
+  } catch {
+    return 0;
+  }
+}
+
 /** The named files, and every .spv and .spvasm file under the named folders, in order. `skip` is a folder to leave out. */
 export function collectInputs(paths: readonly string[], skip?: string): InputFile[] {
   const files: InputFile[] = [];

@@ -21,7 +21,7 @@ export function convertFile(
 ): Promise<Status> {
   return reportingErrors(async () => {
     const bytes = readInput(input);
-    await tuneEngineFor({ bytes: bytes.length });
+    await tuneEngineFor(bytes.length);
     const result = convert(bytes);
     const data = typeof result === "string" ? displayed(result, output, colour) : result;
     if (output === "-") writeOutput(output, data);

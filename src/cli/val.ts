@@ -3,7 +3,7 @@ import { type Mutable, type OptionRow, parseOptions, switchRow } from "../pipeli
 import { VALIDATOR_ROWS } from "../pipeline/settings.js";
 import { printable } from "../spirv/strings.js";
 import type { ValidateOptions } from "../validate/options.js";
-import { tuneEngineFor } from "./engine.js";
+import { tuneEngineForBatch } from "./engine.js";
 import { collectInputs, readInput, writeOutput } from "./files.js";
 import { INFO_ROWS, type InfoRequest, printInfo } from "./help.js";
 import { diagnosticsOf, printDiagnostics, type Status } from "./messages.js";
@@ -27,12 +27,14 @@ export async function validateCommand(args: readonly string[]): Promise<Status> 
   if (settings.info) return printInfo(settings, "spirv-ts-val", USAGE, [{ title: "Options", rows: ROWS }]);
   let status: Status = 0;
   const inputs = collectInputs(operands.length > 0 ? operands : [soleInput(operands)]);
-  await tuneEngineFor({ files: inputs.length });
-  for (const { path } of inputs) {
+  const paths = inputs.map(({ path }) => path);
+  const noteDone = await tuneEngineForBatch(paths);
+  for (const [index, path] of paths.entries()) {
     const result = validateFile(path, settings);
     if (settings.json) writeOutput("-", `${jsonLine({ file: path, ...result })}\n`);
     else printDiagnostics(result.diagnostics, path);
     if (!result.valid) status = 1;
+    noteDone(index);
   }
   return status;
 }

@@ -1,7 +1,7 @@
 import { type Container, type Inst, Section } from "../ir/handles.js";
 import type { Ir } from "../ir/ir.js";
 import { numberIds } from "../ir/numbering.js";
-import { HEADER_WORDS, moduleWords } from "../ir/traversal.js";
+import { HEADER_WORDS } from "../ir/traversal.js";
 import { fail } from "../spirv/diagnostic.js";
 import { Op } from "../spirv/enums.js";
 import { opName } from "../spirv/grammar.js";
@@ -15,8 +15,8 @@ export function encode(ir: Ir, maxIdBound?: number): Uint8Array {
 }
 
 export function encodeWords(ir: Ir, maxIdBound?: number): Int32Array {
-  const { ids, bound } = numberIds(ir, maxIdBound);
-  const words = new Int32Array(moduleWords(ir));
+  const { ids, bound, words: size } = numberIds(ir, maxIdBound);
+  const words = new Int32Array(size);
   words.set([MAGIC, ir.header.version, ir.header.generator, bound, ir.header.schema]);
   let at = HEADER_WORDS;
   for (let section = Section.Capabilities; section < Section.Hidden; section++) {

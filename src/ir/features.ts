@@ -3,10 +3,11 @@ import { enumerants } from "../spirv/grammar.js";
 import { encodeString } from "../spirv/strings.js";
 import { type Inst, NONE, Section } from "./handles.js";
 import type { Ir } from "./ir.js";
+import { SmallSet } from "./small-set.js";
 
 /** The capabilities, extensions, imports and memory model that a module declares. */
 export class Features {
-  private capabilities = new Set<Capability>();
+  private capabilities = new SmallSet();
   private capabilityStamp = -1;
   private extensions = new Set<string>();
   private extensionStamp = -1;
@@ -15,17 +16,7 @@ export class Features {
 
   /** Whether a capability is declared, or implied by one that is. */
   has(capability: Capability): boolean {
-    const { ir } = this;
-    if (this.capabilityStamp !== ir.stamp(Section.Capabilities)) {
-      this.capabilityStamp = ir.stamp(Section.Capabilities);
-      const declared = ir.children(Section.Capabilities);
-      this.capabilities = new Set(declared.map((inst) => ir.literal(inst, ir.operandCount(inst) - 1)));
-      for (const each of this.capabilities) {
-        for (const implied of enumerants(OperandKind.Capability).get(each)?.capabilities ?? []) {
-          this.capabilities.add(implied);
-        }
-      }
-    }
+    if (this.capabilityStamp !== this.ir.stamp(Section.Capabilities)) this.readCapabilities();
     return this.capabilities.has(capability);
   }
 
@@ -75,5 +66,17 @@ export class Features {
 
   forget(): void {
     this.capabilityStamp = this.extensionStamp = -1;
+  }
+
+  private readCapabilities(): void {
+    const { ir } = this;
+    this.capabilityStamp = ir.stamp(Section.Capabilities);
+    this.capabilities = new SmallSet();
+    const pending = ir.children(Section.Capabilities).map((inst) => ir.literal(inst, ir.operandCount(inst) - 1));
+    for (const capability of pending) {
+      if (this.capabilities.has(capability)) continue;
+      this.capabilities.add(capability);
+      pending.push(...(enumerants(OperandKind.Capability).get(capability)?.capabilities ?? []));
+    }
   }
 }

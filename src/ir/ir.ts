@@ -103,7 +103,7 @@ export class Ir extends Navigator {
     this.clock = source.clock;
     this.globalEditStamp = source.globalEditStamp;
     this.functionStates = source.functionStates.map((state) => ({ ...state, cache: [] }));
-    this.decorationKinds = new Set(source.decorationKinds);
+    this.decorationKinds = source.decorationKinds.copy();
     this.debugRecords.copyFrom(source.debugRecords);
     this.debugNone = source.debugNone;
     this.header = { ...source.header };

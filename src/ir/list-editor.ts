@@ -3,6 +3,7 @@ import { DebugRecords } from "./debug-records.js";
 import { type Block, type Container, type Fn, type Inst, NONE, PseudoOp, Role, Section, type Use } from "./handles.js";
 import { definesEdges, OperandEditor } from "./operand-editor.js";
 import { ERASED } from "./reader.js";
+import { SmallSet } from "./small-set.js";
 
 /** Placing, moving and erasing instructions, blocks and functions. Placing something that has a place moves it. */
 export class ListEditor extends OperandEditor {
@@ -10,7 +11,7 @@ export class ListEditor extends OperandEditor {
   /** What a debug mention refers to once its value is erased: a DebugInfoNone, while debug information is lifted. */
   debugNone: Inst = NONE;
   /** Every kind of decoration that the module has had, so that looking for an absent kind is free. */
-  protected decorationKinds = new Set<number>();
+  protected decorationKinds = new SmallSet();
 
   append<T extends Inst>(container: Container, inst: T): T {
     this.prepareFor(container, inst);
@@ -67,15 +68,12 @@ export class ListEditor extends OperandEditor {
    */
   erase(inst: Inst): void {
     if (this.parents[inst] === ERASED) return;
-    while (this.lasts[inst]) this.erase(this.last(inst));
+    if (this.lasts[inst] !== NONE) this.eraseContents(inst);
     const parent = this.parents[inst];
     if (parent === Section.Annotations) this.touchTarget(inst);
     else if (this.locations[inst] !== NONE) this.keepPlaceOf(inst);
     this.detach(inst);
-    this.parents[inst] = ERASED;
-    this.unlinkOperands(inst);
-    this.countResultOf(this.typeOf(inst), -1);
-    while (this.weakHeads[inst]) this.dropWeakUse(this.firstWeakUse(inst), inst);
+    this.discard(inst);
     if (!this.debugRecords.isEmpty) for (const record of this.debugRecords.take(inst)) this.erase(record);
     if (this.ops[inst] === Op.Function) this.stateOf(inst as Fn).cache.length = 0;
   }
@@ -126,6 +124,30 @@ export class ListEditor extends OperandEditor {
     if (this.op(block) !== Op.Label || op === Op.Variable || op === Op.Phi || op === PseudoOp.Statement) return;
     const isShared = this.locationOf(this.prev(inst)) === location || this.locationOf(this.next(inst)) === location;
     if (!isShared) this.addStatement(this.prev(inst) || block, location);
+  }
+
+  private eraseContents(container: Inst): void {
+    const isPlainBlock = this.ops[container] === Op.Label && this.debugRecords.isEmpty;
+    if (!isPlainBlock) {
+      while (this.lasts[container]) this.erase(this.last(container));
+      return;
+    }
+    // The list goes as a whole, so its links need no mending on the way.
+    this.touch(container);
+    this.touchEdges(container as Block);
+    for (let inst = this.last(container); inst; inst = this.prev(inst)) {
+      this.stamps[inst] = this.clock;
+      this.nexts[inst] = NONE;
+      this.discard(inst);
+    }
+    this.firsts[container] = this.lasts[container] = NONE;
+  }
+
+  private discard(inst: Inst): void {
+    this.parents[inst] = ERASED;
+    this.unlinkOperands(inst);
+    this.countResultOf(this.typeOf(inst), -1);
+    while (this.weakHeads[inst]) this.dropWeakUse(this.firstWeakUse(inst), inst);
   }
 
   private unlist(inst: Inst): void {

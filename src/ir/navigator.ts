@@ -2,12 +2,17 @@ import { Op } from "../spirv/enums.js";
 import { isMerge } from "../spirv/opcodes.js";
 import { type Block, type Fn, type Inst, NONE, Section } from "./handles.js";
 import { Loader } from "./loader.js";
+import { ERASED } from "./reader.js";
 
 /** Finding one's way among functions, blocks, branches and phis. */
 export class Navigator extends Loader {
   /** Every function, declarations included. */
   functions(): Fn[] {
-    return this.children(Section.Functions).filter((inst): inst is Fn => this.op(inst) === Op.Function);
+    const result: Fn[] = [];
+    for (let inst = this.first(Section.Functions); inst; inst = this.next(inst)) {
+      if (this.op(inst) === Op.Function) result.push(inst as Fn);
+    }
+    return result;
   }
 
   /** The functions that a pass may edit. */
@@ -158,7 +163,7 @@ export class Navigator extends Loader {
 
   private blockFrom(start: Inst): Block {
     let inst = start;
-    while (inst && (this.ops[inst] !== Op.Label || this.isErased(inst))) inst = this.next(inst);
+    while (inst && (this.ops[inst] !== Op.Label || this.parents[inst] === ERASED)) inst = this.nexts[inst] as Inst;
     return inst as Block;
   }
 }

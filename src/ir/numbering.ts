@@ -3,12 +3,14 @@ import { UNIVERSAL_LIMITS } from "../spirv/limits.js";
 import { hasResult } from "../spirv/opcodes.js";
 import { type Container, type Inst, PseudoOp, Section } from "./handles.js";
 import type { Ir } from "./ir.js";
-import { forEachInModule } from "./traversal.js";
+import { forEachInModule, HEADER_WORDS, wordCount } from "./traversal.js";
 
 /** The id of every result, indexed by handle, and the bound for the header. */
 export interface Numbering {
   readonly ids: Uint32Array;
   readonly bound: number;
+  /** The size of the encoded module, which the same walk finds. */
+  readonly words: number;
 }
 
 /**
@@ -17,9 +19,9 @@ export interface Numbering {
  */
 export function numberIds(ir: Ir, maxBound: number = UNIVERSAL_LIMITS.idBound): Numbering {
   const ids = new Uint32Array(ir.handleBound);
-  let bound = ir.header.bound;
-  for (let section = Section.Capabilities; section < Section.Hidden; section++)
-    bound = numberList(ir, section, ids, bound);
+  const counts = { bound: ir.header.bound, words: HEADER_WORDS };
+  for (let section = Section.Capabilities; section < Section.Hidden; section++) numberList(ir, section, ids, counts);
+  let { bound } = counts;
   for (const inst of ir.children(Section.Hidden))
     if (ir.op(inst) === PseudoOp.Placeholder) ids[inst] = ir.inputId(inst);
   if (bound > maxBound && !ir.hasUnknownWords) {
@@ -34,16 +36,15 @@ export function numberIds(ir: Ir, maxBound: number = UNIVERSAL_LIMITS.idBound): 
       `the module needs an id bound of ${bound}, but the limit is ${maxBound} (see --max-id-bound)`,
     );
   }
-  return { ids, bound };
+  return { ids, bound, words: counts.words };
 }
 
-function numberList(ir: Ir, container: Container, ids: Uint32Array, firstFree: number): number {
-  let bound = firstFree;
+function numberList(ir: Ir, container: Container, ids: Uint32Array, counts: { bound: number; words: number }): void {
   for (let inst = ir.first(container); inst; inst = ir.next(inst)) {
-    if (hasResult(ir.op(inst))) ids[inst] = ir.inputId(inst) || bound++;
-    if (ir.first(inst)) bound = numberList(ir, inst, ids, bound);
+    if (hasResult(ir.op(inst))) ids[inst] = ir.inputId(inst) || counts.bound++;
+    counts.words += wordCount(ir, inst);
+    if (ir.first(inst)) numberList(ir, inst, ids, counts);
   }
-  return bound;
 }
 
 /** Names instructions in messages, by the id that encoding would give them and their OpName. */

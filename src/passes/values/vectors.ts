@@ -34,12 +34,14 @@ export class VectorRebuilder {
     lanes.trace(root, true);
     const existing = this.asConstant() || this.wholeVectorAt(0, lanes.count);
     if (existing) return existing;
-    if (!this.hasMovingOperand() && ir.op(root) !== Op.VectorShuffle) return NONE;
+    const isTree = this.hasMovingOperand();
+    if (!isTree && ir.op(root) !== Op.VectorShuffle) return NONE;
 
     const budget = privateCost(ir, root);
     const deepCost = this.cheapestCost();
     // At equal cost a shuffle still skips a shared one, which dies once all its users have.
     const bypasses = deepCost === budget && ir.op(root) === Op.VectorShuffle && this.bypassesOperands();
+    if (!isTree) return deepCost < budget || bypasses ? this.build(deepCost) : NONE;
     lanes.trace(root, false);
     const shared = this.wholeVectorAt(0, lanes.count);
     if (shared) return shared;
@@ -69,7 +71,8 @@ export class VectorRebuilder {
   }
 
   private cheapestCost(): number {
-    return Math.min(this.insertCost(), this.shuffleCost(), this.constructCost());
+    const cost = Math.min(this.insertCost(), this.shuffleCost());
+    return Math.min(cost, this.constructCost(cost));
   }
 
   private build(cost: number): Outcome {
@@ -179,15 +182,19 @@ export class VectorRebuilder {
     return !this.lanes.sources[lane] || this.lanes.indices[lane] === SCALAR || this.lanes.isConstant(lane);
   }
 
-  private constructCost(): number {
+  /** It stops counting at `limit`. */
+  private constructCost(limit: number): number {
     let cost = BASE_COST;
-    for (let start = 0, end = 0; start < this.lanes.count; start = end) {
+    for (let start = 0, end = 0; start < this.lanes.count && cost < limit; start = end) {
       end = this.pieceEnd(start);
       cost++;
       if (this.isAtHand(start)) continue;
       if (end - start === 1) cost += BASE_COST + 2;
-      // A piece of a new length may need a new type as well.
-      else if (!this.wholeVectorAt(start, end)) cost += BASE_COST + 2 + (end - start) + this.typeCost(end - start);
+      else if (!this.wholeVectorAt(start, end)) {
+        cost += BASE_COST + 2 + (end - start);
+        // A piece of a new length may need a new type as well.
+        if (cost < limit) cost += this.typeCost(end - start);
+      }
     }
     return cost;
   }

@@ -40,27 +40,50 @@ export function variantsOf(rule: Rule): Variant[] {
   return (orders(rule.from) as Application[]).map((from) => ({ rule, from, price: priceOf(rule) }));
 }
 
+/** The variants with one head. Operands whose heads none of them tells apart are of one kind. */
+interface HeadVariants {
+  readonly all: readonly Variant[];
+  /** The kind of each head: 0 for any other value, 1 for any other constant. */
+  readonly kinds: Uint8Array;
+  readonly kindCount: number;
+  /** By the kinds of the first two operands, and whether they are the same value. */
+  readonly selections: (readonly Variant[] | undefined)[];
+}
+
 let rules: Rule[] | undefined;
-const byHead = new Map<Head, Variant[]>();
-const byHeads = new Map<number, Variant[]>();
+const byHead = new Array<HeadVariants | undefined>(HEAD_BOUND).fill(undefined);
 
 /**
  * The variants that can match an instruction, going by its head and those of its first two operands, and by whether
  * those are the same value. Most instructions have none, and cost this one look-up.
  */
 export function variantsFor(head: Head, first: Head, second: Head, areTwins: boolean): readonly Variant[] {
-  const key = ((head * HEAD_BOUND + first) * HEAD_BOUND + second) * 2 + (areTwins ? 1 : 0);
-  return byHeads.get(key) ?? selectVariants(key, head, first, second, areTwins);
+  const ofHead = byHead[head] ?? collectVariants(head);
+  const index = (ofHead.kinds[first] * ofHead.kindCount + ofHead.kinds[second]) * 2 + (areTwins ? 1 : 0);
+  return ofHead.selections[index] ?? selectVariants(ofHead, index, first, second, areTwins);
 }
 
-function selectVariants(key: number, head: Head, first: Head, second: Head, areTwins: boolean): Variant[] {
+function collectVariants(head: Head): HeadVariants {
   rules ??= allRules();
-  const all = byHead.get(head) ?? rules.filter((rule) => rule.from.head === head).flatMap(variantsOf);
-  const variants = all.filter(({ from: { operands } }) => {
+  const all = rules.filter((rule) => rule.from.head === head).flatMap(variantsOf);
+  const kinds = new Uint8Array(HEAD_BOUND).fill(1, CONSTANT_HEAD);
+  let kindCount = 2;
+  const named = all.flatMap(({ from }) => from.operands.slice(0, 2).flatMap(headNamedBy));
+  for (const operandHead of new Set(named)) kinds[operandHead] = kindCount++;
+  const selections = new Array<Variant[] | undefined>(2 * kindCount * kindCount).fill(undefined);
+  byHead[head] = { all, kinds, kindCount, selections };
+  return byHead[head];
+}
+
+function headNamedBy(term: Term): Head[] {
+  return typeof term === "number" ? [headOfNumber(term)] : isApplication(term) ? [term.head] : [];
+}
+
+function selectVariants(ofHead: HeadVariants, index: number, first: Head, second: Head, areTwins: boolean): Variant[] {
+  const variants = ofHead.all.filter(({ from: { operands } }) => {
     return admits(operands[0], first) && admits(operands[1], second) && (areTwins || operands[0] !== operands[1]);
   });
-  byHead.set(head, all);
-  byHeads.set(key, variants);
+  ofHead.selections[index] = variants;
   return variants;
 }
 
