@@ -1,5 +1,6 @@
 import { type Inst, Section } from "../../ir/handles.js";
 import { isMemberDecoration } from "../../ir/list-editor.js";
+import { forEachInModule } from "../../ir/traversal.js";
 import { Decoration, Op } from "../../spirv/enums.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { perRun } from "../environment/run.js";
@@ -21,6 +22,7 @@ const NEVER_ON_MEMBERS: ReadonlySet<Decoration> = new Set([
   Decoration.Block,
   Decoration.BufferBlock,
   Decoration.ArrayStride,
+  Decoration.ArrayStrideIdEXT,
   Decoration.GLSLShared,
   Decoration.GLSLPacked,
   Decoration.CPacked,
@@ -67,6 +69,8 @@ const CHECKED_THROUGH_GROUPS: ReadonlySet<Decoration> = new Set([
 const EXCLUDES: ReadonlyMap<Decoration, Decoration> = new Map([
   [Decoration.RowMajor, Decoration.ColMajor],
   [Decoration.BufferBlock, Decoration.Block],
+  [Decoration.OffsetIdEXT, Decoration.Offset],
+  [Decoration.ArrayStrideIdEXT, Decoration.ArrayStride],
   [Decoration.Restrict, Decoration.Aliased],
   [Decoration.RestrictPointer, Decoration.AliasedPointer],
 ]);
@@ -82,11 +86,10 @@ export const annotationRules: RuleFamily = {
       else if (op !== Op.DecorateString) {
         const target = ir.operand(inst, 0);
         checkForm(v, inst);
-        if (op === Op.DecorateId || op === Op.MemberDecorateIdEXT) checkParameterOrder(v, inst);
         if (!isMemberDecoration(op)) {
           if (ir.op(target) !== Op.DecorationGroup && fitsTarget(v, inst, target)) checkDecorationUse(v, inst, target);
           checkCompany(v, inst, target);
-        } else if (checkMemberExists(v, inst, target, ir.literal(inst, 1))) {
+        } else if (checkMemberExists(v, inst, target, ir.literal(inst, 1)) && op !== Op.MemberDecorateString) {
           checkMemberTarget(v, inst, target, ir.literal(inst, 1));
           checkMemberCompany(v, inst, target, ir.literal(inst, 1));
         }
@@ -115,7 +118,7 @@ function checkForm(v: Validation, inst: Inst): void {
     ir.op(ir.operand(inst, 0)) !== Op.DecorationGroup
   ) {
     v.fault(inst, "decoration/target", `${decorationName(kind)} can only decorate a struct member`);
-  }
+  } else if (takesIds && op !== Op.MemberDecorate) checkParameterOrder(v, inst);
 }
 
 function checkMemberExists(v: Validation, inst: Inst, struct: Inst, member: number): boolean {
@@ -166,14 +169,20 @@ function checkMemberCompany(v: Validation, inst: Inst, struct: Inst, member: num
   }
 }
 
-const globalPositions = perRun(({ ir }) => new Map(ir.children(Section.Globals).map((inst, index) => [inst, index])));
+const layoutPositions = perRun(({ ir }) => {
+  const positions = new Map<Inst, number>();
+  forEachInModule(ir, (inst) => positions.set(inst, positions.size));
+  return positions;
+});
 
 /** The ids in OpDecorateId must be defined before its target. */
 function checkParameterOrder(v: Validation, inst: Inst): void {
-  const positions = globalPositions(v);
-  const target = v.ir.operand(inst, 0);
-  const late = v.ir
-    .operands(inst, v.ir.decorations.parameterIndex(inst))
+  const { ir } = v;
+  const target = ir.operand(inst, 0);
+  if (!ir.isGlobal(target)) return;
+  const positions = layoutPositions(v);
+  const late = ir
+    .operands(inst, ir.decorations.parameterIndex(inst))
     .find((id) => (positions.get(id) ?? -1) >= (positions.get(target) ?? Infinity));
   if (late) v.fault(inst, "decoration/order", `the parameter ${v.name(late)} must be defined before ${v.name(target)}`);
 }

@@ -19,7 +19,8 @@ export const resourceRules: RuleFamily = {
       checkBlock(v, variable);
       checkBinding(v, variable);
       const isShared = ir.literal(variable, 0) === StorageClass.Workgroup && ir.op(variable) === Op.Variable;
-      if (isShared && !isBlockType(ir, dataTypeOf(ir, variable))) checkHasNoLayout(v, ir.typeOf(variable));
+      if (isShared && !ir.decorations.has(dataTypeOf(ir, variable), Decoration.Block))
+        checkHasNoLayout(v, ir.typeOf(variable));
     }
     checkPushConstantUses(v);
     for (let type = ir.first(Section.Globals); type; type = ir.next(type)) {

@@ -76,7 +76,12 @@ const ROUNDED_STORAGE = [
 /** §2.16.2: in a shader, a rounding mode belongs to a conversion whose result is only stored as 16 bits. */
 export function checkRoundingMode(v: Validation, decoration: Inst, subject: Inst): void {
   const { ir } = v;
-  if (!ir.features.isStructured) return;
+  if (!ir.features.isStructured) {
+    const op = ir.op(subject);
+    if (op === Op.FConvert || (op >= Op.ConvertFToU && op <= Op.ConvertUToF)) return;
+    v.fault(decoration, "decoration/target", "FPRoundingMode must decorate a conversion to or from floats");
+    return;
+  }
   if (ir.op(subject) !== Op.FConvert) {
     v.fault(decoration, "decoration/target", "in a shader, FPRoundingMode can only decorate OpFConvert");
     return;

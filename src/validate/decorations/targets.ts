@@ -25,6 +25,7 @@ function opcodes(text: string, ...ops: Op[]): Target {
 
 const STRUCT = opcodes("a struct type", Op.TypeStruct);
 const VARIABLE = target("a variable", (ir, inst) => isVariable(ir.op(inst)));
+const TYPED_VARIABLE = opcodes("an OpVariable", Op.Variable);
 const MEMORY_OBJECT = target("a variable or a pointer parameter", (ir, inst) => {
   const op = ir.op(inst);
   const declares =
@@ -81,13 +82,14 @@ function targetOf(kind: Decoration): Target | undefined {
       return MEMORY_OBJECT;
     case Decoration.Invariant:
     case Decoration.Constant:
-    case Decoration.Location:
     case Decoration.Index:
     case Decoration.Binding:
     case Decoration.DescriptorSet:
     case Decoration.InputAttachmentIndex:
     case Decoration.HostAccessINTEL:
       return VARIABLE;
+    case Decoration.Location:
+      return TYPED_VARIABLE;
     case Decoration.ArrayStrideIdEXT:
       return target("an array type", isArrayType);
     case Decoration.NodeMaxPayloadsAMDX:

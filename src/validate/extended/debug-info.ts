@@ -31,9 +31,13 @@ export function checkDebugInfo(operation: Operation, imported: ExtImport): void 
     if (operation.operand(1) !== ir.functionOf(inst))
       operation.fault(CODE, "Definition must be the function that holds it");
   }
-  if (entry.operands[operation.operandCount]?.quantifier === "") {
-    operation.fault(CODE, `its operand ${entry.operands[operation.operandCount].name} is missing`);
-  } else if (checkOperands(operation, entry)) checkNumbers(operation, entry);
+  if (hasRequiredOperands(operation, CODE) && checkOperands(operation, entry)) checkNumbers(operation, entry);
+}
+
+/** The decoder takes any number of ids for a non-semantic instruction. */
+export function hasRequiredOperands(operation: Operation, code: string): boolean {
+  const next = operation.entry?.operands[operation.operandCount];
+  return next?.quantifier !== "" || operation.fault(code, `its operand ${next.name} is missing`);
 }
 
 function checkOperands(operation: Operation, entry: GrammarEntry): boolean {

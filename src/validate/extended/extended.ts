@@ -7,7 +7,7 @@ import { checkCapabilities } from "../features/availability.js";
 import { Operation, type OperationTable } from "../operations/signatures.js";
 import { RESULT } from "../operations/type-rules.js";
 import { vendorSetTable } from "../operations/vendor-operations.js";
-import { checkDebugInfo } from "./debug-info.js";
+import { checkDebugInfo, hasRequiredOperands } from "./debug-info.js";
 import { glslTable } from "./glsl.js";
 import { openClTable } from "./opencl.js";
 import { checkReflection } from "./reflection.js";
@@ -39,8 +39,9 @@ function checkExtended(v: Validation, inst: Inst): void {
     v.fault(inst, "layout/outside-function", `an instruction of ${printable(imported.name)} must be inside a function`);
   } else if (entry && !imported.isNonSemantic) {
     tableOf(imported).rules.get(number)?.(operation);
-  } else if (entry && /^NonSemantic\.(Clspv|DebugPrintf)/.test(imported.name)) {
+  } else if (/^NonSemantic\.(Clspv|DebugPrintf)/.test(imported.name)) {
     if (!ir.types.isVoid(operation.result)) operation.reject("extended/type", RESULT, "void");
+    if (!entry || !hasRequiredOperands(operation, "extended/operand")) return;
     if (imported.name.includes("Clspv")) checkReflection(operation, imported.name);
     else if (ir.op(operation.operand(0)) !== Op.String) {
       operation.fault("extended/operand", `${operation.operandText(0)} must be an OpString`);

@@ -43,6 +43,10 @@ export const SHARED_POINTER = is.pointerInto(
 /** SPV_KHR_cooperative_matrix, SPV_NV_cooperative_matrix and SPV_NV_cooperative_matrix2. */
 export const cooperativeMatrixRules: RuleFamily = {
   instructions(on) {
+    on(Op.Capability, (v, inst) => {
+      if (v.ir.literal(inst, 0) !== Capability.CooperativeMatrixKHR || !v.ir.features.isStructured) return;
+      requireCapability(v, inst, "a shader with CooperativeMatrixKHR", Capability.VulkanMemoryModel);
+    });
     const size = is.constant(is.INT);
     on(
       [Op.TypeCooperativeMatrixKHR, Op.TypeCooperativeMatrixNV],

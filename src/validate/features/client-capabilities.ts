@@ -68,6 +68,8 @@ function checkCapability(v: Validation, inst: Inst): void {
   const { api, name: envName } = v.env;
   const entry = enumerants(OperandKind.Capability).get(v.ir.literal(inst, 0));
   if (!entry || (api !== "vulkan" && api !== "opencl") || isCore(v, entry.name)) return;
+  // spirv-val takes any capability for this one target.
+  if (envName === "vulkan1.1spv1.4") return;
   // A missing extension that the module's version also needs has been reported already.
   if (entry.extensions.some((name) => v.ir.features.hasExtension(name)) || !v.isFirst(entry)) return;
   const unless = entry.extensions.length > 0 ? ` without the extension ${entry.extensions.join(" or ")}` : "";

@@ -3,7 +3,6 @@ import { AddressingModel, Capability, MemoryModel, Op } from "../../spirv/enums.
 import { printable } from "../../spirv/strings.js";
 import { Version, versionText } from "../../spirv/version.js";
 import type { RuleFamily, Validation } from "../context.js";
-import { requireCapability } from "./availability.js";
 
 /** The extensions whose specifications ask for a later SPIR-V than 1.0. */
 const EXTENSION_VERSIONS: Readonly<Record<string, Version>> = {
@@ -87,9 +86,6 @@ function checkMemoryModel(v: Validation, inst: Inst): void {
   if (model !== MemoryModel.Vulkan && v.ir.features.has(Capability.VulkanMemoryModel)) {
     const message = `the VulkanMemoryModel capability needs the Vulkan memory model, not ${MemoryModel[model]}`;
     v.fault(inst, "module/memory-model", message);
-  }
-  if (v.ir.features.has(Capability.CooperativeMatrixKHR) && v.ir.features.has(Capability.Shader)) {
-    requireCapability(v, inst, "a shader with CooperativeMatrixKHR", Capability.VulkanMemoryModel);
   }
   if (v.isVulkan && isPhysical) {
     const message = `Vulkan needs Logical or PhysicalStorageBuffer64 addressing, not ${AddressingModel[addressing]}`;

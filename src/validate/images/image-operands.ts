@@ -93,7 +93,8 @@ export function checkImageOperands(v: Validation, inst: Inst, index: number, ima
       }
     }
   }
-  if (mask & (Mask.SignExtend | Mask.ZeroExtend)) checkExtension(v, inst, mask, image);
+  if (mask & (Mask.SignExtend | Mask.ZeroExtend)) checkExtension(v, inst, mask);
+  if (v.isVulkan && image.format >= ImageFormat.Rgba32i) checkSignedness(v, inst, mask, image);
   const allowsOffset = v.options.allowOffsetTextureOperand || v.options.beforeHlslLegalization;
   if (v.isVulkan && mask & Mask.Offset && access !== Access.Gather && !allowsOffset) {
     const message =
@@ -102,22 +103,22 @@ export function checkImageOperands(v: Validation, inst: Inst, index: number, ima
   }
 }
 
-function checkExtension(v: Validation, inst: Inst, mask: number, { format }: Image): void {
+function checkExtension(v: Validation, inst: Inst, mask: number): void {
   const { types } = v.ir;
   const result = v.ir.typeOf(inst);
   const isNumeric = types.width(result) > 0;
-  const isSignedFormat = (format >= ImageFormat.Rgba32i && format <= ImageFormat.R8i) || format === ImageFormat.R64i;
-  const isUnsignedFormat = format >= ImageFormat.Rgba32ui && format <= ImageFormat.R64ui;
   if (isNumeric && (!types.isInt(types.scalarOf(result)) || (mask & Mask.ZeroExtend && types.isSigned(result)))) {
     v.fault(inst, "image/operands", "SignExtend needs an integer result, and ZeroExtend an unsigned one");
-  } else if (v.isVulkan && (mask & Mask.SignExtend ? isUnsignedFormat : isSignedFormat)) {
-    v.fault(
-      inst,
-      "image/operands",
-      "the extension does not match the signedness of the format",
-      standalone(v, "Image-04965"),
-    );
   }
+}
+
+/** An access has the signedness of its SignExtend or ZeroExtend operand, or else that of the sampled type. */
+function checkSignedness(v: Validation, inst: Inst, mask: number, { format, sampledType }: Image): void {
+  const isSignedFormat = format <= ImageFormat.R8i || format === ImageFormat.R64i;
+  const isSigned = mask & Mask.SignExtend || (!(mask & Mask.ZeroExtend) && v.ir.types.isSigned(sampledType));
+  if (Boolean(isSigned) === isSignedFormat) return;
+  const message = `the access is ${isSigned ? "signed" : "unsigned"}, but the format ${ImageFormat[format]} is not`;
+  v.fault(inst, "image/operands", message, standalone(v, "Image-04965"));
 }
 
 function combinationProblem(v: Validation, mask: number, image: Image, access: Access): string | undefined {

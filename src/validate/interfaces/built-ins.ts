@@ -37,7 +37,9 @@ export const builtInRules: RuleFamily = {
     for (const [variable, builtIns] of held) {
       if (builtIns.length === 0) continue;
       const { ir } = v;
-      if (ir.decorations.has(variable, Decoration.Location) || ir.decorations.has(variable, Decoration.Component)) {
+      const isPlaced =
+        ir.decorations.has(variable, Decoration.Location) || ir.decorations.has(variable, Decoration.Component);
+      if (isPlaced && !isInArrayOfBlocks(v, builtIns[0])) {
         const message = `the built-in ${v.name(variable)} cannot have a Location or Component`;
         v.fault(variable, "built-in/location", message, standalone(v, "Location-04915"));
       }
@@ -116,15 +118,20 @@ function checkWorkgroupSize(v: Validation, constant: Inst): void {
   for (const entry of entriesUsing(v, constant)) checkStage(v, constant, BuiltIn.WorkgroupSize, entry);
 }
 
+/** spirv-val leaves such built-ins, which have an element for each vertex, out of some rules. */
+function isInArrayOfBlocks({ ir }: Validation, { block, variable }: HeldBuiltIn): boolean {
+  return block !== NONE && block !== dataTypeOf(ir, variable);
+}
+
 function checkInterface(v: Validation, entry: Entry, held: ReadonlyMap<Inst, readonly HeldBuiltIn[]>): void {
   const { ir } = v;
   const seen = new Set<number>();
   const blocks = new Set<StorageClass>();
   for (const variable of entry.interface) {
     const builtIns = held.get(variable) ?? [];
-    const block = builtIns[0]?.block;
-    // Like spirv-val, this leaves out the arrays of blocks, with an element for each vertex.
-    if (builtIns.length === 0 || (block && block !== dataTypeOf(ir, variable))) continue;
+    if (builtIns.length === 0 || isInArrayOfBlocks(v, builtIns[0])) continue;
+    const type = dataTypeOf(ir, variable);
+    const block = ir.op(type) === Op.TypeStruct && membersOf(v, type).any(Decoration.BuiltIn) ? type : NONE;
     if (block && !ir.decorations.has(block, Decoration.Block)) {
       v.fault(block, "built-in/block", `${v.name(block)} holds built-ins, so it must be decorated Block`);
     }

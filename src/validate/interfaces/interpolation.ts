@@ -28,7 +28,7 @@ function checkOffsets(v: Validation, entry: Entry, variable: Inst): void {
   const type = dataTypeOf(ir, variable);
   // SPV_NV_mesh_shader lays out task memory with offsets.
   if (ir.op(type) !== Op.TypeStruct || ir.features.has(Capability.MeshShadingNV)) return;
-  if (!membersOf(v, type).any(Decoration.Offset)) return;
+  if (!membersOf(v, type).any(Decoration.Offset) && !ir.decorations.has(type, Decoration.Offset)) return;
   const isOutput = ir.literal(variable, 0) === StorageClass.Output;
   if (isOutput && ir.features.has(Capability.TransformFeedback)) return;
   const message = `${v.name(variable)} of ${entryName(v, entry)} is no transform feedback output, so its members cannot have an Offset`;

@@ -6,6 +6,7 @@ import { isAccessChain, isVariable } from "../../spirv/opcodes.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { operandType, storageName } from "../environment/run.js";
 import { expectOperand, expectResult } from "../operations/expect.js";
+import { span } from "../operations/signatures.js";
 import * as is from "../operations/type-rules.js";
 import { Holds, holds, isArrayType, isBlockType } from "../types/type-facts.js";
 
@@ -26,6 +27,8 @@ const NO_LOGICAL_POINTER_OPS = [
   ...[Op.SubgroupShuffleINTEL, Op.SubgroupShuffleDownINTEL, Op.SubgroupShuffleUpINTEL, Op.SubgroupShuffleXorINTEL],
   ...[Op.SubgroupBlockReadINTEL, Op.SubgroupBlockWriteINTEL, Op.SubgroupBlockPrefetchINTEL, Op.UntypedPrefetchKHR],
   ...[Op.VariableLengthArrayINTEL, Op.UntypedVariableLengthArrayINTEL, Op.SaveMemoryINTEL, Op.RestoreMemoryINTEL],
+  ...span(Op.Subgroup2DBlockLoadINTEL, Op.Subgroup2DBlockStoreINTEL),
+  ...[Op.UntypedGroupAsyncCopyKHR, Op.PtrCastToCrossWorkgroupALTERA, Op.CrossWorkgroupCastToPtrALTERA],
   ...[Op.ConditionalCopyObjectINTEL, Op.TraceNV, Op.ExecuteCallableNV, Op.Bitcast],
 ];
 
@@ -36,11 +39,18 @@ const NEVER_POINTER_OPS = [
   Op.InBoundsPtrAccessChain,
   Op.UntypedInBoundsPtrAccessChainKHR,
   Op.CopyLogical,
+  ...span(Op.SpecConstantTargetINTEL, Op.SpecConstantCapabilitiesINTEL),
   ...NO_LOGICAL_POINTER_OPS,
 ];
 
 /** Instructions that can take a value of any type, but never a logical pointer. */
-const NEVER_TAKE_POINTER_OPS = [Op.CompositeConstruct, Op.CompositeInsert, Op.ConvertPtrToU, ...NO_LOGICAL_POINTER_OPS];
+const NEVER_TAKE_POINTER_OPS = [
+  Op.CompositeConstruct,
+  Op.CompositeInsert,
+  Op.ConvertPtrToU,
+  Op.GenericPtrMemSemantics,
+  ...NO_LOGICAL_POINTER_OPS,
+];
 
 /** The limits on logical pointers, and what variable pointers lift of them (§2.16.1). */
 export const logicalPointerRules: RuleFamily = {

@@ -120,11 +120,6 @@ function checkOperands(v: Validation, inst: Inst): void {
   const takesIds = ir.operandCount(inst) > 2 && ir.isIdOperand(inst, 2);
   if (takesIds !== (ir.op(inst) === Op.ExecutionModeId)) {
     v.fault(inst, "mode/form", `${modeName(mode)} must be declared with OpExecutionMode${takesIds ? "Id" : ""}`);
-  } else if (
-    mode === Mode.TileShadingRateQCOM &&
-    (hasSeveralBits(ir.literal(inst, 2)) || hasSeveralBits(ir.literal(inst, 3)))
-  ) {
-    v.fault(inst, "mode/operand", "the x and y rates of TileShadingRateQCOM must be powers of two");
   } else if (takesIds && mode !== Mode.FPFastMathDefault) {
     const variable = ir.operands(inst, 2).find((operand) => !ir.constants.isAny(operand));
     if (variable) v.fault(inst, "mode/operand", `${modeName(mode)} takes constants; ${v.name(variable)} is not one`);
@@ -136,6 +131,9 @@ function checkOperands(v: Validation, inst: Inst): void {
   } else if (mode === Mode.LocalSizeId && v.env.apiVersion < Version.V1_3 && !v.options.allowLocalSizeId) {
     const message = "LocalSizeId needs Vulkan 1.3, or maintenance4 (--allow-localsizeid)";
     v.fault(inst, "mode/vulkan", message, { vuid: "VUID-RuntimeSpirv-LocalSizeId-06434" });
+  } else if (mode === Mode.TileShadingRateQCOM) {
+    if (!hasSeveralBits(ir.literal(inst, 2)) && !hasSeveralBits(ir.literal(inst, 3))) return;
+    v.fault(inst, "mode/operand", "the x and y rates of TileShadingRateQCOM must be powers of two");
   } else if (mode === Mode.OutputVertices || mode === Mode.OutputPrimitivesEXT) {
     if (ir.literal(inst, 2) !== 0 || !ir.features.has(Capability.MeshShadingEXT)) return;
     const rule = mode === Mode.OutputVertices ? "MeshEXT-07330" : "MeshEXT-07331";

@@ -95,6 +95,8 @@ export const stageLimitRules: RuleFamily = {
       const storage: StorageClass = v.ir.literal(variable, 0);
       const limit = STORAGE_STAGES.get(storage);
       if (!limit || (limit.onlyVulkan && !v.isVulkan) || !(stagesOfModule(v) & ~limit.stages)) continue;
+      // Like spirv-val, this leaves untyped variables out.
+      if (v.ir.op(variable) !== Op.Variable) continue;
       for (const use of usesInCode(v, variable)) {
         limitStages(v, use, limit.stages, `the ${storageName(storage)} storage class`, standalone(v, limit.rule));
       }

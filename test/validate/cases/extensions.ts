@@ -33,5 +33,6 @@ export const reflectionCases: readonly Case[] = [
   edited("extended/operand", MODULE, "WorkDim %four", "WorkDim %signed"),
   edited("extended/operand", MODULE, "%format %four %four", "%format %four %name"),
   edited("extended/operand", MODULE, "DebugPrintf %format", "DebugPrintf %four"),
+  edited("extended/operand", MODULE, "WorkDim %four", "WorkDim"),
   edited("extended/type", MODULE, "%info = OpExtInst %void", "%info = OpExtInst %uint"),
 ];

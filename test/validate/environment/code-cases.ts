@@ -92,6 +92,11 @@ export const memoryCases: readonly Case[] = [
 ];
 
 export const imageCases: readonly Case[] = [
+  vulkan("%r = OpImageRead %uint4 %some_image_2D_uint_Storage_R32i %null_int2 SignExtend", [
+    " SignExtend",
+    "",
+    "04965",
+  ]),
   vulkan(
     "%i = OpTypeImage %float 2D 0 0 0 2 Rgba8",
     ["%float", "%half", "04656"],

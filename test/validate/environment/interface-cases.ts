@@ -157,6 +157,16 @@ const VERTEX_BLOCK = `%s = OpTypeStruct %float4; OpDecorate %s Block; OpMemberDe
   %v = OpVariable %ptr_Output_s Output`;
 
 export const interfaceCases: readonly Case[] = [
+  vulkan(`stage Geometry; ${VERTEX_BLOCK}; OpDecorate %var_Input_array1_s Location 0`, [
+    "Input_array1_s",
+    "Input_s",
+    "04915",
+  ]),
+  vulkan("%s = OpTypeStruct %float; %v = OpVariable %ptr_Workgroup_s Workgroup", [
+    "",
+    "OpDecorate %s Offset 0",
+    "10684",
+  ]),
   universal(`stage Vertex; ${VERTEX_BLOCK}`, ["", "%w = OpVariable %ptr_Output_s Output", "built-in/duplicate"]),
   vulkan(
     `stage Geometry; ${VERTEX_BLOCK}; %a = OpVariable %ptr_Input_array1_s Input; %b = OpVariable %ptr_Input_array1_s Input`,

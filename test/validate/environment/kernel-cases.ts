@@ -82,5 +82,10 @@ export const kernelCases: readonly Case[] = [
   kernel("%t = OpTypeTaskSequenceALTERA; OpTaskSequenceReleaseALTERA %some_t", ["%some_t", "%uint_0", TYPE]),
   kernel("%p = OpConstantFunctionPointerINTEL %ptr_CodeSectionINTEL_action %main", ["_action", "_uint", "result/type"]),
   kernel("OpLoopControlINTEL 1; OpBranch %next; %next = OpLabel", ["1;", "1; OpNop;", "vendor/position"]),
+  kernel(
+    "%r = OpConvertFToS %uint %float_1; OpDecorate %r FPRoundingMode RTE",
+    ["OpConvertFToS %uint", "OpFNegate %float", "decoration/target"],
+    ["OpConvertFToS %uint", "OpFDiv %float %float_1", "decoration/target"],
+  ),
   kernel("mode MaxWorkDimINTEL 1", ["Kernel", "GLCompute", "mode/stage"]),
 ];

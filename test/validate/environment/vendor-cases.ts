@@ -146,6 +146,8 @@ export const heapCases: readonly Case[] = [
   vulkan(
     `${HEAP}; %s = OpTypeStruct %b; OpMemberDecorateIdEXT %s 0 OffsetIdEXT %n`,
     ["Struct %b", "Struct %uint", "heap/decoration"],
+    ["", "OpMemberDecorate %s 0 Offset 0", "decoration/conflict"],
+    ["", "OpDecorate %h Location 0", "decoration/target"],
     ["OffsetIdEXT", "AlignmentId", "decoration/form"],
     ["OffsetIdEXT %n", "OffsetIdEXT %late; %late = OpConstant %uint 64", "decoration/order"],
   ),
