@@ -70,7 +70,6 @@ const EXCLUDES: ReadonlyMap<Decoration, Decoration> = new Map([
   [Decoration.RowMajor, Decoration.ColMajor],
   [Decoration.BufferBlock, Decoration.Block],
   [Decoration.OffsetIdEXT, Decoration.Offset],
-  [Decoration.ArrayStrideIdEXT, Decoration.ArrayStride],
   [Decoration.Restrict, Decoration.Aliased],
   [Decoration.RestrictPointer, Decoration.AliasedPointer],
 ]);
@@ -118,7 +117,7 @@ function checkForm(v: Validation, inst: Inst): void {
     ir.op(ir.operand(inst, 0)) !== Op.DecorationGroup
   ) {
     v.fault(inst, "decoration/target", `${decorationName(kind)} can only decorate a struct member`);
-  } else if (takesIds && op !== Op.MemberDecorate) checkParameterOrder(v, inst);
+  } else if (op === Op.DecorateId || op === Op.MemberDecorateIdEXT) checkParameterOrder(v, inst);
 }
 
 function checkMemberExists(v: Validation, inst: Inst, struct: Inst, member: number): boolean {

@@ -4,7 +4,7 @@ import { Version } from "../../spirv/version.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { dataTypeOf, globalVariables, perRun, standalone, storageName } from "../environment/run.js";
 import { type Entry, entriesOf, entriesUsing, entryName } from "../stages/stages.js";
-import { distinctParts, isBlockType, membersOf, TypeTable, withoutArray } from "../types/type-facts.js";
+import { distinctParts, Holds, holds, isBlockType, membersOf, TypeTable, withoutArray } from "../types/type-facts.js";
 import { decorationName } from "./names.js";
 
 /** The decorations that buffers and other resources need, and where explicit layout is out of place. */
@@ -34,7 +34,8 @@ function checkBlock(v: Validation, variable: Inst): void {
   const { ir } = v;
   const storage: StorageClass = ir.literal(variable, 0);
   const struct = withoutArray(ir, dataTypeOf(ir, variable));
-  if (ir.op(struct) !== Op.TypeStruct) return;
+  // spirv-val is content with a block among the members.
+  if (ir.op(struct) !== Op.TypeStruct || (!isBlockType(ir, struct) && holds(v, struct, Holds.Block))) return;
   if (storage === StorageClass.Uniform && !isBlockType(ir, struct)) {
     const message = `${v.name(struct)}, the type of a Uniform variable, must be decorated Block or BufferBlock`;
     v.fault(variable, "resource/block", message, standalone(v, "Uniform-06676"));

@@ -25,7 +25,8 @@ export function checkComponent(v: Validation, decoration: Inst, declared: Inst, 
   const component = ir.decorations.valueOf(decoration) ?? 0;
   const isWide = ir.types.width(type) === 64;
   const end = component + ir.types.lanes(type) * (isWide ? 2 : 1);
-  if (!fits(v, type, is.NUMBERS)) fault("Component is only for scalars, vectors and arrays of them", "10583");
+  if (!fits(v, type, is.NUMBERS) || ir.op(declared) === Op.TypeRuntimeArray)
+    fault("Component is only for scalars, vectors and arrays of them", "10583");
   else if (component > 3) fault(`a location has components 0 to 3, so no component ${component}`, "04920");
   else if (isWide && ir.types.lanes(type) > 2) fault("a 64-bit vector of 3 or 4 cannot have a Component", "07703");
   else if (isWide && component % 2 !== 0) fault("a 64-bit value must start at component 0 or 2", "04923");

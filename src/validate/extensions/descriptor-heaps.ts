@@ -86,7 +86,9 @@ function checkLoad(v: Validation, load: Inst): void {
   const rule =
     op === Op.TypeSampler ? 11336 : op === Op.TypeImage ? 11337 : op === Op.TypeAccelerationStructureKHR && 11339;
   const needed = op === Op.TypeSampler ? BuiltIn.SamplerHeapEXT : BuiltIn.ResourceHeapEXT;
-  if (!rule || (heapOf(v, v.ir.operand(load, 0)) ?? needed) === needed) return;
+  const pointer = v.ir.operand(load, 0);
+  if (!rule || (heapOf(v, pointer) ?? needed) === needed) return;
+  if (v.ir.decorations.has(originOf(v, pointer), Decoration.DescriptorSet)) return;
   const message = `this descriptor must come from a variable with a binding, or from ${builtInName(needed)}`;
   v.fault(load, "heap/origin", message, standalone(v, `Result-${rule}`));
 }

@@ -151,7 +151,6 @@ function checkRayInstruction(v: Validation, inst: Inst): void {
 }
 
 function checkRepacking(v: Validation, inst: Inst): void {
-  if (!v.isVulkan) return;
   const entry = entriesReaching(v, inst).find((each) => findMode(v, each, ExecutionMode.MaximallyReconvergesKHR));
   if (!entry) return;
   const message = `${opName(v.ir.op(inst))} may repack invocations, so ${entryName(v, entry)} cannot reconverge maximally`;

@@ -128,11 +128,7 @@ const ATOMIC_FORMATS = [ImageFormat.R64i, ImageFormat.R64ui, ImageFormat.R32f, I
 function checkTexelPointer(v: Validation, inst: Inst): void {
   const { ir } = v;
   const type = ir.types.pointee(operandType(ir, inst, 0));
-  if (ir.op(type) !== Op.TypeImage) return;
-  const image = readImage(ir, type);
-  const needed = image.dim === Dim.Cube ? 3 : planeCoordinates(image) + image.arrayed;
-  if (ir.types.lanes(operandType(ir, inst, 1)) === needed) checkTexelAddress(v, inst, type, 1);
-  else v.fault(inst, "image/texel-pointer", `the coordinate must have ${needed} components`);
+  if (ir.op(type) === Op.TypeImage) checkTexelAddress(v, inst, type, 1);
 }
 
 /** What the typed and the untyped pointer to a texel have in common. */
@@ -143,10 +139,14 @@ export function checkTexelAddress(v: Validation, inst: Inst, imageType: Inst, co
     v.fault(inst, "image/texel-pointer", message, standalone(v, rule));
   const texel = ir.types.pointee(ir.typeOf(inst));
   const isHalfVector = (!texel || ir.types.isVector(texel)) && ir.features.has(Capability.AtomicFloat16VectorNV);
+  const needed = image.dim === Dim.Cube ? 3 : planeCoordinates(image) + image.arrayed;
+  const spare = ir.types.lanes(operandType(ir, inst, coordinateIndex)) - needed;
   if (texel && texel !== image.sampledType && !isHalfVector) {
     fault(`the result must point to the sampled type, ${v.name(image.sampledType)}`);
   } else if (image.dim >= Dim.SubpassData || (image.arrayed && image.dim !== Dim.Cube && image.dim > Dim.Dim2D)) {
     fault(`there are no pointers into this ${dimName(image.dim)} image`);
+  } else if (spare < 0 || (spare > 0 && ir.op(inst) === Op.ImageTexelPointer)) {
+    fault(`the coordinate must have ${needed} components`);
   } else if (!image.multisampled && ir.constants.index(ir.operand(inst, coordinateIndex + 1)) !== 0) {
     fault("the sample must be the constant 0, since the image is not multisampled");
   } else if (v.isVulkan && !ATOMIC_FORMATS.includes(image.format) && !isHalfVector) {

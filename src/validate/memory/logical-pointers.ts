@@ -29,7 +29,7 @@ const NO_LOGICAL_POINTER_OPS = [
   ...[Op.VariableLengthArrayINTEL, Op.UntypedVariableLengthArrayINTEL, Op.SaveMemoryINTEL, Op.RestoreMemoryINTEL],
   ...span(Op.Subgroup2DBlockLoadINTEL, Op.Subgroup2DBlockStoreINTEL),
   ...[Op.UntypedGroupAsyncCopyKHR, Op.PtrCastToCrossWorkgroupALTERA, Op.CrossWorkgroupCastToPtrALTERA],
-  ...[Op.ConditionalCopyObjectINTEL, Op.TraceNV, Op.ExecuteCallableNV, Op.Bitcast],
+  ...[Op.ConditionalCopyObjectINTEL, Op.VmeImageINTEL, Op.TraceNV, Op.ExecuteCallableNV, Op.Bitcast],
 ];
 
 /** Instructions that can make a value of any type, but never a logical pointer. */
@@ -49,6 +49,7 @@ const NEVER_TAKE_POINTER_OPS = [
   Op.CompositeInsert,
   Op.ConvertPtrToU,
   Op.GenericPtrMemSemantics,
+  Op.FreezeKHR,
   ...NO_LOGICAL_POINTER_OPS,
 ];
 

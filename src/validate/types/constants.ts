@@ -92,6 +92,7 @@ function hasNull(ir: Ir, type: Inst): boolean {
     case Op.TypeStruct:
       return true;
     case Op.TypeRuntimeArray:
+    case Op.TypeNodePayloadArrayAMDX:
       return false;
     case Op.TypeTensorARM:
       return ir.operandCount(type) === 3;

@@ -157,6 +157,11 @@ const VERTEX_BLOCK = `%s = OpTypeStruct %float4; OpDecorate %s Block; OpMemberDe
   %v = OpVariable %ptr_Output_s Output`;
 
 export const interfaceCases: readonly Case[] = [
+  vulkan("%s = OpTypeStruct %block_float; OpMemberDecorate %s 0 Offset 0; %r = OpLoad %s %var_Uniform_s", [
+    "",
+    "without Block",
+    "06676",
+  ]),
   vulkan(`stage Geometry; ${VERTEX_BLOCK}; OpDecorate %var_Input_array1_s Location 0`, [
     "Input_array1_s",
     "Input_s",

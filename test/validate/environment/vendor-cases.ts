@@ -85,6 +85,7 @@ export const vendorShaderCases: readonly Case[] = [
     `${PAYLOADS}; OpDecorate %t PayloadNodeSparseArrayAMDX; mode CoalescingAMDX
     %p = OpAllocateNodePayloadsAMDX %ptr_NodePayloadAMDX_t %uint_2 %uint_1 %uint_0
     %n = OpNodePayloadArrayLengthAMDX %uint %p; OpEnqueueNodePayloadsAMDX %p`,
+    ["", "%z = OpConstantNull %t", "constant/type"],
     ["%uint_2", "%uint_3", TYPE],
     ["%uint %p", "%int %p", TYPE],
     ["EnqueueNodePayloadsAMDX %p", "EnqueueNodePayloadsAMDX %n", TYPE],
@@ -154,6 +155,7 @@ export const heapCases: readonly Case[] = [
   vulkan(
     `${HEAP}; %t = OpUntypedImageTexelPointerEXT %untyped_Image %image_2D_Storage_R32f %e %null_int2 %int_0`,
     ["R32f", "Rgba32f", "11416"],
+    ["%null_int2", "%null_int", "image/texel-pointer"],
     ["%int_0", "%int_1", "image/texel-pointer"],
     ["%untyped_Image", "%untyped_Uniform", "heap/type"],
   ),
