@@ -5,34 +5,20 @@ import { isTypeOp, isVariable } from "../../spirv/opcodes.js";
 import type { Validation } from "../context.js";
 import { standalone, storageList, storageName } from "../environment/run.js";
 import { requireCapability } from "../features/availability.js";
+import { type DefinitionRule, definedBy, definitionRule, VARIABLE } from "../operations/definition-rules.js";
 import { isArrayType, isBlockType } from "../types/type-facts.js";
 import { decorationName } from "./names.js";
 import { checkAccessLimit, checkComponent, checkRoundingMode, checkUniform } from "./special.js";
 
-/** A kind of instruction that a decoration can apply to. */
-interface Target {
-  readonly text: string;
-  readonly fits: (ir: Ir, inst: Inst) => boolean;
-}
-
-function target(text: string, fits: Target["fits"]): Target {
-  return { text, fits };
-}
-
-function opcodes(text: string, ...ops: Op[]): Target {
-  return target(text, (ir, inst) => ops.includes(ir.op(inst)));
-}
-
-const STRUCT = opcodes("a struct type", Op.TypeStruct);
-const VARIABLE = target("a variable", (ir, inst) => isVariable(ir.op(inst)));
-const TYPED_VARIABLE = opcodes("an OpVariable", Op.Variable);
-const MEMORY_OBJECT = target("a variable or a pointer parameter", (ir, inst) => {
+const STRUCT = definedBy("a struct type", Op.TypeStruct);
+const TYPED_VARIABLE = definedBy("an OpVariable", Op.Variable);
+const MEMORY_OBJECT = definitionRule("a variable or a pointer parameter", (ir, inst) => {
   const op = ir.op(inst);
   const declares =
     isVariable(op) || op === Op.FunctionParameter || op === Op.RawAccessChainNV || op === Op.BufferPointerEXT;
   return declares && ir.types.isPointer(ir.typeOf(inst));
 });
-const WRAPPING = opcodes(
+const WRAPPING = definedBy(
   "an integer addition, subtraction, multiplication, left shift or negation",
   Op.IAdd,
   Op.ISub,
@@ -44,7 +30,7 @@ const WRAPPING = opcodes(
 );
 
 /** What each decoration can apply to (§3.2.19). One that is not listed can apply to anything. */
-function targetOf(kind: Decoration): Target | undefined {
+function targetOf(kind: Decoration): DefinitionRule | undefined {
   switch (kind) {
     case Decoration.RelaxedPrecision:
       return NOT_A_TYPE;
@@ -91,19 +77,19 @@ function targetOf(kind: Decoration): Target | undefined {
     case Decoration.Location:
       return TYPED_VARIABLE;
     case Decoration.ArrayStrideIdEXT:
-      return target("an array type", isArrayType);
+      return definitionRule("an array type", isArrayType);
     case Decoration.NodeMaxPayloadsAMDX:
     case Decoration.NodeSharesPayloadLimitsWithAMDX:
     case Decoration.PayloadNodeNameAMDX:
     case Decoration.PayloadNodeBaseIndexAMDX:
     case Decoration.PayloadNodeSparseArrayAMDX:
     case Decoration.PayloadNodeArraySizeAMDX:
-      return opcodes("a payload array type", Op.TypeNodePayloadArrayAMDX);
+      return definedBy("a payload array type", Op.TypeNodePayloadArrayAMDX);
     case Decoration.SaturatedToLargestFloat8NormalConversionEXT:
-      return opcodes("a conversion to 8-bit floats", Op.FConvert, Op.ConvertSToF, Op.ConvertUToF, Op.SpecConstantOp);
+      return definedBy("a conversion to 8-bit floats", Op.FConvert, Op.ConvertSToF, Op.ConvertUToF, Op.SpecConstantOp);
     case Decoration.CacheControlLoadINTEL:
     case Decoration.CacheControlStoreINTEL:
-      return target("a pointer", (ir, inst) => ir.types.isPointer(ir.typeOf(inst)));
+      return definitionRule("a pointer", (ir, inst) => ir.types.isPointer(ir.typeOf(inst)));
     case Decoration.UTFEncodedKHR:
       return TEXT;
     case Decoration.NoSignedWrap:
@@ -114,19 +100,22 @@ function targetOf(kind: Decoration): Target | undefined {
   }
 }
 
-const NOT_A_TYPE = target("a value or a struct member", (ir, inst) => !isTypeOp(ir.op(inst)));
-const SCALAR_SPEC_CONSTANT = opcodes(
+const NOT_A_TYPE = definitionRule("a value or a struct member", (ir, inst) => !isTypeOp(ir.op(inst)));
+const SCALAR_SPEC_CONSTANT = definedBy(
   "a scalar specialization constant",
   Op.SpecConstant,
   Op.SpecConstantTrue,
   Op.SpecConstantFalse,
 );
-const STRIDED = target("an array or pointer type", (ir, inst) => isArrayType(ir, inst) || ir.types.isPointer(inst));
-const TEXT = target(
+const STRIDED = definitionRule(
+  "an array or pointer type",
+  (ir, inst) => isArrayType(ir, inst) || ir.types.isPointer(inst),
+);
+const TEXT = definitionRule(
   "an array type of integers",
   (ir, inst) => isArrayType(ir, inst) && ir.types.isInt(ir.operand(inst, 0)),
 );
-const CONSTANT = target("a constant, for WorkgroupSize", (ir, inst) => ir.constants.isAny(inst));
+const CONSTANT = definitionRule("a constant, for WorkgroupSize", (ir, inst) => ir.constants.isAny(inst));
 
 const INTERFACE = [StorageClass.Input, StorageClass.Output];
 const LOCATED = [
@@ -168,7 +157,7 @@ export function fitsTarget(v: Validation, decoration: Inst, subject: Inst): bool
   const { ir } = v;
   const kind: Decoration = ir.literal(decoration, 1);
   const expected = kind === Decoration.BuiltIn ? builtInTarget(ir, decoration) : targetOf(kind);
-  if (expected && !expected.fits(ir, subject)) {
+  if (expected && !expected.accepts(ir, subject)) {
     const message = `${decorationName(kind)} must decorate ${expected.text}, which ${v.name(subject)} is not`;
     v.fault(decoration, "decoration/target", message);
     return false;
@@ -216,7 +205,7 @@ export function checkMemberTarget(v: Validation, decoration: Inst, struct: Inst,
   else checkEnvironment(v, decoration, kind);
 }
 
-function builtInTarget(ir: Ir, decoration: Inst): Target {
+function builtInTarget(ir: Ir, decoration: Inst): DefinitionRule {
   return ir.literal(decoration, 2) === BuiltIn.WorkgroupSize && ir.features.isStructured ? CONSTANT : VARIABLE;
 }
 

@@ -2,17 +2,12 @@ import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { DebugOp, Op } from "../../spirv/enums.js";
 import { ExtSet, type GrammarEntry, opName } from "../../spirv/grammar.js";
-import { isConstantOp, isVariable } from "../../spirv/opcodes.js";
+import { isConstantOp } from "../../spirv/opcodes.js";
+import { type DefinitionRule, definedBy, VARIABLE } from "../operations/definition-rules.js";
 import { span } from "../operations/signatures.js";
 
-/** What an operand of a debug instruction may refer to. */
-export interface Wanted {
-  readonly text: string;
-  readonly accepts: (ir: Ir, def: Inst) => boolean;
-}
-
 /** By the grammar's name for an operand, or by `Instruction.Operand` where instructions differ. */
-type WantedByName = Readonly<Record<string, Wanted | undefined>>;
+type WantedByName = Readonly<Record<string, DefinitionRule | undefined>>;
 
 /** Producers differ on the operands of these, and spirv-val takes anything. */
 const UNCHECKED = [
@@ -22,10 +17,10 @@ const UNCHECKED = [
 ];
 
 let byName: WantedByName | undefined;
-const byEntry = new Map<GrammarEntry, readonly (Wanted | undefined)[]>();
+const byEntry = new Map<GrammarEntry, readonly (DefinitionRule | undefined)[]>();
 
 /** Undefined if anything will do. */
-export function wantedAt(entry: GrammarEntry, index: number): Wanted | undefined {
+export function wantedAt(entry: GrammarEntry, index: number): DefinitionRule | undefined {
   const list = byEntry.get(entry) ?? listFor(entry);
   const last = list.length - 1;
   if (index < last || entry.operands[last]?.quantifier !== "*") return list[index];
@@ -33,7 +28,7 @@ export function wantedAt(entry: GrammarEntry, index: number): Wanted | undefined
   return entry.value === DebugOp.DebugTypeEnum && (index - last) % 2 === 1 ? byName?.Name : list[last];
 }
 
-function listFor(entry: GrammarEntry): readonly (Wanted | undefined)[] {
+function listFor(entry: GrammarEntry): readonly (DefinitionRule | undefined)[] {
   byName ??= describeOperands();
   const names = byName;
   const list = entry.operands.map(({ name }) => {
@@ -49,18 +44,18 @@ export function debugOpOf(ir: Ir, inst: Inst): DebugOp | undefined {
   return set === ExtSet.ShaderDebugInfo || set === ExtSet.OpenClDebugInfo ? ir.literal(inst, 1) : undefined;
 }
 
-function debug(...kinds: DebugOp[]): Wanted {
+function debug(...kinds: DebugOp[]): DefinitionRule {
   return {
     text: kinds.map((kind) => DebugOp[kind]).join(" or "),
     accepts: (ir, def) => kinds.includes(debugOpOf(ir, def) as DebugOp),
   };
 }
 
-function core(...ops: Op[]): Wanted {
-  return { text: ops.map(opName).join(" or "), accepts: (ir, def) => ops.includes(ir.op(def)) };
+function core(...ops: Op[]): DefinitionRule {
+  return definedBy(ops.map(opName).join(" or "), ...ops);
 }
 
-function anyOf(...choices: Wanted[]): Wanted {
+function anyOf(...choices: DefinitionRule[]): DefinitionRule {
   return {
     text: choices.map(({ text }) => text).join(" or "),
     accepts: (ir, def) => choices.some(({ accepts }) => accepts(ir, def)),
@@ -79,22 +74,21 @@ const STRING_OPERANDS = [
 function describeOperands(): WantedByName {
   const none = debug(DebugOp.DebugInfoNone);
   const constant = core(Op.Constant);
-  const anyConstant: Wanted = { text: "a constant", accepts: (ir, def) => isConstantOp(ir.op(def)) };
-  const variable: Wanted = { text: "a variable", accepts: (ir, def) => isVariable(ir.op(def)) };
-  const integer: Wanted = { text: "an integer", accepts: (ir, def) => ir.types.isInt(ir.typeOf(def)) };
-  const number: Wanted = {
+  const anyConstant: DefinitionRule = { text: "a constant", accepts: (ir, def) => isConstantOp(ir.op(def)) };
+  const integer: DefinitionRule = { text: "an integer", accepts: (ir, def) => ir.types.isInt(ir.typeOf(def)) };
+  const number: DefinitionRule = {
     text: "a 32-bit unsigned OpConstant",
     accepts: isUint32Constant,
   };
-  const positive: Wanted = {
+  const positive: DefinitionRule = {
     text: "a positive integer OpConstant",
     accepts: (ir, def) => ir.op(def) === Op.Constant && integer.accepts(ir, def) && ir.constants.index(def) !== 0,
   };
-  const extent: Wanted = {
+  const extent: DefinitionRule = {
     text: "an integer constant",
     accepts: (ir, def) => anyConstant.accepts(ir, def) && integer.accepts(ir, def),
   };
-  const type: Wanted = {
+  const type: DefinitionRule = {
     ...debug(
       DebugOp.DebugInfoNone,
       ...span(DebugOp.DebugTypeBasic, DebugOp.DebugTypeTemplate),
@@ -103,8 +97,8 @@ function describeOperands(): WantedByName {
     text: "a debug type",
   };
   const templateParameter = debug(DebugOp.DebugTypeTemplateParameter, DebugOp.DebugTypeTemplateTemplateParameter);
-  const typeOrParameter: Wanted = { ...anyOf(type, templateParameter), text: type.text };
-  const scope: Wanted = {
+  const typeOrParameter: DefinitionRule = { ...anyOf(type, templateParameter), text: type.text };
+  const scope: DefinitionRule = {
     ...debug(
       DebugOp.DebugCompilationUnit,
       DebugOp.DebugFunction,
@@ -155,14 +149,14 @@ function describeOperands(): WantedByName {
     "TypeVectorIdEXT.Component Count": extent,
     "TypeCooperativeMatrixKHR.Scope": extent,
     "GlobalVariable.Type": type,
-    "GlobalVariable.Variable": anyOf(variable, anyConstant, none, debug(DebugOp.DebugExpression)),
+    "GlobalVariable.Variable": anyOf(VARIABLE, anyConstant, none, debug(DebugOp.DebugExpression)),
     "GlobalVariable.Flags": undefined,
     "Function.Type": debug(DebugOp.DebugTypeFunction),
     "FunctionDeclaration.Type": debug(DebugOp.DebugTypeFunction),
     "Function.Function": anyOf(core(Op.Function), none),
     "FunctionDefinition.Function": debug(DebugOp.DebugFunction),
     "FunctionDefinition.Definition": core(Op.Function),
-    "Declare.Variable": anyOf(variable, core(Op.FunctionParameter)),
+    "Declare.Variable": anyOf(VARIABLE, core(Op.FunctionParameter)),
     "Declare.Indexes": integer,
     "Value.Indexes": anyOf(integer, debugVariable),
     "Expression.Operands ...": debug(DebugOp.DebugOperation),

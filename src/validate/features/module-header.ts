@@ -3,6 +3,7 @@ import { AddressingModel, Capability, MemoryModel, Op } from "../../spirv/enums.
 import { printable } from "../../spirv/strings.js";
 import { Version, versionText } from "../../spirv/version.js";
 import type { RuleFamily, Validation } from "../context.js";
+import { standalone } from "../environment/run.js";
 
 /** The extensions whose specifications ask for a later SPIR-V than 1.0. */
 const EXTENSION_VERSIONS: Readonly<Record<string, Version>> = {
@@ -89,7 +90,7 @@ function checkMemoryModel(v: Validation, inst: Inst): void {
   }
   if (v.isVulkan && isPhysical) {
     const message = `Vulkan needs Logical or PhysicalStorageBuffer64 addressing, not ${AddressingModel[addressing]}`;
-    v.fault(inst, "module/addressing-model", message, { vuid: "VUID-StandaloneSpirv-None-04635" });
+    v.fault(inst, "module/addressing-model", message, standalone(v, "None-04635"));
   }
   if (v.env.api !== "opencl") return;
   if (!isPhysical) {

@@ -4,7 +4,7 @@ import { Capability, Dim, ImageFormat, Op, OperandKind } from "../../spirv/enums
 import { enumerantName } from "../../spirv/grammar.js";
 import { Version } from "../../spirv/version.js";
 import type { RuleFamily, Validation } from "../context.js";
-import { standalone } from "../environment/run.js";
+import { type Problem, reportProblem } from "../environment/problem.js";
 
 /** The Sampled operand of OpTypeImage. */
 export enum Usage {
@@ -49,20 +49,17 @@ export function dimName(dim: Dim): string {
   return enumerantName(OperandKind.Dim, dim);
 }
 
-/** What is wrong, and Vulkan's rule about it. */
-export type Problem = readonly [message: string, rule?: string];
-
 /** OpTypeImage and OpTypeSampledImage (§3.3.6). */
 export const imageTypeRules: RuleFamily = {
   instructions(on) {
     on(Op.TypeImage, (v, inst) => {
       const image = readImage(v.ir, inst);
       const problem = universalProblem(v.ir, image) ?? clientProblem(v, inst, image);
-      if (problem) v.fault(inst, "image/type", problem[0], standalone(v, problem[1]));
+      reportProblem(v, inst, "image/type", problem);
     });
     on(Op.TypeSampledImage, (v, inst) => {
       const problem = sampledImageProblem(v.ir, v.ir.operand(inst, 0));
-      if (problem) v.fault(inst, "image/type", problem[0], standalone(v, problem[1]));
+      reportProblem(v, inst, "image/type", problem);
     });
   },
 };

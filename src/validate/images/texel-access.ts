@@ -2,13 +2,14 @@ import { type Inst, NONE } from "../../ir/handles.js";
 import { Capability, Dim, ImageFormat, Op, OperandKind } from "../../spirv/enums.js";
 import { enumerantName, opName } from "../../spirv/grammar.js";
 import type { RuleFamily, Validation } from "../context.js";
+import type { Problem } from "../environment/problem.js";
 import { operandType, standalone } from "../environment/run.js";
 import { expectOperand, fits } from "../operations/expect.js";
 import * as is from "../operations/type-rules.js";
 import { limitStages, Stage } from "../stages/stages.js";
 import { componentOf, laneCount, Shape } from "../types/shapes.js";
 import { Access, checkImageOperands } from "./image-operands.js";
-import { dimName, type Image, type Problem, planeCoordinates, readImage, Usage } from "./image-types.js";
+import { dimName, type Image, planeCoordinates, readImage, Usage } from "./image-types.js";
 
 /** What sets an image instruction apart, besides its kind of access. */
 enum Form {

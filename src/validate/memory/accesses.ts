@@ -8,6 +8,7 @@ import { operandType, standalone, storageName } from "../environment/run.js";
 import { expectOperand } from "../operations/expect.js";
 import * as is from "../operations/type-rules.js";
 import { limitStages, Stage } from "../stages/stages.js";
+import { storageCapabilities } from "../types/storage-only.js";
 import { Holds, holds, membersOf, withoutArray } from "../types/type-facts.js";
 import { originOf } from "./logical-pointers.js";
 import { afterMemoryOperands, checkMemoryOperands, Direction } from "./memory-operands.js";
@@ -166,23 +167,10 @@ function checkCopySize(v: Validation, inst: Inst): void {
   v.fault(inst, "memory/copy-size", message, v.isVulkan ? { vuid: "VUID-RuntimeSpirv-Size-11165" } : {});
 }
 
-/** The capabilities that give each storage class 8-bit and 16-bit access. */
-const NARROW_ACCESS = new Map<StorageClass, readonly (Capability | undefined)[]>([
-  [StorageClass.StorageBuffer, [Capability.StorageBuffer8BitAccess, Capability.StorageBuffer16BitAccess]],
-  [StorageClass.Uniform, [Capability.UniformAndStorageBuffer8BitAccess, Capability.UniformAndStorageBuffer16BitAccess]],
-  [StorageClass.PushConstant, [Capability.StoragePushConstant8, Capability.StoragePushConstant16]],
-  [
-    StorageClass.Workgroup,
-    [Capability.WorkgroupMemoryExplicitLayout8BitAccessKHR, Capability.WorkgroupMemoryExplicitLayout16BitAccessKHR],
-  ],
-  [StorageClass.Input, [undefined, Capability.StorageInputOutput16]],
-  [StorageClass.Output, [undefined, Capability.StorageInputOutput16]],
-]);
-
 /** In bytes. */
 function smallestUnit({ ir }: Validation, storage: StorageClass): number {
   const has = (capability: Capability | undefined): boolean => capability !== undefined && ir.features.has(capability);
-  const [eight, sixteen] = NARROW_ACCESS.get(storage) ?? [];
+  const [eight, sixteen] = (storage !== StorageClass.PhysicalStorageBuffer && storageCapabilities(storage)) || [];
   if (has(Capability.Int8) || has(eight)) return 1;
   return has(Capability.Int16) || has(Capability.Float16) || has(sixteen) ? 2 : 4;
 }

@@ -1,6 +1,7 @@
 import type { Inst } from "../../ir/handles.js";
 import { Capability, Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import type { RuleFamily, Validation } from "../context.js";
+import type { Problem } from "../environment/problem.js";
 import { standalone, storageName } from "../environment/run.js";
 import { Holds, holds, isBlockType, isDescriptorType, membersOf, withoutArray } from "../types/type-facts.js";
 
@@ -77,8 +78,6 @@ export function checkVulkanVariable(v: Validation, inst: Inst, storage: StorageC
     v.fault(inst, "decoration/storage", "Invariant is only for Input or Output", standalone(v, "Invariant-04677"));
   }
 }
-
-type Problem = readonly [predicate: string, rule: string];
 
 function typeProblem(v: Validation, storage: StorageClass, type: Inst): Problem | undefined {
   const { ir } = v;

@@ -2,6 +2,7 @@ import type { Inst } from "../../ir/handles.js";
 import { Capability, MemoryModel, Op, Scope, MemorySemantics as Semantics } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
 import type { Validation } from "../context.js";
+import { type Problem, reportProblem } from "../environment/problem.js";
 import { hasSeveralBits, standalone } from "../environment/run.js";
 import { fixedOperand } from "./scopes.js";
 
@@ -11,9 +12,6 @@ const ORDERS = ACQUIRES | RELEASES | Semantics.SequentiallyConsistent;
 const VULKAN_STORAGE =
   Semantics.UniformMemory | Semantics.WorkgroupMemory | Semantics.ImageMemory | Semantics.OutputMemory;
 const MEMORY_MODEL_BITS = Semantics.OutputMemory | Semantics.MakeAvailable | Semantics.MakeVisible | Semantics.Volatile;
-
-/** What is wrong with a mask, and Vulkan's rule about it. */
-type Problem = readonly [message: string, rule?: string];
 
 function followsVulkan(v: Validation): boolean {
   return v.isVulkan || v.ir.features.memoryModel === MemoryModel.Vulkan;
@@ -29,7 +27,7 @@ export function checkSemantics(v: Validation, inst: Inst, index: number, scope: 
   if (mask === undefined) return undefined;
   const op = v.ir.op(inst);
   const problem = universalProblem(v, op, mask) ?? (followsVulkan(v) ? vulkanProblem(op, mask, scope) : undefined);
-  if (problem) v.fault(inst, "semantics/mask", problem[0], standalone(v, problem[1]));
+  reportProblem(v, inst, "semantics/mask", problem);
   return mask;
 }
 

@@ -5,6 +5,7 @@ import { MAX_INSTRUCTION_WORDS } from "../../spirv/limits.js";
 import { isConstantOp, isTypeOp } from "../../spirv/opcodes.js";
 import { hashStep } from "../../spirv/random.js";
 import type { RuleFamily, Validation } from "../context.js";
+import { standalone } from "../environment/run.js";
 import { requireCapability } from "../features/availability.js";
 import { isNonSemantic } from "../structure/operand-roles.js";
 import { hasShape, Shape } from "./shapes.js";
@@ -108,8 +109,12 @@ function checkElement(v: Validation, type: Inst): void {
   const element = v.ir.op(v.ir.operand(type, 0));
   if (element === Op.TypeVoid) v.fault(type, "type/element", "the elements of an array cannot be void");
   if (element === Op.TypeRuntimeArray && v.isVulkan) {
-    const vuid = "VUID-StandaloneSpirv-OpTypeRuntimeArray-04680";
-    v.fault(type, "type/element", "in Vulkan the elements of an array cannot be runtime arrays", { vuid });
+    v.fault(
+      type,
+      "type/element",
+      "in Vulkan the elements of an array cannot be runtime arrays",
+      standalone(v, "OpTypeRuntimeArray-04680"),
+    );
   }
 }
 
@@ -163,10 +168,12 @@ function checkForwardPointer(v: Validation, inst: Inst): void {
     v.fault(inst, "type/forward-pointer", `the type declared ahead must be ${expected}, not ${typeText(v, pointer)}`);
   }
   if (v.isVulkan && storage !== StorageClass.PhysicalStorageBuffer) {
-    const vuid = "VUID-StandaloneSpirv-OpTypeForwardPointer-04711";
-    v.fault(inst, "type/forward-pointer", "in Vulkan only PhysicalStorageBuffer pointers can be declared ahead", {
-      vuid,
-    });
+    v.fault(
+      inst,
+      "type/forward-pointer",
+      "in Vulkan only PhysicalStorageBuffer pointers can be declared ahead",
+      standalone(v, "OpTypeForwardPointer-04711"),
+    );
   }
 }
 

@@ -17,7 +17,7 @@ const WIDTH_CONVERSIONS = [Op.FConvert, Op.UConvert, Op.SConvert];
 const CONSUMERS = [...WIDTH_CONVERSIONS, Op.Store, Op.CopyObject];
 
 /** The capability that admits 8-bit data into a storage class, and the one for 16-bit data. */
-function storageCapabilities(storage: StorageClass): readonly [Capability | undefined, Capability] | undefined {
+export function storageCapabilities(storage: StorageClass): readonly [Capability | undefined, Capability] | undefined {
   switch (storage) {
     case StorageClass.StorageBuffer:
     case StorageClass.PhysicalStorageBuffer:

@@ -155,7 +155,7 @@ export function isBlockType(ir: Ir, type: Inst): boolean {
 }
 
 /** The decorations of a struct's members, indexed once. */
-export class MemberDecorations {
+class MemberDecorations {
   private readonly byKind = new Map<Decoration, Inst[]>();
 
   constructor(
