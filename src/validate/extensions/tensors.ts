@@ -1,5 +1,5 @@
 import { type Inst, NONE } from "../../ir/handles.js";
-import { Op, TensorClampMode } from "../../spirv/enums.js";
+import { Op, TensorClampMode, TensorOperands } from "../../spirv/enums.js";
 import type { RegisterRule, RuleFamily, Validation } from "../context.js";
 import { operandType, optionalId } from "../environment/run.js";
 import { expectOperand, expectResult, signature } from "../operations/expect.js";
@@ -100,6 +100,24 @@ function checkTensorAccess(v: Validation, inst: Inst, data: Inst): void {
   const tensor = operandType(ir, inst, 0);
   expectOperand(v, inst, 1, is.arrayOf(is.INT, valueAt(v, tensor, 1)));
   const element = ir.operand(tensor, 0);
+  checkTensorOperands(v, inst, element);
   if (data === element || (ir.op(data) === Op.TypeArray ? ir.operand(data, 0) : NONE) === element) return;
   v.fault(inst, "tensor/element", `the data must be ${v.name(element)} or an array of it, not ${v.name(data)}`);
+}
+
+function checkTensorOperands(v: Validation, inst: Inst, element: Inst): void {
+  const { ir } = v;
+  const { OutOfBoundsValueARM, MakeElementAvailableARM, MakeElementVisibleARM, NonPrivateElementARM } = TensorOperands;
+  const fault = (message: string): void => v.fault(inst, "tensor/operands", message);
+  const isRead = ir.op(inst) === Op.TensorReadARM;
+  const index = isRead ? 2 : 3;
+  const mask = index < ir.operandCount(inst) ? ir.literal(inst, index) : 0;
+  if (isRead && mask & MakeElementAvailableARM) fault("MakeElementAvailableARM is only for writes");
+  else if (!isRead && mask & (OutOfBoundsValueARM | MakeElementVisibleARM)) {
+    fault("OutOfBoundsValueARM and MakeElementVisibleARM are only for reads");
+  } else if (mask & (MakeElementAvailableARM | MakeElementVisibleARM) && !(mask & NonPrivateElementARM)) {
+    fault("MakeElementAvailableARM and MakeElementVisibleARM need NonPrivateElementARM");
+  } else if (mask & OutOfBoundsValueARM && operandType(ir, inst, index + 1) !== element) {
+    fault(`the out-of-bounds value must have the tensor's element type, ${v.name(element)}`);
+  }
 }

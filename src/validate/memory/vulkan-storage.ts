@@ -122,7 +122,5 @@ function runtimeArrayProblem(v: Validation, storage: StorageClass, type: Inst): 
   if (ir.op(type) !== Op.TypeStruct || !ir.operands(type).some((member) => ir.op(member) === Op.TypeRuntimeArray))
     return undefined;
   if (!isBuffer) return ["cannot end in a runtime array", rule];
-  if (storage === StorageClass.StorageBuffer ? isBlockType(ir, type) : ir.decorations.has(type, Decoration.BufferBlock))
-    return undefined;
-  return ["can end in a runtime array only if it is a storage buffer", rule];
+  return isBlockType(ir, type) ? undefined : ["can end in a runtime array only if it is a block", rule];
 }

@@ -117,6 +117,8 @@ function modeName(mode: Mode): string {
 function checkOperands(v: Validation, inst: Inst): void {
   const { ir } = v;
   const mode: Mode = ir.literal(inst, 1);
+  // spirv-val takes this one in either form, with any operand.
+  if (mode === Mode.MaximumRegistersIdINTEL) return;
   const takesIds = ir.operandCount(inst) > 2 && ir.isIdOperand(inst, 2);
   if (takesIds !== (ir.op(inst) === Op.ExecutionModeId)) {
     v.fault(inst, "mode/form", `${modeName(mode)} must be declared with OpExecutionMode${takesIds ? "Id" : ""}`);
@@ -193,20 +195,12 @@ const workgroupSizeObject = perRun(({ ir }): Inst => {
 });
 
 function checkWorkgroupSize(v: Validation, entry: Entry): void {
-  const { ir } = v;
   if (!(entry.stage & (Stage.Workgroups | Stage.Kernel))) return;
   const literal = findMode(v, entry, Mode.LocalSize);
   const byId = findMode(v, entry, Mode.LocalSizeId);
   // The built-in overrides the modes, and a later mode an earlier one.
-  const last = workgroupSizeObject(v) ? undefined : entry.modes.findLast((mode) => mode === literal || mode === byId);
-  if (last === literal) checkDimensions(v, entry, literal, ir.operands(literal, 2));
-  if (last === byId)
-    checkDimensions(
-      v,
-      entry,
-      byId,
-      ir.operands(byId, 2).map((size) => ir.constants.index(size)),
-    );
+  const last = workgroupSizeObject(v) || entry.modes.findLast((mode) => mode === literal || mode === byId);
+  if (last) checkDimensions(v, entry, last, dimensionsOf(v, last));
   if (!v.isVulkan) return;
   const tileRate = findMode(v, entry, Mode.TileShadingRateQCOM);
   if (tileRate && (literal || byId)) {
@@ -218,11 +212,20 @@ function checkWorkgroupSize(v: Validation, entry: Entry): void {
   }
 }
 
-/** A size is undefined where a specialization constant gives it. */
+/** From a mode or the built-in. A size is undefined where specialization or the client gives it. */
+function dimensionsOf({ ir }: Validation, inst: Inst): (number | undefined)[] {
+  const op = ir.op(inst);
+  if (op === Op.ExecutionMode && ir.literal(inst, 1) === Mode.LocalSize) return ir.operands(inst, 2);
+  if (op !== Op.ConstantComposite && (op !== Op.ExecutionModeId || ir.literal(inst, 1) !== Mode.LocalSizeId)) return [];
+  return ir.operands(inst, op === Op.ExecutionModeId ? 2 : 0).map((size) => ir.constants.index(size));
+}
+
 function checkDimensions(v: Validation, entry: Entry, inst: Inst, sizes: readonly (number | undefined)[]): void {
   const [x, y, z] = sizes;
   if (x === undefined || y === undefined || z === undefined) return;
-  if (sizes.includes(0)) v.fault(inst, "mode/workgroup-size", "no dimension of a workgroup can be 0");
+  // The rules for built-ins report a 0 in WorkgroupSize.
+  if (sizes.includes(0) && inst !== workgroupSizeObject(v))
+    v.fault(inst, "mode/workgroup-size", "no dimension of a workgroup can be 0");
   if ((x % 2 !== 0 || y % 2 !== 0) && findMode(v, entry, Mode.DerivativeGroupQuadsKHR)) {
     const message = `DerivativeGroupQuadsKHR needs an even workgroup width and height, but they are ${x} and ${y}`;
     v.fault(inst, "mode/workgroup-size", message, standalone(v, "DerivativeGroupQuadsKHR-10151"));

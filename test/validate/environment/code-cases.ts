@@ -7,6 +7,14 @@ const TWIN = "%twin = OpTypeStruct %float; OpStore %var_Private_struct_float %so
 const UNTYPED = "%p = OpUntypedAccessChainKHR %untyped_StorageBuffer %block_words %var_StorageBuffer_block_words";
 
 export const memoryCases: readonly Case[] = [
+  withOptions(
+    { uniformBufferStandardLayout: true },
+    vulkan("%r = OpAccessChain %ptr_Uniform_uint %var_Uniform_block_words %uint_0 %uint_1", [
+      "",
+      "%n = OpArrayLength %uint %var_Uniform_block_words 0",
+      "11805",
+    ]),
+  ),
   universal(
     "%v = OpVariable %ptr_Private_float Private %float_1",
     ["float Private", "float Workgroup", "variable/storage"],

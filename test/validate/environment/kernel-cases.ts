@@ -87,5 +87,6 @@ export const kernelCases: readonly Case[] = [
     ["OpConvertFToS %uint", "OpFNegate %float", "decoration/target"],
     ["OpConvertFToS %uint", "OpFDiv %float %float_1", "decoration/target"],
   ),
+  kernel("OpExecutionMode %main MaximumRegistersIdINTEL %uint_64"),
   kernel("mode MaxWorkDimINTEL 1", ["Kernel", "GLCompute", "mode/stage"]),
 ];

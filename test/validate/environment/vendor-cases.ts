@@ -49,6 +49,20 @@ const PAYLOADS = "%t = OpTypeNodePayloadArrayAMDX %struct_float";
 const CONVERSION = "cooperative/conversion";
 
 export const vendorShaderCases: readonly Case[] = [
+  vulkan(
+    `+VulkanMemoryModel; %t = OpTypeTensorARM %float %uint_1
+    %r = OpTensorReadARM %float %some_t %null_array1_uint OutOfBoundsValueARM %float_1
+    OpTensorWriteARM %some_t %null_array1_uint %r MakeElementAvailableARM|NonPrivateElementARM %uint_2`,
+    ["%float_1", "%uint_1", "tensor/operands"],
+    ["|NonPrivateElementARM", "", "tensor/operands"],
+    ["Available", "Visible", "tensor/operands"],
+    ["OutOfBoundsValueARM %float_1", "MakeElementAvailableARM|NonPrivateElementARM %uint_2", "tensor/operands"],
+  ),
+  vulkan(
+    "%w = OpConstantComposite %uint3 %uint_4 %uint_1 %uint_1; OpDecorate %w BuiltIn WorkgroupSize; mode DerivativeGroupLinearKHR",
+    ["%uint_4", "%uint_6", "10152"],
+    ["Linear", "Quads", "10151"],
+  ),
   universal(
     `%b = OpSubgroupBallotKHR %uint4 %true; %f = OpSubgroupFirstInvocationKHR %float %float_1
     %a = OpSubgroupAllKHR %bool %true; %p = OpGroupNonUniformPartitionEXT %uint4 %float_2`,
