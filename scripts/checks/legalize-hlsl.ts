@@ -1,13 +1,15 @@
-// Builds HLSL shaders without legalization, runs --legalize-hlsl, and has spirv-val check the result for Vulkan.
-// Usage: node scripts/run.mjs scripts/checks/legalize-hlsl.ts test/shaders/hlsl   (needs glslang and spirv-val)
+// Builds HLSL shaders without legalization, with and without debug information, and runs --legalize-hlsl. The result
+// must be valid for Vulkan and, where spirv-opt's is too, behave like that on the interpreter.
+// Usage: node scripts/run.mjs scripts/checks/legalize-hlsl.ts test/shaders/hlsl   (needs glslang and SPIRV-Tools)
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { scratchFolder } from "../../bench/support/modules.js";
 import { optimize } from "../../src/api.js";
+import { equiv } from "../../src/interpret/index.js";
 import { checkEach, filesUnder } from "./support.js";
 
-const ENVIRONMENTS = ["vulkan1.0", "vulkan1.3"];
+const BUILDS = [["vulkan1.0"], ["vulkan1.3"], ["vulkan1.1", "-g"], ["vulkan1.3", "-gVS"]];
 
 /** What a program complains of; undefined if it succeeds. */
 function complaintOf(program: string, args: readonly string[], input?: Uint8Array): string | undefined {
@@ -16,39 +18,37 @@ function complaintOf(program: string, args: readonly string[], input?: Uint8Arra
   return status === 0 ? undefined : stdout + stderr;
 }
 
-const folder = mkdtempSync(join(tmpdir(), "legalize-hlsl-"));
-const built = join(folder, "shader.spv");
+const scratch = join(scratchFolder(), "shader.spv");
+const tally = { builds: 0, legalForPeer: 0, compared: 0 };
 
-checkEach(filesUnder(process.argv.slice(2), /\.hlsl$/), (path) => {
-  const stage = path.split(".").at(-2) ?? "";
-  for (const targetEnv of ENVIRONMENTS) {
-    const target = ["--target-env", targetEnv];
-    const buildFault = complaintOf("glslang", [
-      "-D",
-      "-Od",
-      "-V",
-      ...target,
-      "--amb",
-      "-e",
-      "main",
-      "-S",
-      stage,
-      path,
-      "-o",
-      built,
-    ]);
-    if (buildFault) throw new Error(buildFault);
-    const input = readFileSync(built);
-    if (!complaintOf("spirv-val", [...target, "-"], input))
-      throw new Error("it is legal as it is, so it shows nothing");
-    // spirv-val rejects some of what glslang emits even under --before-hlsl-legalization, and so does our validator.
-    const skipValidation = complaintOf("spirv-val", ["--before-hlsl-legalization", "-"], input) !== undefined;
-    const fault = complaintOf(
-      "spirv-val",
-      [...target, "-"],
-      optimize(input, { flags: ["--legalize-hlsl"], skipValidation }),
-    );
-    if (fault) throw new Error(`for ${targetEnv}: ${fault}`);
-  }
+function check(path: string, [targetEnv, ...options]: readonly string[]): void {
+  const target = ["--target-env", targetEnv];
+  const source = ["-D", "-Od", "-V", "--amb", "-e", "main", "-S", path.split(".").at(-2) ?? "", path];
+  const buildFault = complaintOf("glslang", [...source, ...target, ...options, "-o", scratch]);
+  if (buildFault) throw new Error(buildFault);
+  const input = readFileSync(scratch);
+  const faultOf = (module: Uint8Array): string | undefined => complaintOf("spirv-val", [...target, "-"], module);
+  if (!faultOf(input)) throw new Error("it is legal as it is, so it shows nothing");
+  // spirv-val rejects some of what glslang emits even under --before-hlsl-legalization, and so does our validator.
+  const skipValidation = complaintOf("spirv-val", ["--before-hlsl-legalization", "-"], input) !== undefined;
+  const ours = optimize(input, { flags: ["--legalize-hlsl", "--strict-float"], skipValidation });
+  const fault = faultOf(ours);
+  if (fault) throw new Error(`for ${[targetEnv, ...options].join(" ")}: ${fault}`);
+  tally.builds++;
+  if (complaintOf("spirv-opt", ["--skip-validation", "--legalize-hlsl", "-", "-o", scratch], input)) return;
+  const theirs = readFileSync(scratch);
+  if (faultOf(theirs)) return;
+  tally.legalForPeer++;
+  const comparison = equiv(theirs, ours);
+  if (comparison.verdict === "different") throw new Error("it behaves differently from spirv-opt's output");
+  if (comparison.verdict === "same") tally.compared++;
+}
+
+const paths = filesUnder(process.argv.slice(2), /\.hlsl$/);
+checkEach(paths, (path) => {
+  for (const build of BUILDS) check(path, build);
+  if (path !== paths.at(-1)) return;
+  console.log(
+    `of ${tally.builds} builds spirv-opt legalizes ${tally.legalForPeer}; ${tally.compared} could be compared`,
+  );
 });
-rmSync(folder, { recursive: true });

@@ -41,6 +41,7 @@ export const LEGALIZE_HLSL: Pipeline = [
     "legalize-multidim-array",
     "fix-func-call-param",
     "eliminate-dead-code-aggressive",
+    "merge-blocks",
     "remove-unused-interface-variables",
     "dedupe-interlock-invocation",
     "fix-opextinst-opcodes",

@@ -99,6 +99,7 @@ function selectAvailableValues(ir: Ir, dominators: DominatorTree, header: Block)
   if (predecessors.length !== 2 || sources.includes(NONE) || sources[0] === sources[1] || ir.isLoopHeader(merge))
     return;
   const phis = ir.phis(merge).filter((phi) => {
+    if (ir.incoming(phi, sources[0]) === ir.incoming(phi, sources[1])) return true;
     const isAvailable = sources.every((source) => dominators.isAvailableIn(ir.incoming(phi, source), header));
     return isAvailable && canSelect(ir, ir.typeOf(phi)) && !needsVectorCondition(ir, ir.typeOf(phi));
   });

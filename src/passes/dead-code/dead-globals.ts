@@ -1,9 +1,9 @@
 import { Effect, effectsOf } from "../../ir/effects.js";
-import { eraseGlobalVariables } from "../../ir/entry-points.js";
+import { type EntryPoint, entryPoints, eraseGlobalVariables, findExecutionMode } from "../../ir/entry-points.js";
 import { type Inst, Role, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { mayPointToDecorated } from "../../ir/pointers.js";
-import { BuiltIn, Decoration, LinkageType, Op, StorageClass } from "../../spirv/enums.js";
+import { BuiltIn, Decoration, ExecutionMode, LinkageType, Op, StorageClass } from "../../spirv/enums.js";
 import { isConstantOp, isSpecConstantOp, isTypeOp, isVariable } from "../../spirv/opcodes.js";
 import { accessesOf } from "../memory/accesses.js";
 import { modulePass, type PassOptions } from "../pass.js";
@@ -52,7 +52,21 @@ function isDisposableConstant(ir: Ir, inst: Inst, options: PassOptions): boolean
   if (options.preserveSpecConstants && isSpecConstantOp(op) && ir.decorations.has(inst, Decoration.SpecId))
     return false;
   // The WorkgroupSize built-in sets the size by being there.
-  return !ir.decorations.has(inst, Decoration.BuiltIn);
+  return !ir.decorations.has(inst, Decoration.BuiltIn) || repeatsLocalSize(ir, inst);
+}
+
+function repeatsLocalSize(ir: Ir, size: Inst): boolean {
+  if (ir.op(size) !== Op.ConstantComposite || !ir.constants.isKnown(size)) return false;
+  const valuesOf = (constants: readonly Inst[]): string => constants.map((each) => ir.constants.index(each)).join();
+  const entries = entryPoints(ir);
+  const isStatedFor = ({ fn }: EntryPoint): boolean => {
+    const [literal, byId] = [ExecutionMode.LocalSize, ExecutionMode.LocalSizeId].map((mode) =>
+      findExecutionMode(ir, fn, mode),
+    );
+    const stated = literal ? ir.operands(literal, 2).join() : byId && valuesOf(ir.operands(byId, 2));
+    return stated === valuesOf(ir.operands(size));
+  };
+  return entries.length > 0 && entries.every(isStatedFor);
 }
 
 function isDeadVariable(ir: Ir, variable: Inst, options: PassOptions, unlists: boolean): boolean {

@@ -64,7 +64,7 @@ export function forgetValuesInSkipped(ir: Ir, fn: Fn, constructs: Constructs): v
   for (const [merge, blocks] of skipped) forgetValues(ir, blocks, merge);
 }
 
-/** For a value that is about to change in parts that no code reads: no variable is said to hold it any longer. */
+/** For a value that is about to change, if only in parts that no code reads: debug information stops naming it. */
 export function forgetValue(ir: Ir, value: Inst): void {
   if (!ir.debugNone) return;
   for (let use = ir.firstWeakUse(value), next = use; use; use = next) {

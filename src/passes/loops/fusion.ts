@@ -5,6 +5,7 @@ import { type Block, type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { rootPointer } from "../../ir/pointers.js";
 import { Op } from "../../spirv/enums.js";
+import { forgetValues } from "../debug/lost-values.js";
 import { functionPass } from "../pass.js";
 import { declaringMerge, predecessorsOf, redirectBranch, renamePredecessor } from "../rewrite/blocks.js";
 import { removeUnreachableBlocks } from "../rewrite/unreachable.js";
@@ -176,5 +177,6 @@ function fuse(ir: Ir, { first, second, gap }: Pair): void {
   ir.setOperand(ir.mergeInst(header), 0, merge);
   ir.setOperand(ir.mergeInst(header), 1, backEdge);
   forgetLoopFacts(ir, header);
+  forgetValues(ir, gap, header);
   for (const block of gap) ir.erase(block);
 }

@@ -4,6 +4,7 @@ import { isHandleType } from "../../ir/effects.js";
 import { type Block, type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { isLogicalPointerType } from "../../ir/pointers.js";
+import { Op } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
 import { predecessorsOf } from "../rewrite/blocks.js";
 import { isStorageOnly } from "../values/folder.js";
@@ -70,7 +71,9 @@ export class LoopShape {
   /** Whether everything that later code takes from the loop can pass through a phi, or be computed again. */
   canBeClosed(): boolean {
     const { ir } = this;
-    const escaping = new Set(this.instructions().filter((inst) => this.isUsedOutside(inst)));
+    const isInMergePhi = (user: Inst): boolean => ir.op(user) === Op.Phi && ir.blockOf(user) === this.merge;
+    const escapes = (inst: Inst): boolean => ir.users(inst).some((user) => !this.holds(user) && !isInMergePhi(user));
+    const escaping = new Set(this.instructions().filter(escapes));
     for (const inst of escaping) {
       if (fitsPhi(ir, ir.typeOf(inst))) continue;
       if (!isAccessChain(ir.op(inst))) return false;

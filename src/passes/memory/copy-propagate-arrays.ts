@@ -6,9 +6,19 @@ import type { Ir } from "../../ir/ir.js";
 import { rootPointer, storageOf } from "../../ir/pointers.js";
 import { borrowMap, type InstMap } from "../../ir/tables.js";
 import { Op, StorageClass } from "../../spirv/enums.js";
+import { declarationsOf, recordValue } from "../debug/variables.js";
 import { functionPass } from "../pass.js";
-import { inheritNonUniform } from "../rewrite/values.js";
-import { type Accesses, accessesOf, contentType, indicesFromRoot, initializerOf, plainLocals } from "./accesses.js";
+import { inheritNonUniform, replaceValue } from "../rewrite/values.js";
+import {
+  type Accesses,
+  accessesOf,
+  contentType,
+  indicesFromRoot,
+  initializerOf,
+  plainLocals,
+  readPart,
+  selectsValuePart,
+} from "./accesses.js";
 
 /** How deeply nested an aggregate is traced back to its source. */
 const MAX_DEPTH = 16;
@@ -23,17 +33,42 @@ export const copyPropagateArrays = functionPass(
   {
     name: "copy-propagate-arrays",
     summary:
-      "Reads a local array or struct that is only a copy of unchanging memory from that memory, and turns the single " +
-      "store of a constant into an initializer.",
+      "Reads a local array or struct that is only a copy of unchanging memory from that memory, removes local copies of " +
+      "inputs, and turns the single store of a constant into an initializer.",
   },
   (ir, fn) => {
-    const candidates = plainLocals(ir, fn).filter((variable) => {
+    const aggregates: Inst[] = [];
+    for (const variable of plainLocals(ir, fn)) {
       const op = ir.op(contentType(ir, variable));
-      return op === Op.TypeArray || op === Op.TypeStruct || op === Op.TypeMatrix;
-    });
-    if (candidates.length > 0) new CopyPropagation(ir, fn).run(candidates);
+      if (op === Op.TypeArray || op === Op.TypeStruct || op === Op.TypeMatrix) aggregates.push(variable);
+      else forwardCopiedInput(ir, variable);
+    }
+    if (aggregates.length > 0) new CopyPropagation(ir, fn).run(aggregates);
   },
 );
+
+/** A scalar or vector that is stored once, with an input that the entry block has loaded, needs no variable. */
+function forwardCopiedInput(ir: Ir, variable: Inst): void {
+  let store: Inst = NONE;
+  for (let use = ir.firstUse(variable); use; use = ir.nextUse(use)) {
+    if (ir.op(ir.user(use)) !== Op.Store) continue;
+    if (store) return;
+    store = ir.user(use);
+  }
+  const input = store && ir.operand(store, 1);
+  if (ir.op(input) !== Op.Load || ir.blockOf(input) !== ir.blockOf(variable) || initializerOf(ir, variable)) return;
+  const source = ir.operand(input, 0);
+  if (!ir.isGlobal(source) || storageOf(ir, source) !== StorageClass.Input || effectsOf(ir, input) !== Effect.None)
+    return;
+  const accesses = accessesOf(ir, variable);
+  if (accesses?.stores.length !== 1 || !accesses.chains.every((chain) => selectsValuePart(ir, chain))) return;
+  // A load that came before the store was undefined, so it may as well see the input.
+  const start = ir.blockStart(ir.blockOf(input));
+  if (start !== input) ir.insertBefore(start, input);
+  for (const load of accesses.loads) replaceValue(ir, load, readPart(ir, load, input));
+  for (const declaration of declarationsOf(ir, variable)) recordValue(ir, declaration, input, store);
+  for (const inst of [store, ...accesses.chains, variable]) ir.erase(inst);
+}
 
 class CopyPropagation {
   private readonly dominators: DominatorTree;

@@ -1,10 +1,11 @@
-import { type Inst, Role, Section } from "../../ir/handles.js";
+import { type Inst, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { pointsToReadOnly, storageOf } from "../../ir/pointers.js";
 import { forEachInModule } from "../../ir/traversal.js";
 import { Capability, Decoration, Op, OperandKind, StorageClass } from "../../spirv/enums.js";
 import { enumerantName, instructions, opName } from "../../spirv/grammar.js";
 import { isDebugInst } from "../debug/debug-insts.js";
+import { forgetValue } from "../debug/lost-values.js";
 import type { PassContext } from "../pass.js";
 import { elementOf, isArrayType } from "../resources/variables.js";
 import { splitCopyMemory } from "../rewrite/split-copy.js";
@@ -101,7 +102,20 @@ function isAggregateInBufferBlock(ir: Ir, pointer: Inst): boolean {
   if (storageOf(ir, pointer) !== StorageClass.Uniform || pointsToReadOnly(ir, pointer)) return false;
   const pointee = ir.types.pointee(ir.typeOf(pointer));
   const isAggregate = ir.op(pointee) === Op.TypeStruct || isArrayType(ir, pointee);
-  return isAggregate && !ir.decorations.has(elementOf(ir, pointee), Decoration.BufferBlock);
+  if (!isAggregate || ir.decorations.has(elementOf(ir, pointee), Decoration.BufferBlock)) return false;
+  return ir.types.contains(pointee, (part) => mayBreakUniformLayout(ir, part));
+}
+
+/** Uniform blocks round strides, and the space that an aggregate or a matrix takes, up to 16 bytes. */
+function mayBreakUniformLayout(ir: Ir, type: Inst): boolean {
+  const { decorations, types } = ir;
+  const isOff = (bytes: number | undefined): boolean => bytes === undefined || bytes % 16 !== 0;
+  if (isArrayType(ir, type)) return isOff(decorations.value(type, Decoration.ArrayStride));
+  if (ir.op(type) !== Op.TypeStruct) return false;
+  const isPlain = ir.operands(type).every((member) => types.isScalar(types.scalarOf(member)));
+  const isLayout = (kind: Decoration): boolean => kind === Decoration.Offset || kind === Decoration.MatrixStride;
+  const layout = decorations.ofMembers(type).filter(({ decoration }) => isLayout(decorations.kindOf(decoration)));
+  return !isPlain && layout.some(({ decoration }) => isOff(decorations.valueOf(decoration)));
 }
 
 function convertInstruction(ir: Ir, inst: Inst, types: ReadonlySet<Inst>): void {
@@ -113,14 +127,7 @@ function convertInstruction(ir: Ir, inst: Inst, types: ReadonlySet<Inst>): void 
   } else if (op === Op.Variable && types.has(ir.typeOf(inst))) {
     const dataType = ir.types.pointee(ir.typeOf(inst));
     ir.rewrite(inst, Op.UntypedVariableKHR, [ir.literal(inst, 0), dataType, ...ir.operands(inst, 1)]);
-    forgetInDebugInfo(ir, inst);
+    // DebugGlobalVariable may name only an OpVariable.
+    forgetValue(ir, inst);
   } else if (op === Op.CopyMemory && (isConverted(0) || isConverted(1))) splitCopyMemory(ir, inst);
-}
-
-/** DebugGlobalVariable may name only an OpVariable. */
-function forgetInDebugInfo(ir: Ir, variable: Inst): void {
-  for (let use = ir.firstWeakUse(variable), next = use; use; use = next) {
-    next = ir.nextUse(use);
-    if (ir.useRole(use) === Role.DebugUse) ir.setUse(use, ir.debugNone);
-  }
 }

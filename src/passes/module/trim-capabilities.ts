@@ -29,9 +29,19 @@ export const trimCapabilities = wholeModulePass(
       if (!isNeedless(capability)) ir.features.require(capability);
       else released.push(...(entryOf(capability)?.capabilities ?? []));
     }
+    trimImplied(ir, trimmable);
     trimExtensions(ir, required, trimmable);
   },
 );
+
+/** §2.1: a capability declares those that it depends on. */
+function trimImplied(ir: Ir, trimmable: readonly Capability[]): void {
+  const declarations = ir.children(Section.Capabilities).filter((inst) => ir.op(inst) === Op.Capability);
+  const implied = new Set(declarations.flatMap((inst) => entryOf(ir.literal(inst, 0))?.capabilities ?? []));
+  for (const inst of declarations) {
+    if (implied.has(ir.literal(inst, 0)) && trimmable.includes(ir.literal(inst, 0))) ir.erase(inst);
+  }
+}
 
 function entryOf(capability: Capability): GrammarEntry | undefined {
   return enumerants(OperandKind.Capability).get(capability);

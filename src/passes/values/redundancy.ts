@@ -71,6 +71,10 @@ class ValueNumbering {
       return;
     }
     if ((effects & Effect.Structural && op !== Op.Phi) || !ir.typeOf(inst)) return;
+    if (op === Op.Phi && this.crossesBlocks && ir.operandCount(inst) === 2) {
+      replaceValue(ir, inst, ir.operand(inst, 0));
+      return;
+    }
     const earlier = this.table.find(inst);
     const staysInBlock = (effects & (Effect.Convergent | Effect.BlockLocal | Effect.Structural)) !== 0;
     if (earlier && this.reaches(earlier, block, staysInBlock)) ir.replace(inst, earlier);

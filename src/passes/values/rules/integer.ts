@@ -49,6 +49,7 @@ export function arithmeticRules(): Rule[] {
     rule("negate-product", Neg(Mul(x, c)), Mul(x, Neg(c))),
     rule("udiv-one", UDiv(x, 1), x),
     rule("sdiv-one", SDiv(x, 1), x),
+    ...[UDiv, SDiv].map((Divide) => rule("divide-self", Divide(x, x), 1)),
     rule("sdiv-minus-one", SDiv(x, -1), Neg(x)),
     ...[UDiv, SDiv, UMod, SRem, SMod].map((Divide) => rule("divide-zero", Divide(0, x), 0)),
     ...[UMod, SRem, SMod].flatMap((Mod) => [
