@@ -160,7 +160,7 @@ function checkTensorAddressing(v: Validation, inst: Inst): void {
   const element = optionalId(ir, ir.typeOf(inst), Field.Component);
   if (
     !isLoad ||
-    decoder.length !== 4 ||
+    decoder.length < 4 ||
     decoder[0] !== element ||
     ir.types.storageClass(decoder[1]) !== StorageClass.PhysicalStorageBuffer
   ) {
@@ -230,11 +230,12 @@ function checkReduction(v: Validation, inst: Inst): void {
     const before = field(v, from, index);
     return mayEqual(field(v, to, index), before === undefined ? undefined : Math.floor(before / divisor));
   };
-  const fits = isBlockwise
+  const isSized = isBlockwise
     ? mask === CooperativeMatrixReduce.CooperativeMatrixReduce2x2 && keeps(Field.Rows, 2) && keeps(Field.Columns, 2)
-    : (mask !== CooperativeMatrixReduce.Row || keeps(Field.Rows, 1)) &&
+    : mask !== 0 &&
+      (mask !== CooperativeMatrixReduce.Row || keeps(Field.Rows, 1)) &&
       (mask !== CooperativeMatrixReduce.Column || keeps(Field.Columns, 1));
-  if (!fits || !keeps(Field.Scope, 1) || ir.operand(to, Field.Component) !== component) {
+  if (!isSized || !keeps(Field.Scope, 1) || ir.operand(to, Field.Component) !== component) {
     v.fault(
       inst,
       "cooperative/size",
@@ -254,12 +255,15 @@ function checkPerElement(v: Validation, inst: Inst): void {
   const { ir } = v;
   if (!expectResult(v, inst, MATRIX) || !expectOperand(v, inst, 0, is.SAME)) return;
   const component = ir.operand(ir.typeOf(inst), Field.Component);
-  const [result, row, column, element] = functionTypeOf(ir, ir.operand(inst, 1));
-  if (result !== component || element !== component || !fits(v, row, is.INT32) || !fits(v, column, is.INT32)) {
-    v.fault(
-      inst,
-      "cooperative/function",
-      "the function must take a 32-bit row and column and a component, and return a component",
-    );
-  }
+  const [result, row, column, ...parameters] = functionTypeOf(ir, ir.operand(inst, 1));
+  // The function gets one element of each matrix, and any other operand as it is.
+  const given = [ir.operand(inst, 0), ...ir.operands(inst, 2)].map((operand) => {
+    const type = ir.typeOf(operand);
+    return type === ir.typeOf(inst) ? component : type;
+  });
+  const takesGiven = parameters.length === given.length && parameters.every((type, index) => type === given[index]);
+  if (result === component && fits(v, row, is.INT32) && fits(v, column, is.INT32) && takesGiven) return;
+  const message =
+    "the function must take a 32-bit row and column, a component and the other operands, and return a component";
+  v.fault(inst, "cooperative/function", message);
 }

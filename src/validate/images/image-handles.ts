@@ -4,7 +4,7 @@ import { Capability, Dim, ImageFormat, Op, StorageClass } from "../../spirv/enum
 import { opName } from "../../spirv/grammar.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { operandType, standalone } from "../environment/run.js";
-import { expectOperand, expectResult, signature } from "../operations/expect.js";
+import { expectOperand, expectResult, fits, signature } from "../operations/expect.js";
 import * as is from "../operations/type-rules.js";
 import { laneCount, Shape } from "../types/shapes.js";
 import { dimName, hasMipmaps, type Image, planeCoordinates, readImage, Usage } from "./image-types.js";
@@ -138,7 +138,7 @@ export function checkTexelAddress(v: Validation, inst: Inst, imageType: Inst, co
   const fault = (message: string, rule?: string): void =>
     v.fault(inst, "image/texel-pointer", message, standalone(v, rule));
   const texel = ir.types.pointee(ir.typeOf(inst));
-  const isHalfVector = (!texel || ir.types.isVector(texel)) && ir.features.has(Capability.AtomicFloat16VectorNV);
+  const isHalfVector = ir.features.has(Capability.AtomicFloat16VectorNV) && isHalfTexel(v, texel, image);
   const needed = image.dim === Dim.Cube ? 3 : planeCoordinates(image) + image.arrayed;
   const spare = ir.types.lanes(operandType(ir, inst, coordinateIndex)) - needed;
   if (texel && texel !== image.sampledType && !isHalfVector) {
@@ -154,4 +154,10 @@ export function checkTexelAddress(v: Validation, inst: Inst, imageType: Inst, co
       ir.op(inst) === Op.ImageTexelPointer ? "OpImageTexelPointer-04658" : "OpUntypedImageTexelPointerEXT-11416";
     fault("in Vulkan, atomics need the format R32f, R32i, R32ui, R64i or R64ui", rule);
   }
+}
+
+/** SPV_NV_shader_atomic_fp16_vector. An untyped pointer has no `texel`. */
+function isHalfTexel(v: Validation, texel: Inst, { format, sampledType }: Image): boolean {
+  const lanes = format === ImageFormat.Rg16f ? 2 : format === ImageFormat.Rgba16f ? 4 : 0;
+  return lanes > 0 && v.ir.types.isFloat(sampledType) && (!texel || fits(v, texel, is.vector(Shape.Float, lanes, 16)));
 }

@@ -16,11 +16,19 @@ export const interpolationRules: RuleFamily = {
       for (const variable of entry.interface) {
         if (!isInputOrOutput(v, variable)) continue;
         checkOffsets(v, entry, variable);
+        if (entry.stage === Stage.Fragment) checkPerPrimitive(v, variable);
         if (v.isVulkan) checkVariable(v, entry, variable);
       }
     }
   },
 };
+
+function checkPerPrimitive(v: Validation, variable: Inst): void {
+  const { ir } = v;
+  if (ir.literal(variable, 0) === StorageClass.Input || !ir.decorations.has(variable, Decoration.PerPrimitiveEXT))
+    return;
+  v.fault(variable, "decoration/storage", "in a fragment shader, PerPrimitiveEXT is only for Input variables");
+}
 
 /** On an interface, Offset places an output in a transform feedback buffer. */
 function checkOffsets(v: Validation, entry: Entry, variable: Inst): void {

@@ -49,6 +49,25 @@ const PAYLOADS = "%t = OpTypeNodePayloadArrayAMDX %struct_float";
 const CONVERSION = "cooperative/conversion";
 
 export const vendorShaderCases: readonly Case[] = [
+  universal(
+    `%r = OpCooperativeMatrixPerElementOpNV %coopC8x8_float %some_coopC8x8_float %f %int_1 %null_coopC8x8_float
+    functions; %F = OpTypeFunction %float %uint %uint %float %int %float; %f = OpFunction %float None %F
+    %row = OpFunctionParameter %uint; %column = OpFunctionParameter %uint; %e = OpFunctionParameter %float
+    %n = OpFunctionParameter %int; %other = OpFunctionParameter %float; %l = OpLabel; OpReturnValue %e; OpFunctionEnd`,
+    ["%int_1", "%uint_1", "cooperative/function"],
+    [" %null_coopC8x8_float", "", "cooperative/function"],
+  ),
+  universal(
+    `%r = OpCooperativeMatrixReduceNV %coopC8x8_float %some_coopC8x8_float Row %f
+    functions; %F = OpTypeFunction %float %float %float; %f = OpFunction %float None %F
+    %a = OpFunctionParameter %float; %b = OpFunctionParameter %float; %l = OpLabel; OpReturnValue %a; OpFunctionEnd`,
+    ["Row", "!0", "cooperative/size"],
+  ),
+  universal(
+    "+AtomicFloat16VectorNV; %r = OpImageTexelPointer %ptr_Image_half2 %var_UniformConstant_image_2D_Storage_Rg16f %null_int2 %int_0",
+    ["Rg16f", "Rgba16f", "image/texel-pointer"],
+  ),
+  universal("stage Fragment; OpDecorate %var_Input_float PerPrimitiveEXT", ["Input", "Output", "decoration/storage"]),
   vulkan(
     `+VulkanMemoryModel; %t = OpTypeTensorARM %float %uint_1
     %r = OpTensorReadARM %float %some_t %null_array1_uint OutOfBoundsValueARM %float_1
