@@ -22,6 +22,7 @@ const ROWS: readonly OptionRow<Settings>[] = [
   settingRow("--no-header", { header: false }, "Leave out the comments that give the header."),
   switchRow("--offsets", "offsets", "Show the byte offset of each instruction."),
   switchRow("--nested-indent", "nestedIndent", "Indent blocks by their depth in structured control flow."),
+  switchRow("--reorder-blocks", "reorderBlocks", "List blocks in the order of structured control flow."),
   switchRow("--comment", "comments", "Add headings, and show each result's decorations beside it."),
   settingRow("--color", { colour: true }, "Use colour. This is the default on a terminal, unless NO_COLOR is set."),
   settingRow("--no-color", { colour: false }, "Use no colour."),

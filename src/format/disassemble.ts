@@ -7,6 +7,7 @@ import { Trait, traitsOf } from "../spirv/opcodes.js";
 import { decodeString } from "../spirv/strings.js";
 import { versionText } from "../spirv/version.js";
 import { bytesToWords } from "./binary.js";
+import { withStructuredBlockOrder } from "./block-order.js";
 import { FriendlyNames } from "./friendly-names.js";
 import { InstructionFormatter, type InstructionWords, type TextContext } from "./instruction-text.js";
 import { type LayoutOptions, ListingLayout } from "./listing-layout.js";
@@ -19,6 +20,8 @@ export interface DisassembleOptions extends LayoutOptions {
   readonly indent?: boolean;
   /** Begin with comments that give the header words. On by default. */
   readonly header?: boolean;
+  /** List each function's blocks in the order of its structured control flow. */
+  readonly reorderBlocks?: boolean;
 }
 
 const OPCODE_COLUMN = 15;
@@ -48,7 +51,7 @@ export function disassemble(bytes: Uint8Array, options: DisassembleOptions = {})
   const layout = new ListingLayout(options, indent ? OPCODE_COLUMN : 0, (id) => context.nameOf(id));
   const lines = header ? headerLines(words) : [];
   let length = 0;
-  forEachInstruction(words, (instruction, at) => {
+  (options.reorderBlocks ? forEachReordered : forEachInstruction)(words, (instruction, at) => {
     const text = formatter.format(instruction, indent ? OPCODE_COLUMN : 0);
     if (!text.trimStart().startsWith("OpUnknown")) context.learn(instruction);
     const line = layout.arrange(text, instruction, at);
@@ -88,6 +91,12 @@ function forEachInstruction(words: Int32Array, visit: (instruction: InstructionW
     }
     visit({ op, type, result, operands: words.subarray(at, word + length) }, word);
   }
+}
+
+function forEachReordered(words: Int32Array, visit: (instruction: InstructionWords, at: number) => void): void {
+  const instructions: (InstructionWords & { at: number })[] = [];
+  forEachInstruction(words, (instruction, at) => instructions.push({ ...instruction, at }));
+  for (const instruction of withStructuredBlockOrder(instructions)) visit(instruction, instruction.at);
 }
 
 /** Knows only the definitions seen so far, as an assembler that reads the text back will. */

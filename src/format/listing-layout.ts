@@ -1,6 +1,7 @@
 import { Op } from "../spirv/enums.js";
 import { isMerge, isTypeOp, Trait, traitsOf } from "../spirv/opcodes.js";
 import { printable } from "../spirv/strings.js";
+import { branchTargets } from "./block-order.js";
 import type { InstructionWords } from "./instruction-text.js";
 
 export interface LayoutOptions {
@@ -44,7 +45,8 @@ export class ListingLayout {
     return nestedIndent && instruction.op === Op.Label ? `\n${line}` : line;
   }
 
-  private nested(text: string, { op, result, operands }: InstructionWords): string {
+  private nested(text: string, instruction: InstructionWords): string {
+    const { op, result, operands } = instruction;
     if (op === Op.Label) [this.depth, this.isInHeader] = [this.depths.get(result) ?? 0, false];
     else if (op === Op.Function || op === Op.FunctionEnd) this.depth = -1;
     else if (isMerge(op)) {
@@ -52,7 +54,8 @@ export class ListingLayout {
       if (op === Op.LoopMerge) this.depths.set(operands[1], this.depth + 1);
       this.isInHeader = true;
     } else if (traitsOf(op) & Trait.Terminator) {
-      for (const target of branchTargets(op, operands)) {
+      // Later labels are not known yet. Taking a wide case literal for one can only misplace an indent.
+      for (const target of branchTargets(instruction, () => true)) {
         if (!this.depths.has(target)) this.depths.set(target, this.depth + Number(this.isInHeader));
       }
     }
@@ -80,11 +83,4 @@ export class ListingLayout {
     this.headings.add(heading);
     return heading;
   }
-}
-
-function branchTargets(op: Op, operands: Int32Array): Iterable<number> {
-  if (op === Op.Branch) return operands;
-  if (op === Op.BranchConditional) return operands.subarray(1, 3);
-  // A case literal may take one word or two. Taking one for a label can only misplace an indent.
-  return op === Op.Switch ? operands.filter((_, index) => index % 2 === 1) : [];
 }

@@ -95,7 +95,7 @@ export function countArgument(syntax: string, example: number, byDefault?: numbe
     example: String(example),
     parse(text) {
       if (text === undefined && byDefault !== undefined) return byDefault;
-      return /^\d{1,10}$/.test(text ?? "") ? Number(text) : badArgument("a whole number");
+      return /^\s*\+?\d{1,15}\s*$/.test(text ?? "") ? Number(text) : badArgument("a whole number");
     },
   };
 }

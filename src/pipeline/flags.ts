@@ -126,7 +126,7 @@ class FlagParser {
       // Its input is by definition not legal yet.
       if (flag === "--legalize-hlsl") this.settings.beforeHlslLegalization = true;
     } else if (pass) {
-      const argument = pass.argument?.required ? reader.value(pass.argument.syntax) : reader.attached;
+      const argument = pass.argument?.required ? reader.value(pass.argument.syntax) : reader.attached || undefined;
       const step: PassStep = { kind: "pass", name: pass.name, ...(argument !== undefined && { argument }) };
       resolveStep(step, this.registry);
       this.steps.push(step);

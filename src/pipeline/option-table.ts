@@ -50,7 +50,7 @@ export function countRow<Key extends string>(
 }
 
 export function parseCount(flag: string, text: string, least: number, most = 0xffffffff): number {
-  const count = /^(\d+|0x[\da-f]+)$/i.test(text) ? Number(text) : Number.NaN;
+  const count = /^\s*(\+?\d+|0x[\da-f]+)\s*$/i.test(text) ? Number(text) : Number.NaN;
   if (count >= least && count <= most) return count;
   fail("usage/argument", `${flag} takes a whole number from ${least} to ${most}, not ${quoted(text)}`);
 }

@@ -4,6 +4,7 @@ import { assemble } from "../../src/format/assemble.js";
 import { disassemble } from "../../src/format/disassemble.js";
 import { instructionPrinter } from "../../src/format/instruction-printer.js";
 import { loadModule } from "../../src/format/read-module.js";
+import { withPrelude } from "../support/fixture.js";
 import { BRANCHING_SHADER, refusalOf, wordsOf } from "../support/modules.js";
 
 const PLAIN = { header: false, indent: false, rawIds: true };
@@ -127,6 +128,30 @@ describe("ids and the header", () => {
     expect(listing).toMatch(/OpConstantTrue %bool +; RelaxedPrecision\n.*; Function main\n/s);
     expect(listing.match(/(?<==) +(?=OpLabel)/g)?.map((blanks) => blanks.length)).toEqual([1, 5, 5, 1]);
     expect(assemble(listing)).toEqual(binary);
+  });
+
+  test("blocks can be listed in structured order, with unreachable ones last", () => {
+    const body = `OpBranch %11
+      %19 = OpLabel
+      OpUnreachable
+      %11 = OpLabel
+      OpLoopMerge %15 %14 None
+      OpBranchConditional %c %12 %15
+      %15 = OpLabel
+      OpReturn
+      %12 = OpLabel
+      OpSelectionMerge %13 None
+      OpSwitch %x %13 11 %18
+      %13 = OpLabel
+      OpBranch %14
+      %14 = OpLabel
+      OpBranch %11
+      %18 = OpLabel
+      OpBranch %13`;
+    const binary = assemble(withPrelude("compute", body));
+    const labels = (options: object): string[] => disassemble(binary, options).match(/%\w+(?= = OpLabel)/g) ?? [];
+    const given = labels({});
+    expect(labels({ reorderBlocks: true })).toEqual([0, 2, 4, 7, 5, 6, 3, 1].map((index) => given[index]));
   });
 
   test("the instruction printer uses the names of the text", () => {

@@ -16,7 +16,8 @@ export const reduceLoadSize = functionPass(
       syntax: "T",
       required: false,
       example: "0.9",
-      parse: (text = "0.9") => (/^(\d+\.?\d*|\.\d+)$/.test(text) ? Number(text) : badArgument("a number such as 0.9")),
+      parse: (text = "0.9") =>
+        /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text) ? Number(text) : badArgument("a number such as 0.9"),
     },
   },
   (ir, fn, { argument: threshold }) => {

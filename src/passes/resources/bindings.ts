@@ -17,7 +17,8 @@ export const switchDescriptorSet = modulePass<readonly number[]>(
       syntax: "FROM:TO",
       required: true,
       example: "0:1",
-      parse: (text = "") => parseWordPair(text, "FROM:TO, two descriptor set numbers"),
+      // Here spirv-opt reads leading zeros as decimal.
+      parse: (text = "") => parseWordPair(text.replace(/\b0+(?=\d)/g, ""), "FROM:TO, two descriptor set numbers"),
     },
   },
   (ir, { argument: [from, to] }) => {

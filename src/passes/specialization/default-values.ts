@@ -5,6 +5,9 @@ import { fail } from "../../spirv/diagnostic.js";
 import { Decoration, Op } from "../../spirv/enums.js";
 import { quoted } from "../../spirv/strings.js";
 import { badArgument, modulePass } from "../pass.js";
+import { parseWord } from "../resources/arguments.js";
+
+const PAIRS = "ID:VALUE pairs, separated by spaces";
 
 export const setSpecConstantDefaults = modulePass<ReadonlyMap<number, string>>(
   {
@@ -27,10 +30,8 @@ export const setSpecConstantDefaults = modulePass<ReadonlyMap<number, string>>(
 function parseValues(text = ""): Map<number, string> {
   const values = new Map<number, string>();
   for (const pair of text.match(/\S+/g) ?? []) {
-    const [, digits, value] =
-      /^(\d+|0x[\da-f]+):(.+)$/i.exec(pair) ?? badArgument("ID:VALUE pairs, separated by spaces");
-    const id = Number(digits);
-    if (id > 0xffffffff) badArgument("ids below 2^32");
+    const [, digits, value] = /^([^:]+):(.+)$/.exec(pair) ?? badArgument(PAIRS);
+    const id = parseWord(digits, PAIRS);
     if (values.has(id)) badArgument(`one value for the id ${id}`);
     values.set(id, value);
   }

@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
 import { disassemble, optimize } from "../../../src/api.js";
+import { parseFlags } from "../../../src/pipeline/flags.js";
+import { passStepsOf } from "../../../src/pipeline/pipeline.js";
+import { resolveStep } from "../../../src/pipeline/runner.js";
 import { withPrelude } from "../../support/fixture.js";
 import { BRANCHING_SHADER } from "../../support/modules.js";
 
@@ -14,6 +17,18 @@ test.each([
   "--set-spec-const-default-value=0:1 0:2",
 ])("%s is refused by name", (flag) => {
   expect(() => optimize(BRANCHING_SHADER, { flags: [flag] })).toThrow(`${flag}: expected`);
+});
+
+test.each([
+  ["--scalar-replacement=", undefined],
+  ["--loop-fission=+4", 4],
+  ["--reduce-load-size=5e-1", 0.5],
+  ["--switch-descriptorset=0:010", [0, 10]],
+  ["--convert-to-sampled-image=0x10:010", [[16, 8]]],
+  ["--set-spec-const-default-value=010:1", new Map([[8, "1"]])],
+])("%s is read as spirv-opt reads it", (flag, expected) => {
+  const [step] = passStepsOf(parseFlags([flag]).pipeline);
+  expect(step.argument && resolveStep(step).argument).toEqual(expected);
 });
 
 const PARAMS = withPrelude(
