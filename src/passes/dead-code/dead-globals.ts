@@ -29,9 +29,11 @@ export interface GlobalKinds {
 /** Globals refer only to earlier ones, so one sweep from the end finds whole dead chains. */
 export function removeDeadGlobals(ir: Ir, options: PassOptions, kinds: GlobalKinds): void {
   const variables: Inst[] = [];
+  let hasForwardPointer = false;
   for (let inst = ir.last(Section.Globals), before = inst; inst; inst = before) {
     before = ir.prev(inst);
     const op = ir.op(inst);
+    hasForwardPointer ||= op === Op.TypeForwardPointer;
     if (isVariable(op)) {
       const unlists = kinds.variables === "any" && !options.preserveInterface;
       if (kinds.variables === "none" || !isDeadVariable(ir, inst, options, unlists)) continue;
@@ -43,6 +45,18 @@ export function removeDeadGlobals(ir: Ir, options: PassOptions, kinds: GlobalKin
   }
   eraseGlobalVariables(ir, variables);
   for (const set of kinds.types ? ir.children(Section.Imports) : []) if (!ir.hasUses(set)) ir.erase(set);
+  if (kinds.types && hasForwardPointer && removeDeadTypeCycles(ir)) removeDeadGlobals(ir, options, kinds);
+}
+
+/** A forward pointer uses its type, and may close a cycle, so there liveness has to be traced. Tells whether any went. */
+function removeDeadTypeCycles(ir: Ir): boolean {
+  const declaresType = (inst: Inst): boolean => isTypeOp(ir.op(inst)) || ir.op(inst) === Op.TypeForwardPointer;
+  const declarations = ir.children(Section.Globals).filter(declaresType);
+  const live = new Set(declarations.filter((type) => ir.isResultType(type) || !ir.users(type).every(declaresType)));
+  for (const type of live) ir.forEachOperand(type, (part) => live.add(part));
+  const dead = declarations.filter((inst) => !live.has(isTypeOp(ir.op(inst)) ? inst : ir.operand(inst, 0)));
+  for (const inst of dead) ir.erase(inst);
+  return dead.length > 0;
 }
 
 function isDisposableConstant(ir: Ir, inst: Inst, options: PassOptions): boolean {

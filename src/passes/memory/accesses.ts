@@ -31,6 +31,11 @@ export function isPlainAccess(ir: Ir, user: Inst, pointer: Inst): boolean {
   return ir.operand(user, 0) === pointer && ir.typeOf(ir.operand(user, 1)) === contentType(ir, pointer);
 }
 
+function isPlainCopy(ir: Ir, inst: Inst): boolean {
+  if (ir.op(inst) !== Op.CopyMemory || ir.operandCount(inst) > 2) return false;
+  return contentType(ir, ir.operand(inst, 0)) === contentType(ir, ir.operand(inst, 1));
+}
+
 /** Everything that touches a variable, when that is nothing but plain loads, stores and access chains. */
 export interface Accesses {
   readonly loads: Inst[];
@@ -39,8 +44,8 @@ export interface Accesses {
   readonly chains: Inst[];
 }
 
-/** Undefined if the variable's address is used in any other way. */
-export function accessesOf(ir: Ir, variable: Inst): Accesses | undefined {
+/** Undefined if the variable's address is used in any other way. With `copies`, plain OpCopyMemory goes there. */
+export function accessesOf(ir: Ir, variable: Inst, copies?: Inst[]): Accesses | undefined {
   const accesses: Accesses = { loads: [], stores: [], chains: [] };
   for (let next = 0, pointer = variable; pointer; pointer = accesses.chains[next++] ?? NONE) {
     for (let use = ir.firstUse(pointer); use; use = ir.nextUse(use)) {
@@ -48,6 +53,7 @@ export function accessesOf(ir: Ir, variable: Inst): Accesses | undefined {
       if (isAccessChain(ir.op(user))) accesses.chains.push(user);
       else if (isPlainAccess(ir, user, pointer))
         (ir.op(user) === Op.Load ? accesses.loads : accesses.stores).push(user);
+      else if (copies && isPlainCopy(ir, user)) copies.push(user);
       else if (ir.op(user) !== Op.EntryPoint) return undefined;
     }
   }

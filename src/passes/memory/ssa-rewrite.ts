@@ -2,6 +2,7 @@ import type { Fn, Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
 import { functionPass } from "../pass.js";
+import { splitCopyMemory } from "../rewrite/split-copy.js";
 import { type Accesses, accessesOf, contentType, plainLocals, selectsValuePart } from "./accesses.js";
 import { type Promotable, promoteVariables } from "./promotion.js";
 
@@ -30,8 +31,15 @@ export const eliminateLocalSingleStore = functionPass(
 /** Promotes those variables that can be, and whose accesses pass a test. */
 export function promoteLocals(ir: Ir, fn: Fn, wanted: (accesses: Accesses) => boolean): void {
   const chosen: Promotable[] = [];
+  const copies: Inst[] = [];
   for (const variable of plainLocals(ir, fn)) {
-    const accesses = accessesOf(ir, variable);
+    if (copies.length > 0) copies.length = 0;
+    let accesses = accessesOf(ir, variable, copies);
+    if (accesses && copies.length > 0) {
+      if (!canPromote(ir, variable, accesses)) continue;
+      for (const copy of copies) if (ir.op(copy) === Op.CopyMemory) splitCopyMemory(ir, copy);
+      accesses = accessesOf(ir, variable);
+    }
     if (accesses && canPromote(ir, variable, accesses) && wanted(accesses)) chosen.push({ variable, accesses });
   }
   promoteVariables(ir, fn, chosen);

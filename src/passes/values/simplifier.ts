@@ -16,6 +16,8 @@ import { VectorRebuilder } from "./vectors.js";
 
 /** One instruction is rewritten at most this often in a row. */
 const MAX_REWRITES = 8;
+/** Joining ever longer access chains would be quadratic. */
+const MAX_JOINED_OPERANDS = 16;
 
 /** Simplifies the instructions of one function, whose edges must stay as they are meanwhile. */
 export function createSimplifier(ir: Ir, fn: Fn, options: PassOptions, listener?: EditListener): Simplifier {
@@ -83,9 +85,7 @@ export class Simplifier {
         return this.rules.simplify(inst) || this.fold(inst) || this.simplifySelect(inst);
       case Op.AccessChain:
       case Op.InBoundsAccessChain:
-        return ir.operandCount(inst) === 1 && ir.typeOf(ir.operand(inst, 0)) === ir.typeOf(inst)
-          ? ir.operand(inst, 0)
-          : NONE;
+        return this.simplifyChain(inst);
       case Op.FMul:
         return this.fold(inst) || this.rules.simplify(inst) || multiplyByScalar(ir, editor, inst);
       case Op.Dot:
@@ -139,6 +139,16 @@ export class Simplifier {
     if (typeof condition !== "object") return selectByScalar(ir, this.editor, select);
     const components = condition.map((_, lane) => (laneOf(condition, lane) ? lane : condition.length + lane));
     return this.editor.rewrite(select, Op.VectorShuffle, [whenTrue, whenFalse, ...components]);
+  }
+
+  /** A chain without indices, or one that goes on from another which nothing else uses. */
+  private simplifyChain(chain: Inst): Outcome {
+    const { ir } = this;
+    const base = ir.operand(chain, 0);
+    if (ir.operandCount(chain) === 1 && ir.typeOf(base) === ir.typeOf(chain)) return base;
+    if (ir.op(base) !== ir.op(chain) || ir.soleUser(base) !== chain || ir.decorations.any(base)) return NONE;
+    if (ir.operandCount(base) + ir.operandCount(chain) > MAX_JOINED_OPERANDS) return NONE;
+    return this.editor.rewrite(chain, ir.op(chain), [...ir.operands(base), ...ir.operands(chain, 1)]);
   }
 
   private simplifyLogicalCopy(copy: Inst): Outcome {
