@@ -25,6 +25,8 @@ export const eliminateDeadMembers = modulePass(
     const live = new LiveMembers(ir);
     const renumbering = new Map<Inst, number[]>();
     for (const [struct, flags] of live.structs) {
+      // An empty struct is valid, but lavapipe cannot compile a variable of one.
+      if (flags.length > 0 && !flags.includes(true)) flags[0] = true;
       if (!flags.includes(false)) continue;
       let next = 0;
       renumbering.set(
