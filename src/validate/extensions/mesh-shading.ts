@@ -1,22 +1,14 @@
 import { type Inst, Section } from "../../ir/handles.js";
 import { storageOf } from "../../ir/pointers.js";
 import { forEachWithin } from "../../ir/traversal.js";
-import { Decoration, ExecutionMode, Op, StorageClass } from "../../spirv/enums.js";
+import { Capability, Decoration, ExecutionMode, Op, StorageClass } from "../../spirv/enums.js";
 import type { RuleFamily, Validation } from "../context.js";
-import { dataTypeOf, standalone } from "../environment/run.js";
+import { dataTypeOf, standalone, storageName } from "../environment/run.js";
 import { signature } from "../operations/expect.js";
 import { VENDOR_TYPE } from "../operations/rare-operations.js";
 import { onOperation } from "../operations/signatures.js";
 import * as is from "../operations/type-rules.js";
-import {
-  entriesOf,
-  entriesReaching,
-  entryName,
-  entryOutside,
-  findMode,
-  Stage,
-  stagesOfModule,
-} from "../stages/stages.js";
+import { entriesOf, entriesReaching, entryName, entryOutside, findMode, Stage } from "../stages/stages.js";
 import { isArrayType } from "../types/type-facts.js";
 
 /** SPV_EXT_mesh_shader. Its modes and built-ins are with the others. */
@@ -37,25 +29,38 @@ export const meshShadingRules: RuleFamily = {
     });
   },
   module(v) {
-    if (!(stagesOfModule(v) & Stage.MeshEXT)) return;
-    forEachWithin(v.ir, Section.Functions, (inst) => {
-      if (v.ir.op(inst) !== Op.Load || storageOf(v.ir, v.ir.operand(inst, 0)) !== StorageClass.Output) return;
-      const entry = entryOutside(v, inst, ~Stage.MeshEXT);
-      if (entry)
-        v.fault(inst, "mesh/output", `${entryName(v, entry)} cannot read its outputs`, standalone(v, "MeshEXT-07107"));
-    });
+    if (!v.ir.features.has(Capability.MeshShadingEXT)) return;
     for (const entry of entriesOf(v)) {
-      if (entry.stage === Stage.MeshEXT) for (const variable of entry.interface) checkInterface(v, variable);
+      for (const variable of entry.interface) {
+        if (entry.stage === Stage.MeshEXT) checkInterface(v, variable);
+        else if (entry.stage === Stage.Fragment) checkPerPrimitive(v, variable, StorageClass.Input);
+      }
     }
+    forEachWithin(v.ir, Section.Functions, (inst) => checkOutputIsNotRead(v, inst));
   },
 };
 
+function checkOutputIsNotRead(v: Validation, inst: Inst): void {
+  const { ir } = v;
+  if (ir.op(inst) !== Op.Load || storageOf(ir, ir.operand(inst, 0)) !== StorageClass.Output) return;
+  const entry = entryOutside(v, inst, ~Stage.MeshEXT);
+  if (!entry) return;
+  v.fault(inst, "mesh/output", `${entryName(v, entry)} cannot read its outputs`, standalone(v, "MeshEXT-07107"));
+}
+
+function checkPerPrimitive(v: Validation, variable: Inst, storage: StorageClass): void {
+  if (storageOf(v.ir, variable) === storage || !v.ir.decorations.has(variable, Decoration.PerPrimitiveEXT)) return;
+  v.fault(
+    variable,
+    "decoration/storage",
+    `in this stage, PerPrimitiveEXT is only for ${storageName(storage)} variables`,
+  );
+}
+
 function checkInterface(v: Validation, variable: Inst): void {
   const { ir } = v;
-  if (storageOf(ir, variable) !== StorageClass.Output) {
-    if (!ir.decorations.has(variable, Decoration.PerPrimitiveEXT)) return;
-    v.fault(variable, "decoration/storage", "in a mesh shader, PerPrimitiveEXT is only for Output variables");
-  } else if (!isArrayType(ir, dataTypeOf(ir, variable)) && !ir.decorations.has(variable, Decoration.BuiltIn)) {
+  if (storageOf(ir, variable) !== StorageClass.Output) checkPerPrimitive(v, variable, StorageClass.Output);
+  else if (!isArrayType(ir, dataTypeOf(ir, variable)) && !ir.decorations.has(variable, Decoration.BuiltIn)) {
     v.fault(
       variable,
       "mesh/output",

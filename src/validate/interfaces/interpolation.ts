@@ -16,19 +16,11 @@ export const interpolationRules: RuleFamily = {
       for (const variable of entry.interface) {
         if (!isInputOrOutput(v, variable)) continue;
         checkOffsets(v, entry, variable);
-        if (entry.stage === Stage.Fragment) checkPerPrimitive(v, variable);
         if (v.isVulkan) checkVariable(v, entry, variable);
       }
     }
   },
 };
-
-function checkPerPrimitive(v: Validation, variable: Inst): void {
-  const { ir } = v;
-  if (ir.literal(variable, 0) === StorageClass.Input || !ir.decorations.has(variable, Decoration.PerPrimitiveEXT))
-    return;
-  v.fault(variable, "decoration/storage", "in a fragment shader, PerPrimitiveEXT is only for Input variables");
-}
 
 /** On an interface, Offset places an output in a transform feedback buffer. */
 function checkOffsets(v: Validation, entry: Entry, variable: Inst): void {
@@ -64,6 +56,7 @@ function checkVariable(v: Validation, entry: Entry, variable: Inst): void {
     );
   }
   if (has(Decoration.PerVertexKHR)) {
+    if (has(Decoration.BuiltIn)) return;
     if (!isFragmentInput) {
       const message = `PerVertexKHR is only for fragment inputs, but ${entryName(v, entry)} lists ${v.name(variable)}`;
       v.fault(variable, "interpolation/stage", message, standalone(v, "PerVertexKHR-06777"));

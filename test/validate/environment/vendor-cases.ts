@@ -49,6 +49,11 @@ const PAYLOADS = "%t = OpTypeNodePayloadArrayAMDX %struct_float";
 const CONVERSION = "cooperative/conversion";
 
 export const vendorShaderCases: readonly Case[] = [
+  vulkan("stage Fragment; OpDecorate %var_Input_float4 PerVertexKHR; OpDecorate %var_Input_float4 BuiltIn FragCoord", [
+    "BuiltIn FragCoord",
+    "Location 0",
+    "06778",
+  ]),
   universal(
     `%r = OpCooperativeMatrixPerElementOpNV %coopC8x8_float %some_coopC8x8_float %f %int_1 %null_coopC8x8_float
     functions; %F = OpTypeFunction %float %uint %uint %float %int %float; %f = OpFunction %float None %F
@@ -67,7 +72,11 @@ export const vendorShaderCases: readonly Case[] = [
     "+AtomicFloat16VectorNV; %r = OpImageTexelPointer %ptr_Image_half2 %var_UniformConstant_image_2D_Storage_Rg16f %null_int2 %int_0",
     ["Rg16f", "Rgba16f", "image/texel-pointer"],
   ),
-  universal("stage Fragment; OpDecorate %var_Input_float PerPrimitiveEXT", ["Input", "Output", "decoration/storage"]),
+  universal("stage Fragment; +MeshShadingEXT; OpDecorate %var_Input_float PerPrimitiveEXT", [
+    "Input",
+    "Output",
+    "decoration/storage",
+  ]),
   vulkan(
     `+VulkanMemoryModel; %t = OpTypeTensorARM %float %uint_1
     %r = OpTensorReadARM %float %some_t %null_array1_uint OutOfBoundsValueARM %float_1
