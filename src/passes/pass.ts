@@ -99,3 +99,8 @@ export function countArgument(syntax: string, example: number, byDefault?: numbe
     },
   };
 }
+
+export function positiveArgument(example: number): PassArgument<number> {
+  const count = countArgument("N", example);
+  return { ...count, parse: (text) => count.parse(text) || badArgument("a whole number above 0") };
+}

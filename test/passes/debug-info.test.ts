@@ -1,24 +1,48 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { assemble, disassemble, optimize, validate } from "../../src/api.js";
+import { decode } from "../../src/format/decode.js";
+import { fitDebugInfo } from "../../src/passes/debug/fit.js";
+import { parseFlags } from "../../src/pipeline/flags.js";
+import { outputBytes, outputWords } from "../../src/pipeline/output.js";
+import { runPipeline } from "../../src/pipeline/runner.js";
 import { codeListing } from "../support/code-listing.js";
 import { falseValues } from "../support/debug-values.js";
 import { describedBy } from "../support/described.js";
+import { PASS_FLAGS } from "../support/spirv-opt-flags.js";
 
 // test/shaders/debug.comp, built with `glslang -V -gVS` and disassembled.
 const module = readFileSync(new URL("../shaders/debug.spvasm", import.meta.url), "utf8");
 const strip = "--strip-debug --strip-nonsemantic";
 
-test.each(["-O", "-Os", "-Oz", "--outline-regions=2 --merge-return", "--merge-return --ssa-rewrite --if-conversion"])(
-  "debug information does not change %s",
-  (flags) => {
-    const optimized = optimize(module, { flags });
-    expect(validate(optimized, { targetEnv: "vulkan1.1" }).diagnostics).toEqual([]);
-    expect(codeListing(optimize(optimized, { flags: strip }))).toEqual(
-      codeListing(optimize(module, { flags: `${strip} ${flags}` })),
-    );
-  },
-);
+const ORDERS = [
+  "-O",
+  "-Os",
+  "-Oz",
+  "--outline-regions=2 --merge-return",
+  "--merge-return --ssa-rewrite --if-conversion",
+];
+const SINGLE_PASSES = PASS_FLAGS.filter((flag) => !flag.startsWith("--struct-packing"));
+
+test.each([...ORDERS, ...SINGLE_PASSES])("debug information does not change %s", (flags) => {
+  const optimized = optimize(module, { flags });
+  expect(validate(optimized, { targetEnv: "vulkan1.3" }).diagnostics).toEqual([]);
+  expect(codeListing(optimize(optimized, { flags: strip }))).toEqual(
+    codeListing(optimize(module, { flags: `${strip} ${flags}` })),
+  );
+});
+
+test("debug records are given up until a module fits, values last", () => {
+  const ir = decode(assemble(module));
+  runPipeline(ir, parseFlags(["-O"]).pipeline);
+  const whole = outputWords(ir);
+  const hasValues = (): boolean => describedBy(outputBytes(ir)).localsWithValue.size > 0;
+  expect(fitDebugInfo(ir, () => outputWords(ir) <= whole)).toBe(true);
+  expect(hasValues()).toBe(true);
+  expect(fitDebugInfo(ir, () => false)).toBe(false);
+  expect(hasValues()).toBe(false);
+  expect(outputWords(ir)).toBeLessThan(whole);
+});
 
 test("inlined code has a chain of call sites, and promoted variables have values", () => {
   const text = disassemble(optimize(module, { flags: "-O" }));

@@ -1,7 +1,7 @@
 // A debugger shows the value of the last DebugValue that ran. Where that would no longer be true, these say so.
 import { cfgOf } from "../../analysis/cfg.js";
 import type { Constructs } from "../../analysis/constructs.js";
-import { type Block, type Fn, type Inst, Role } from "../../ir/handles.js";
+import { type Block, type Fn, type Inst, NONE, Role } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { DebugOp } from "../../spirv/enums.js";
 import { debugOpOf, dropLine } from "./debug-insts.js";
@@ -65,11 +65,11 @@ export function forgetValuesInSkipped(ir: Ir, fn: Fn, constructs: Constructs): v
 }
 
 /** For a value that is about to change, if only in parts that no code reads: debug information stops naming it. */
-export function forgetValue(ir: Ir, value: Inst): void {
+export function forgetValue(ir: Ir, value: Inst, standIn: Inst = NONE): void {
   if (!ir.debugNone) return;
   for (let use = ir.firstWeakUse(value), next = use; use; use = next) {
     next = ir.nextUse(use);
-    if (ir.useRole(use) === Role.DebugUse) ir.setUse(use, ir.debugNone);
+    if (ir.useRole(use) === Role.DebugUse) ir.setUse(use, standIn || ir.debugNone);
   }
 }
 

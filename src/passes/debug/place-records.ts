@@ -80,8 +80,9 @@ function awaitValues(ir: Ir, block: Block): void {
     for (const record of valuesAfter(ir, anchor)) {
       const value = ir.operand(record, SUBJECT);
       latest.set(partKey(ir, record), record);
-      if (ir.blockOf(value) === block && !passed.has(value))
-        awaited.set(value, [...(awaited.get(value) ?? []), record]);
+      if (ir.blockOf(value) !== block || passed.has(value)) continue;
+      if (!awaited.has(value)) awaited.set(value, []);
+      awaited.get(value)?.push(record);
     }
   }
 }

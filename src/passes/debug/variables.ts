@@ -1,4 +1,4 @@
-import { type Block, type Fn, type Inst, Role, Section } from "../../ir/handles.js";
+import { type Block, type Fn, type Inst, NONE, Role, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { DebugOp } from "../../spirv/enums.js";
 import { ExtSet } from "../../spirv/grammar.js";
@@ -95,8 +95,7 @@ const GLOBAL_FLAGS = 10;
 export function localizeDebugVariable(ir: Ir, variable: Inst, fn: Fn): void {
   for (const global of debugUsers(ir, variable, DebugOp.DebugGlobalVariable)) {
     ir.setOperand(global, ir.operands(global).indexOf(variable, SCOPE), ir.debugNone);
-    const located = ir.children(ir.entryBlock(fn)).map((inst) => ir.locationOf(inst));
-    const location = located.find((each) => each && ir.operand(each, Marker.Scope));
+    const location = firstScopedLocation(ir, ir.entryBlock(fn));
     if (!location) continue;
     const scope = ir.operand(ir.operand(location, Marker.Scope), 2);
     const fields = [...ir.operands(global).slice(2, SCOPE), scope, ir.operand(global, GLOBAL_FLAGS)];
@@ -107,4 +106,12 @@ export function localizeDebugVariable(ir: Ir, variable: Inst, fn: Fn): void {
     ir.setLocation(declaration, location);
     ir.debugRecords.add(ir.entryBlock(fn), declaration);
   }
+}
+
+function firstScopedLocation(ir: Ir, block: Block): Inst {
+  for (let inst = ir.blockStart(block); inst; inst = ir.next(inst)) {
+    const location = ir.locationOf(inst);
+    if (location && ir.operand(location, Marker.Scope)) return location;
+  }
+  return NONE;
 }

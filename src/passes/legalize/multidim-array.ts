@@ -4,12 +4,13 @@ import type { Ir } from "../../ir/ir.js";
 import { Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
 import {
-  accessesOf,
+  codeUsersOf,
   describeDescriptor,
   eraseWithUnusedTypes,
   isArrayType,
   setPointee,
 } from "../resources/variables.js";
+import { inheritNonUniform } from "../rewrite/values.js";
 import { wholeModulePass } from "../rewrite/whole-module.js";
 
 const RESOURCE_STORAGE = [StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer];
@@ -49,7 +50,7 @@ function flatten(ir: Ir, variable: Inst, arrays: readonly Inst[], element: Inst)
   // The indices that lead from the variable to each pointer, as far as the first that reaches a resource.
   const paths = new Map<Inst, Inst[]>([[variable, []]]);
   for (const [pointer, path] of paths) {
-    for (const user of path.length < arrays.length ? accessesOf(ir, pointer) : []) {
+    for (const user of path.length < arrays.length ? codeUsersOf(ir, pointer) : []) {
       if (!isAccessChain(ir.op(user)) && ir.op(user) !== Op.CopyObject) return false;
       paths.set(user, [...path, ...ir.operands(user, 1)]);
     }
@@ -71,7 +72,7 @@ function flatten(ir: Ir, variable: Inst, arrays: readonly Inst[], element: Inst)
 
 function flatIndex(build: Builder, indices: readonly Inst[], lengths: readonly number[]): Inst {
   const { ir } = build;
-  const { constants, decorations, types } = ir;
+  const { constants, types } = ir;
   const uint = types.int(32, false);
   const compute = (op: Op.IAdd | Op.IMul, a: Inst, b: Inst): Inst => {
     const [x, y] = [constants.index(a), constants.index(b)];
@@ -81,8 +82,6 @@ function flatIndex(build: Builder, indices: readonly Inst[], lengths: readonly n
   const index = indices
     .map((each) => (types.width(ir.typeOf(each)) === 32 ? each : build.emit(Op.UConvert, uint, [each])))
     .reduce((sum, each, level) => compute(Op.IAdd, compute(Op.IMul, sum, constants.uint(lengths[level])), each));
-  if (ir.blockOf(index) && indices.some((each) => decorations.has(each, Decoration.NonUniform))) {
-    decorations.add(index, Decoration.NonUniform);
-  }
+  for (const each of indices) inheritNonUniform(ir, each, index);
   return index;
 }

@@ -64,7 +64,7 @@ export interface Access {
 }
 
 /** A loop's accesses, in order; undefined if it does anything else whose order matters, or can end the function. */
-export function accessesOf(shape: LoopShape): Access[] | undefined {
+export function accessesIn(shape: LoopShape): Access[] | undefined {
   const { ir } = shape;
   const accesses: Access[] = [];
   for (const inst of shape.instructions()) {

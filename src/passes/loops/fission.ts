@@ -2,12 +2,11 @@ import { livenessOf } from "../../analysis/liveness.js";
 import { Effect, effectsOf } from "../../ir/effects.js";
 import type { Inst } from "../../ir/handles.js";
 import { Op } from "../../spirv/enums.js";
-import { functionPass } from "../pass.js";
+import { functionPass, positiveArgument } from "../pass.js";
 import { copyLoopBefore, forgetLoopFacts } from "./copy-loop.js";
-import { type Access, accessesOf, conflictsBackward } from "./dependence.js";
+import { type Access, accessesIn, conflictsBackward } from "./dependence.js";
 import type { LoopShape } from "./loop-shape.js";
 import { transformLoops } from "./rounds.js";
-import { positiveArgument } from "./unroll.js";
 
 const MAX_GROWTH = 20_000;
 /** How many places to split are tried, from the middle outward. */
@@ -39,7 +38,7 @@ export const loopFission = functionPass<number>(
 
 function findHalves(shape: LoopShape): Halves | undefined {
   const { ir } = shape;
-  const accesses = accessesOf(shape);
+  const accesses = accessesIn(shape);
   // With two exits, a phi after the loop could join results that different halves compute.
   if (!accesses || shape.exits().length > 1) return undefined;
   const instructions = shape.instructions();

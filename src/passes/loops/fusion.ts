@@ -6,16 +6,15 @@ import type { Ir } from "../../ir/ir.js";
 import { rootPointer } from "../../ir/pointers.js";
 import { Op } from "../../spirv/enums.js";
 import { forgetValues } from "../debug/lost-values.js";
-import { functionPass } from "../pass.js";
+import { functionPass, positiveArgument } from "../pass.js";
 import { declaringMerge, predecessorsOf, redirectBranch, renamePredecessor } from "../rewrite/blocks.js";
 import { removeUnreachableBlocks } from "../rewrite/unreachable.js";
 import { forgetLoopFacts } from "./copy-loop.js";
-import { type Access, accessesOf, affineOf, conflictsBackward, isDistinctObject } from "./dependence.js";
+import { type Access, accessesIn, affineOf, conflictsBackward, isDistinctObject } from "./dependence.js";
 import { addPreheader } from "./isolate.js";
 import { Continues, continuesOf, flattenLoop } from "./iterations.js";
 import { type LoopShape, shapeOfLoop } from "./loop-shape.js";
 import { decideBranch } from "./simulation.js";
-import { positiveArgument } from "./unroll.js";
 
 /** A loop that is left only by a test at its top. */
 interface Candidate {
@@ -123,7 +122,7 @@ function isIndependent({ first, second, gap }: Pair): boolean {
   // The second loop's last test will not run, so only its phis have final values.
   const isHeaderPhi = (inst: Inst): boolean => ir.op(inst) === Op.Phi && ir.blockOf(inst) === second.shape.header;
   if (inSecond.some((inst) => !isHeaderPhi(inst) && second.shape.isUsedOutside(inst))) return false;
-  const [early, late] = [accessesOf(first.shape), accessesOf(second.shape)];
+  const [early, late] = [accessesIn(first.shape), accessesIn(second.shape)];
   if (!early || !late || !between.every((inst) => canPrecede(ir, inst, early))) return false;
   return !early.some((a) => late.some((b) => conflictsBackward(a, b, 1)));
 }

@@ -4,7 +4,7 @@ import { type Block, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { LoopControl, Op } from "../../spirv/enums.js";
 import { removeDeadBranches } from "../control-flow/dead-branches.js";
-import { badArgument, countArgument, functionPass, type PassArgument } from "../pass.js";
+import { functionPass, positiveArgument } from "../pass.js";
 import { addBlockAfter, syncPhis } from "../rewrite/blocks.js";
 import { replaceValue } from "../rewrite/values.js";
 import { Folder } from "../values/folder.js";
@@ -41,11 +41,6 @@ export const loopUnroll = functionPass(
     removeDeadBranches(ir, fn);
   },
 );
-
-export function positiveArgument(example: number): PassArgument<number> {
-  const count = countArgument("N", example);
-  return { ...count, parse: (text) => count.parse(text) || badArgument("a whole number above 0") };
-}
 
 export const loopUnrollPartial = functionPass<number>(
   {

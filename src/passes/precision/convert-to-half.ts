@@ -3,7 +3,9 @@ import { type Fn, type Inst, NONE, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Capability, Decoration, Op } from "../../spirv/enums.js";
 import { Trait, traitsOf } from "../../spirv/opcodes.js";
+import { forgetValue } from "../debug/lost-values.js";
 import { modulePass } from "../pass.js";
+import { replaceOperand } from "../rewrite/values.js";
 import { isFloat32, isFloatArithmetic, isFloatComparison, isRearrangement } from "./float-ops.js";
 
 export const convertRelaxedToHalf = modulePass(
@@ -80,10 +82,9 @@ function narrowResult(ir: Ir, inst: Inst, relaxed: ReadonlySet<Inst>): void {
   let widened: Inst = NONE;
   for (const user of ir.users(inst).filter((each) => !relaxed.has(each))) {
     widened ||= convert(Builder.after(ir, inst), inst, full);
-    ir.forEachOperand(user, (def, index) => {
-      if (def === inst) ir.setOperand(user, index, widened);
-    });
+    replaceOperand(ir, user, inst, widened);
   }
+  forgetValue(ir, inst, widened);
 }
 
 function halfOf(ir: Ir, type: Inst): Inst {

@@ -2,14 +2,15 @@ import { Builder } from "../../ir/builder.js";
 import { type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { rootPointer } from "../../ir/pointers.js";
-import { Decoration, Dim, Op } from "../../spirv/enums.js";
+import { Dim, Op } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
 import { badArgument } from "../pass.js";
+import { inheritNonUniform, replaceOperand } from "../rewrite/values.js";
 import { wholeModulePass } from "../rewrite/whole-module.js";
 import { parseWordPair } from "./arguments.js";
 import {
-  accessesOf,
   bindingOf,
+  codeUsersOf,
   describeDescriptor,
   descriptorVariables,
   elementOf,
@@ -75,7 +76,7 @@ function canBeSampled(ir: Ir, image: Inst): boolean {
 function accessTree(ir: Ir, variable: Inst): Inst[] | undefined {
   const tree = [variable];
   for (const node of tree) {
-    for (const user of ir.op(node) === Op.Load ? [] : accessesOf(ir, node)) {
+    for (const user of ir.op(node) === Op.Load ? [] : codeUsersOf(ir, node)) {
       const loadsOne = ir.op(user) === Op.Load && elementOf(ir, ir.typeOf(user)) === ir.typeOf(user);
       if (!loadsOne && !isAccessChain(ir.op(user))) return undefined;
       tree.push(user);
@@ -94,7 +95,7 @@ function convert(ir: Ir, tree: readonly Inst[], samplers: readonly Inst[]): void
     }
     ir.setType(node, combinedType);
     const others: Inst[] = [];
-    for (const user of accessesOf(ir, node)) {
+    for (const user of codeUsersOf(ir, node)) {
       const isPairing = ir.op(user) === Op.SampledImage && ir.typeOf(user) === combinedType;
       if (isPairing && loadsOwnSampler(ir, ir.operand(user, 1), node, samplers)) {
         ir.decorations.copy(user, node);
@@ -120,15 +121,11 @@ function loadsOwnSampler(ir: Ir, value: Inst, imageLoad: Inst, samplers: readonl
 
 function giveImageTo(ir: Ir, users: readonly Inst[], load: Inst, imageType: Inst): void {
   const image = Builder.after(ir, load).emit(Op.Image, imageType, [load]);
-  if (ir.decorations.has(load, Decoration.NonUniform)) ir.decorations.add(image, Decoration.NonUniform);
-  for (const user of users) {
-    ir.forEachOperand(user, (def, index) => {
-      if (def === load) ir.setOperand(user, index, image);
-    });
-  }
+  inheritNonUniform(ir, load, image);
+  for (const user of users) replaceOperand(ir, user, load, image);
 }
 
 function removeIfUnused(ir: Ir, sampler: Inst): void {
   for (const node of accessTree(ir, sampler)?.slice(1).reverse() ?? []) if (!ir.hasUses(node)) ir.erase(node);
-  if (accessesOf(ir, sampler).length === 0) retireVariables(ir, new Map([[sampler, []]]));
+  if (codeUsersOf(ir, sampler).length === 0) retireVariables(ir, new Map([[sampler, []]]));
 }

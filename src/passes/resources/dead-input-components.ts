@@ -6,7 +6,7 @@ import { Decoration, ExecutionModel, Op, StorageClass } from "../../spirv/enums.
 import { isAccessChain } from "../../spirv/opcodes.js";
 import { flattenDecorationGroups } from "../module/flatten-decorations.js";
 import { wholeModulePass } from "../rewrite/whole-module.js";
-import { accessesOf, inherit, setPointee } from "./variables.js";
+import { codeUsersOf, inherit, setPointee } from "./variables.js";
 
 export const eliminateDeadInputComponents = wholeModulePass(
   {
@@ -36,7 +36,7 @@ function shorten(ir: Ir, variable: Inst): void {
   if (ir.op(type) !== Op.TypeArray && ir.op(type) !== Op.TypeStruct) return;
   const count = ir.types.partCount(type);
   let needed = 1;
-  for (const access of accessesOf(ir, variable)) {
+  for (const access of codeUsersOf(ir, variable)) {
     const isIndexed = isAccessChain(ir.op(access)) && ir.operandCount(access) > 1;
     needed = Math.max(needed, 1 + ((isIndexed ? ir.constants.index(ir.operand(access, 1)) : undefined) ?? count));
   }

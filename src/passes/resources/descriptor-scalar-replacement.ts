@@ -5,7 +5,7 @@ import { Decoration, Op } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
 import type { PassContext } from "../pass.js";
 import { wholeModulePass } from "../rewrite/whole-module.js";
-import { accessesOf, deriveVariable, describeDescriptor, descriptorVariables, retireVariables } from "./variables.js";
+import { codeUsersOf, deriveVariable, describeDescriptor, descriptorVariables, retireVariables } from "./variables.js";
 
 export const descriptorScalarReplacement = wholeModulePass(
   {
@@ -52,7 +52,7 @@ function splitDescriptors(ir: Ir, context: PassContext, kinds: readonly Op[]): v
   for (const variable of pending) {
     const type = ir.types.pointee(ir.typeOf(variable));
     if (!kinds.includes(ir.op(type)) || !isGroupOfDescriptors(ir, type)) continue;
-    const accesses = accessesOf(ir, variable);
+    const accesses = codeUsersOf(ir, variable);
     if (!accesses.every((access) => picksKnownParts(ir, access, ir.types.partCount(type)))) {
       context.warn("pass/skipped", `${describeDescriptor(ir, variable)} is not split: it is not indexed by constants`);
       continue;

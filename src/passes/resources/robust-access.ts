@@ -2,9 +2,10 @@ import { Builder } from "../../ir/builder.js";
 import { type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { basePointer, storageOf } from "../../ir/pointers.js";
-import { Capability, Decoration, Glsl, Op, StorageClass } from "../../spirv/enums.js";
+import { Capability, Glsl, Op, StorageClass } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
 import { modulePass } from "../pass.js";
+import { inheritNonUniform } from "../rewrite/values.js";
 
 export const graphicsRobustAccess = modulePass(
   {
@@ -41,11 +42,10 @@ function clampChain(ir: Ir, chain: Inst): number {
     if (ir.op(type) !== Op.TypeStruct) {
       const count = types.partCount(type);
       const clamped = count > 0 ? clampToCount(ir, chain, index, count) : clampToLength(ir, chain, at, type);
-      if (!clamped) unclamped++;
-      else ir.setOperand(chain, at, clamped);
-      if (clamped && ir.blockOf(clamped) && ir.decorations.has(index, Decoration.NonUniform)) {
-        ir.decorations.add(clamped, Decoration.NonUniform);
-      }
+      if (clamped) {
+        ir.setOperand(chain, at, clamped);
+        inheritNonUniform(ir, index, clamped);
+      } else unclamped++;
     }
     type = types.partType(type, ir.constants.index(index) ?? 0);
   }

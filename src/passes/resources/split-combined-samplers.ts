@@ -5,9 +5,10 @@ import type { Ir } from "../../ir/ir.js";
 import { Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
+import { replaceOperand } from "../rewrite/values.js";
 import { wholeModulePass } from "../rewrite/whole-module.js";
 import {
-  accessesOf,
+  codeUsersOf,
   deriveVariable,
   elementOf,
   eraseUnusedType,
@@ -82,7 +83,7 @@ function canSplit(ir: Ir, value: Inst): boolean {
   const fn = ir.op(value) === Op.FunctionParameter ? ir.functionOf(value) : NONE;
   if (fn && (!ir.isEditable(fn) || isExternallyVisible(ir, fn))) return false;
   const isHandle = ir.op(ir.typeOf(value)) === Op.TypeSampledImage;
-  return accessesOf(ir, value).every((user) => {
+  return codeUsersOf(ir, value).every((user) => {
     const op = ir.op(user);
     return isDerivation(op) || op === Op.FunctionCall || (isHandle && opName(op).startsWith("OpImage"));
   });
@@ -92,7 +93,7 @@ function splitAll(ir: Ir, values: readonly Inst[]): void {
   const halves = new Map(values.map((value) => [value, createHalves(ir, value)]));
   const calls = new Set<Inst>();
   for (const [value, pair] of halves) {
-    for (const user of accessesOf(ir, value)) {
+    for (const user of codeUsersOf(ir, value)) {
       const op = ir.op(user);
       // The halves of a derived value begin as copies of it, so they are among the users here.
       if (isDerivation(op)) halves.get(user)?.forEach((half, side) => void ir.setOperand(half, 0, pair[side]));
@@ -139,7 +140,5 @@ function recombine(ir: Ir, user: Inst, value: Inst, halves: Halves): void {
   for (const kind of [Decoration.NonUniform, Decoration.RelaxedPrecision]) {
     if (ir.decorations.has(value, kind)) ir.decorations.add(combined, kind);
   }
-  ir.forEachOperand(user, (def, index) => {
-    if (def === value) ir.setOperand(user, index, combined);
-  });
+  replaceOperand(ir, user, value, combined);
 }

@@ -35,7 +35,7 @@ export function isArrayType(ir: Ir, type: Inst): boolean {
 }
 
 /** The distinct users of a value, oldest first, other than interfaces and debug information. */
-export function accessesOf(ir: Ir, value: Inst): Inst[] {
+export function codeUsersOf(ir: Ir, value: Inst): Inst[] {
   return [...new Set(ir.users(value).reverse())].filter(
     (user) => ir.op(user) !== Op.EntryPoint && !isDebugInst(ir, user),
   );

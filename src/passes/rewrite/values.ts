@@ -9,6 +9,13 @@ export function replaceValue(ir: Ir, inst: Inst, value: Inst): void {
   ir.replace(inst, value);
 }
 
+/** Makes one user take another value. */
+export function replaceOperand(ir: Ir, user: Inst, from: Inst, to: Inst): void {
+  ir.forEachOperand(user, (def, index) => {
+    if (def === from) ir.setOperand(user, index, to);
+  });
+}
+
 export function inheritNonUniform(ir: Ir, from: Inst, to: Inst): void {
   if (!ir.firstWeakUse(from) || !ir.decorations.has(from, Decoration.NonUniform) || ir.isGlobal(to)) return;
   ir.decorations.add(to, Decoration.NonUniform);
