@@ -1,5 +1,6 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { messageOf } from "../../src/spirv/diagnostic.js";
 import type { ValidateOptions } from "../../src/validate/options.js";
 
 /** The given files, and the matching ones in the given folders. The variable EVERY=n keeps every nth. */
@@ -21,7 +22,7 @@ export function checkEach(names: readonly string[], check: (name: string) => voi
       check(name);
     } catch (error) {
       failed++;
-      console.log(`FAIL ${name}: ${error instanceof Error ? error.message : error}`);
+      console.log(`FAIL ${name}: ${messageOf(error)}`);
     }
   }
   console.log(`${names.length - failed} passed, ${failed} failed`);

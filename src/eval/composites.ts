@@ -50,6 +50,12 @@ export function compositeOperation(
   }
 }
 
+/** Whether an opcode passes its operands' bits on as they are, so that no rounding or flushing applies to it. */
+export function onlyMovesBits(op: Op): boolean {
+  if (op >= Op.VectorExtractDynamic && op <= Op.Transpose) return true;
+  return op === Op.Select || op === Op.Bitcast || op === Op.CopyLogical || op === Op.CompositeConstructReplicateEXT;
+}
+
 function select(condition: Value, whenTrue: Value, whenFalse: Value): Value {
   if (condition === undefined) return whenTrue === whenFalse ? whenTrue : undefined;
   return condition ? whenTrue : whenFalse;

@@ -9,7 +9,7 @@ import { glslIntegerOperations, integerOperations } from "./integers.js";
 import { Accuracy, type Apply, type Definition, type Definitions, type Shape } from "./kernel.js";
 import { glslGeometryOperations, matrixOperations } from "./linear-algebra.js";
 
-/** An opcode fitted to types. It rounds to nearest even and keeps denormals; `fold` honours the other modes. */
+/** An opcode fitted to types. It rounds to nearest even and keeps denormals, whatever the module's modes say. */
 export interface Operation {
   readonly apply: Apply;
   readonly accuracy: Accuracy;

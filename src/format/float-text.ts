@@ -4,7 +4,7 @@ export interface FloatLayout {
   readonly fractionBits: number;
 }
 
-const SINGLE: FloatLayout = { exponentBits: 8, fractionBits: 23 };
+export const SINGLE: FloatLayout = { exponentBits: 8, fractionBits: 23 };
 const DOUBLE: FloatLayout = { exponentBits: 11, fractionBits: 52 };
 const DECIMAL = /^[+-]?(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i;
 const HEXADECIMAL = /^[+-]?0x(?=\.?[\da-f])([\da-f]*)(?:\.([\da-f]*))?(?:p([+-]?\d+))?$/i;

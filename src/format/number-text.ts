@@ -1,5 +1,5 @@
 import { FPEncoding, Op } from "../spirv/enums.js";
-import { type FloatLayout, floatText, parseFloatBits } from "./float-text.js";
+import { type FloatLayout, floatText, parseFloatBits, SINGLE } from "./float-text.js";
 
 /** A scalar type, as far as the spelling of its literals depends on it. */
 export interface NumberType {
@@ -10,7 +10,7 @@ export interface NumberType {
 
 export const UINT32: NumberType = { width: 32, signed: false };
 export const INT32: NumberType = { width: 32, signed: true };
-export const FLOAT32: NumberType = { width: 32, signed: false, float: { exponentBits: 8, fractionBits: 23 } };
+export const FLOAT32: NumberType = { width: 32, signed: false, float: SINGLE };
 
 const MAX_LITERAL_LENGTH = 2000;
 

@@ -1,6 +1,7 @@
 import { callGraphOf } from "../analysis/call-graph.js";
 import { structuralCfgOf } from "../analysis/cfg.js";
 import { constructsOf } from "../analysis/constructs.js";
+import { switchCases } from "../eval/branches.js";
 import type { Lane, Value } from "../eval/value.js";
 import type { Block, Fn, Inst } from "../ir/handles.js";
 import type { Ir } from "../ir/ir.js";
@@ -104,7 +105,9 @@ function compileTerminator(program: Program, block: Block, inst: Inst): Exit {
     }
     case Op.Switch: {
       const [selector, fallback] = [program.operand(inst, 0), edge(1)];
-      const cases = new Map(caseLabels(ir, inst).map(([label, target]) => [label, edge(target)]));
+      const cases = new Map(
+        switchCases(ir, inst).map(({ label, target }) => [label, compileEdge(program, block, target)]),
+      );
       return (registers, thread) => (cases.get(decisive(registers[selector])) ?? fallback)(registers, thread);
     }
     case Op.Return:
@@ -131,18 +134,6 @@ function compileTerminator(program: Program, block: Block, inst: Inst): Exit {
 
 function decisive(value: Value): Lane {
   return value === undefined ? undefinedBehaviour("a branch depends on an undefined value") : (value as Lane);
-}
-
-/** Each case's value, and the index of the operand that names its target. */
-function caseLabels(ir: Ir, inst: Inst): [Lane, number][] {
-  const width = ir.types.width(ir.typeOf(ir.operand(inst, 0)));
-  const words = width > 32 ? 2 : 1;
-  const labels: [Lane, number][] = [];
-  for (let i = 2; i < ir.operandCount(inst); i += words + 1) {
-    const low = ir.literal(inst, i);
-    labels.push([words > 1 ? (BigInt(ir.literal(inst, i + 1)) << 32n) | BigInt(low) : low % 2 ** width, i + words]);
-  }
-  return labels;
 }
 
 /** Sets the target's phis, all at once, and counts the rounds of a loop. It is prepared when first taken. */

@@ -1,3 +1,4 @@
+import { switchCases } from "../eval/branches.js";
 import { floatFormat } from "../eval/float-formats.js";
 import { constantValue, type Lane } from "../eval/value.js";
 import type { Inst } from "../ir/handles.js";
@@ -30,8 +31,7 @@ export function dictionaryOf(ir: Ir): Dictionary {
     ir.forEachInst(fn, (inst) => {
       const op = ir.op(inst);
       if (op === Op.Switch) {
-        const step = 1 + ir.caseWords(ir.operand(inst, 0));
-        for (let i = 2; i < ir.operandCount(inst); i += step) integers.add(ir.literal(inst, i));
+        for (const { label } of switchCases(ir, inst)) integers.add(Number(label));
       } else if ((op >= Op.IEqual && op <= Op.FUnordGreaterThanEqual) || op === Op.BitwiseAnd) {
         ir.forEachOperand(inst, (operand) => addOperand(operand, op > Op.INotEqual && op !== Op.BitwiseAnd));
       }

@@ -1,10 +1,12 @@
+import { onlyMovesBits } from "../eval/composites.js";
 import { floatFormat, isDenormal } from "../eval/float-formats.js";
+import { ALGEBRA, floatModesOf, Liberty, underDecorations } from "../eval/float-modes.js";
 import { Accuracy, type Apply } from "../eval/kernel.js";
 import { type BoundOperation, shapeOf } from "../eval/operation.js";
 import type { Lane, Value } from "../eval/value.js";
-import { type Inst, Section } from "../ir/handles.js";
+import type { Inst } from "../ir/handles.js";
 import type { Ir } from "../ir/ir.js";
-import { Decoration, ExecutionMode, FPFastMathMode, Op } from "../spirv/enums.js";
+import { Decoration, Op } from "../spirv/enums.js";
 import { Random } from "../spirv/random.js";
 import { mapLanes } from "./numbers.js";
 
@@ -41,42 +43,15 @@ const SIMPLE_NUMBERS: Readonly<Record<number, { scale: number; bound: number }>>
   64: { scale: 2 ** 12, bound: 2 ** 32 },
 };
 
-const NO_SPECIALS = FPFastMathMode.NotNaN | FPFastMathMode.NotInf | FPFastMathMode.NSZ;
-const REWRITES =
-  FPFastMathMode.AllowRecip |
-  FPFastMathMode.AllowContract |
-  FPFastMathMode.AllowReassoc |
-  FPFastMathMode.AllowTransform;
-
 /** The width of a type's components if they are floats, and otherwise 0. */
 function floatWidth(ir: Ir, type: Inst): number {
   const shape = shapeOf(ir, type);
   return shape?.kind === "float" ? shape.width : 0;
 }
 
-function modesOf(ir: Ir, mode: ExecutionMode): Inst[] {
-  return ir.children(Section.ExecutionModes).filter((inst) => ir.literal(inst, 1) === mode);
-}
-
-/** What an instruction may assume. Where entry points disagree, the most that any of them allows. */
-function libertiesOf(ir: Ir, inst: Inst, width: number): FPFastMathMode {
-  const own = ir.decorations.value(inst, Decoration.FPFastMathMode);
-  if (own !== undefined) return own & FPFastMathMode.Fast ? NO_SPECIALS | REWRITES : own;
-  const hasOneEntryPoint = ir.first(Section.EntryPoints) === ir.last(Section.EntryPoints);
-  const declared = (mode: ExecutionMode): Inst[] => (hasOneEntryPoint ? modesOf(ir, mode) : []);
-  const defaults = declared(ExecutionMode.FPFastMathDefault);
-  if (defaults.length > 0) {
-    const mode = defaults.find((each) => ir.types.width(ir.operand(each, 2)) === width);
-    return mode ? (ir.constants.index(ir.operand(mode, 3)) ?? 0) : 0;
-  }
-  const keepsSpecials = declared(ExecutionMode.SignedZeroInfNanPreserve).some((each) => ir.literal(each, 2) === width);
-  return (keepsSpecials ? 0 : NO_SPECIALS) | (ir.decorations.has(inst, Decoration.NoContraction) ? 0 : REWRITES);
-}
-
 /** Whether an opcode only moves or inspects bits, so that no float rule applies to it. */
 function keepsBits(op: Op): boolean {
-  const isMove = (op >= Op.VectorExtractDynamic && op <= Op.Transpose) || op === Op.Select || op === Op.CopyLogical;
-  return isMove || op === Op.Bitcast || op === Op.CompositeConstructReplicateEXT || op === Op.IsNan || op === Op.IsInf;
+  return onlyMovesBits(op) || op === Op.IsNan || op === Op.IsInf;
 }
 
 function someLane(value: Value, width: number, test: (number: number) => boolean): boolean {
@@ -103,20 +78,20 @@ export function noisyOperation(
   const widths = inputs.map((input) => floatWidth(ir, ir.typeOf(input)));
   const width = resultWidth || Math.max(0, ...widths);
   if (width === 0 || keepsBits(ir.op(inst))) return undefined;
-  const liberties = libertiesOf(ir, inst, width);
+  const liberties = underDecorations(ir, inst, floatModesOf(ir).loosest[width]);
   // RelaxedPrecision lets any operation work in half precision (§2.14).
   const isRelaxed = ir.decorations.has(inst, Decoration.RelaxedPrecision);
   const mayRound =
-    isRelaxed || accuracy === Accuracy.Inexact || (accuracy === Accuracy.Rounded && (liberties & REWRITES) !== 0);
+    isRelaxed || accuracy === Accuracy.Inexact || (accuracy === Accuracy.Rounded && (liberties & ALGEBRA) !== 0);
   const { scale, bound } = SIMPLE_NUMBERS[isRelaxed ? 16 : width];
   const isIntricate = (x: number): boolean => !(Math.abs(x) < bound && Number.isInteger(x * scale));
   const isExcluded = (x: number): boolean =>
-    !Number.isFinite(x) && (liberties & (Number.isNaN(x) ? FPFastMathMode.NotNaN : FPFastMathMode.NotInf)) !== 0;
+    !Number.isFinite(x) && (liberties & (Number.isNaN(x) ? Liberty.NotNaN : Liberty.NotInf)) !== 0;
 
   return (given, noise) => {
     const loosen = (value: Value, own: number): Value =>
       mapNumbers(value, own, (x) => {
-        if (x === 0) return liberties & FPFastMathMode.NSZ && noise.draw() < 0 ? -x : x;
+        if (x === 0) return liberties & Liberty.NSZ && noise.draw() < 0 ? -x : x;
         if (!noise.dropsNonFinite || !isExcluded(x)) return x;
         noise.wasUsed = true;
         return undefined;
@@ -137,7 +112,7 @@ export function noisyOperation(
 
 /** The operation under DenormFlushToZero, if the module asks for that. */
 export function flushingDenormals(ir: Ir, inst: Inst, { apply, inputs }: BoundOperation): Apply {
-  const flushed = modesOf(ir, ExecutionMode.DenormFlushToZero).map((mode) => ir.literal(mode, 2));
+  const flushed = floatModesOf(ir).flushedWidths;
   if (flushed.length === 0 || keepsBits(ir.op(inst))) return apply;
   const flusher = (type: Inst): ((value: Value) => Value) => {
     const width = flushed.includes(floatWidth(ir, type)) ? floatWidth(ir, type) : 0;

@@ -20,6 +20,7 @@ export interface InputSpec {
 
 /** How often, out of 16, each kind of value is drawn. What is left over goes to the tamest kind. */
 interface Style {
+  /** Not a frequency: the tamest integers lie below it. */
   readonly smallBound: number;
   readonly comparedIntegers: number;
   readonly wideIntegers: number;
@@ -28,20 +29,17 @@ interface Style {
   readonly specialFloats: number;
 }
 
-const style = (
-  ...[smallBound, comparedIntegers, wideIntegers, comparedFloats, signedFloats, specialFloats]: number[]
-) => ({ smallBound, comparedIntegers, wideIntegers, comparedFloats, signedFloats, specialFloats }) satisfies Style;
-
 /** Seeds take turns among these, so that some runs stay in bounds and in domain while others probe the edges. */
+// biome-ignore format: a table, one style to a line
 const STYLES: readonly Style[] = [
-  style(4, 0, 0, 0, 0, 0),
-  style(9, 4, 0, 3, 3, 0),
-  style(9, 2, 8, 0, 12, 0),
-  style(2, 2, 0, 6, 0, 0),
-  style(33, 0, 0, 0, 2, 0),
-  style(4, 8, 0, 8, 4, 0),
-  style(3, 1, 1, 1, 8, 0),
-  style(9, 4, 6, 2, 6, 2),
+  { smallBound: 4, comparedIntegers: 0, wideIntegers: 0, comparedFloats: 0, signedFloats: 0, specialFloats: 0 },
+  { smallBound: 9, comparedIntegers: 4, wideIntegers: 0, comparedFloats: 3, signedFloats: 3, specialFloats: 0 },
+  { smallBound: 9, comparedIntegers: 2, wideIntegers: 8, comparedFloats: 0, signedFloats: 12, specialFloats: 0 },
+  { smallBound: 2, comparedIntegers: 2, wideIntegers: 0, comparedFloats: 6, signedFloats: 0, specialFloats: 0 },
+  { smallBound: 33, comparedIntegers: 0, wideIntegers: 0, comparedFloats: 0, signedFloats: 2, specialFloats: 0 },
+  { smallBound: 4, comparedIntegers: 8, wideIntegers: 0, comparedFloats: 8, signedFloats: 4, specialFloats: 0 },
+  { smallBound: 3, comparedIntegers: 1, wideIntegers: 1, comparedFloats: 1, signedFloats: 8, specialFloats: 0 },
+  { smallBound: 9, comparedIntegers: 4, wideIntegers: 6, comparedFloats: 2, signedFloats: 6, specialFloats: 2 },
 ];
 
 /** A mutation redraws one value in this many, each in a style of its own. */

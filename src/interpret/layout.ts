@@ -45,6 +45,8 @@ export function scalar(form: Form, width: number, size = width / 8): Scalar {
   return { kind: "scalar", size, form, width };
 }
 
+export const UINT: Scalar = { kind: "scalar", size: 4, form: "uint", width: 32 };
+
 function sequence(element: Layout, count: number, stride: number): Sequence {
   return { kind: "sequence", size: count * stride, count, stride, element };
 }

@@ -33,6 +33,10 @@ export interface Coverage {
   readonly blocks: number;
 }
 
+export function coverageOf(reached: Uint8Array): Coverage {
+  return { reached: reached.reduce((sum, each) => sum + each, 0), blocks: reached.length };
+}
+
 /** The trials on which a module ends with defined behaviour. */
 export interface Plan {
   readonly trials: readonly Trial[];
@@ -66,7 +70,7 @@ export function planTrials(subject: Subject, effort: Effort, given?: InputSpec):
     if (Array.isArray(found)) trials.push(...found);
     else gap ??= `entry point "${printable(entry.name)}" could not be run: ${found.detail}`;
   }
-  return { trials, gap, coverage: { reached: reached.reduce((sum, each) => sum + each, 0), blocks: reached.length } };
+  return { trials, gap, coverage: coverageOf(reached) };
 }
 
 /** Some trials, or else why the last run halted. */

@@ -9,7 +9,7 @@ import { type InputSpec, Inputs } from "./inputs.js";
 import { execute } from "./machine.js";
 import type { Surface } from "./memory.js";
 import { type Literal, literalOf } from "./numbers.js";
-import type { Coverage } from "./plan.js";
+import { type Coverage, coverageOf } from "./plan.js";
 import { Program } from "./program.js";
 
 export const DEFAULT_STEP_LIMIT = 100_000_000;
@@ -64,7 +64,7 @@ export function runIr(ir: Ir, options: RunOptions = {}): RunResult {
     status: halt?.reason ?? "finished",
     ...(halt && { reason: halt.detail }),
     executed,
-    coverage: { reached: reached.reduce((sum, each) => sum + each, 0), blocks: reached.length },
+    coverage: coverageOf(reached),
     inputs: read,
     unreadInputs: Object.keys(spec.values ?? {}).filter((name) => !read.values?.[name] && !surfaces.has(name)),
     outputs: Object.fromEntries(written.map(([name, surface]) => [name, outputsOf(surface)])),

@@ -7,7 +7,7 @@ import { enumerantName } from "../spirv/grammar.js";
 import { type Group, inputLane } from "./built-ins.js";
 import { undefinedBehaviour, unsupported } from "./halt.js";
 import { type Slot, slotsOf } from "./interface.js";
-import { type Scalar, scalar } from "./layout.js";
+import { type Scalar, scalar, UINT } from "./layout.js";
 import type { Machine } from "./machine.js";
 import { ByteMemory, CellMemory, type Memory, Pointer, type Surface } from "./memory.js";
 import { runThreads } from "./scheduler.js";
@@ -15,7 +15,6 @@ import { type Registers, Thread } from "./thread.js";
 
 const MAX_GROUP_SIZE = 4096;
 const QUAD_SIZE = 4;
-const UINT = scalar("uint", 32);
 const BOOL = scalar("bool", 0);
 
 /** The components of one output. */

@@ -3,6 +3,7 @@ import type { Ir } from "../ir/ir.js";
 import { outputWords } from "../pipeline/output.js";
 import type { Pipeline } from "../pipeline/pipeline.js";
 import { type RunSettings, runPipeline } from "../pipeline/runner.js";
+import { messageOf } from "../spirv/diagnostic.js";
 import { BYTES, type Objective, type Scorer } from "./objectives.js";
 import { SharedMemory } from "./sharing/memory.js";
 import { StateGraph } from "./sharing/state-graph.js";
@@ -44,9 +45,8 @@ export function totalOf(parts: readonly Measurement[]): Measurement {
   );
 }
 
-export function failure(subject: Subject, error: unknown): Measurement {
-  const message = error instanceof Error ? error.message : String(error);
-  return { score: Number.POSITIVE_INFINITY, bytes: 0, milliseconds: 0, error: `${subject.name}: ${message}` };
+export function failedMeasurement(subject: Subject, error: unknown): Measurement {
+  return { score: Number.POSITIVE_INFINITY, bytes: 0, milliseconds: 0, error: `${subject.name}: ${messageOf(error)}` };
 }
 
 /** Runs a pipeline on a module in place, with no sharing, and measures the result. */
@@ -79,7 +79,7 @@ export class Evaluator {
         ? this.measureShared(subject, pipeline, scorerFor)
         : this.measureAlone(subject, pipeline);
     } catch (error) {
-      return failure(subject, error);
+      return failedMeasurement(subject, error);
     }
   }
 

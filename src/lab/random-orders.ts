@@ -5,12 +5,12 @@ import { Subject } from "../interpret/subject.js";
 import { builtInPasses, type PassRegistry } from "../passes/registry.js";
 import { outputBytes } from "../pipeline/output.js";
 import { type PassStep, type Pipeline, passes } from "../pipeline/pipeline.js";
-import { RECIPES } from "../pipeline/recipes.js";
 import { runPipeline } from "../pipeline/runner.js";
-import { SpirvError } from "../spirv/diagnostic.js";
+import { messageOf, SpirvError } from "../spirv/diagnostic.js";
 import type { Random } from "../spirv/random.js";
 import { targetEnv } from "../spirv/target-env.js";
 import { validateIr } from "../validate/validate.js";
+import { optimizingRecipes } from "./space.js";
 
 const MAX_ORDER_LENGTH = 12;
 const BYTES_AS_TEXT = new TextDecoder("latin1");
@@ -38,7 +38,7 @@ export function preservingSteps(registry: PassRegistry = builtInPasses): PassSte
 
 /** Up to a dozen steps, and now and then a whole recipe among them. */
 export function randomOrder(random: Random, steps: readonly PassStep[]): Order {
-  const recipes = RECIPES.filter(({ flags }) => flags[0].startsWith("-O"));
+  const recipes = optimizingRecipes();
   const draw = (): Pipeline => (random.chance(0.01) ? random.pick(recipes).pipeline : [random.pick(steps)]);
   const pipeline = Array.from({ length: 1 + random.below(MAX_ORDER_LENGTH) }, draw).flat();
   return { pipeline, strictFloat: random.chance(0.2) };
@@ -73,7 +73,7 @@ export class OrderTester {
       const isRefusal = error instanceof SpirvError && error.cause === undefined;
       return {
         kind: isRefusal ? "refused" : "crashed",
-        detail: error instanceof Error ? error.message : String(error),
+        detail: messageOf(error),
       };
     } finally {
       working.dispose();

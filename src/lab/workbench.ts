@@ -1,5 +1,5 @@
 import { disassemble } from "../format/disassemble.js";
-import { loadModule, type ModuleInput } from "../format/read-module.js";
+import { decodeSource, type ModuleInput, readModule } from "../format/read-module.js";
 import type { Ir } from "../ir/ir.js";
 import type { Pass } from "../passes/pass.js";
 import { builtInPasses, type PassRegistry } from "../passes/registry.js";
@@ -8,10 +8,10 @@ import { outputBytes, withOutputForm } from "../pipeline/output.js";
 import type { Pipeline } from "../pipeline/pipeline.js";
 import { type Hook, runPipeline } from "../pipeline/runner.js";
 import { type OptimizeSettings, passOptionsOf } from "../pipeline/settings.js";
-import { type Diagnostic, SpirvError } from "../spirv/diagnostic.js";
+import type { Diagnostic } from "../spirv/diagnostic.js";
 import { validateIr } from "../validate/validate.js";
 import { type Metrics, metricsOf } from "./metrics.js";
-import { type OptimizerOnly, pipelineWithSettings } from "./settings.js";
+import { checkInput, type OptimizerOnly, pipelineWithSettings } from "./settings.js";
 
 export interface WorkbenchOptions extends Omit<OptimizeSettings, OptimizerOnly | "converge"> {
   /** Passes of your own, which flags and steps can then name. */
@@ -28,10 +28,10 @@ export class Workbench {
     input: ModuleInput,
     private readonly options: WorkbenchOptions = {},
   ) {
-    this.ir = loadModule(input, options);
+    const source = readModule(input, options);
+    this.ir = decodeSource(source);
     this.registry = builtInPasses.with(...(options.passes ?? []));
-    const faults = options.skipValidation ? [] : this.validate();
-    if (faults.some(({ severity }) => severity === "error")) throw new SpirvError(faults);
+    checkInput(this.ir, source, options);
   }
 
   /** Runs a pipeline, or flags such as "-O --merge-return". Tells whether anything changed. */

@@ -37,3 +37,8 @@ export class SpirvError extends Error {
 export function fail(code: string, message: string, details: Partial<Diagnostic> = {}): never {
   throw new SpirvError([{ severity: "error", code, message, ...details }]);
 }
+
+/** The text of anything thrown. */
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -12,6 +12,7 @@ import { parseFlags } from "../../src/pipeline/flags.js";
 import { outputBytes } from "../../src/pipeline/output.js";
 import { passes, repeat } from "../../src/pipeline/pipeline.js";
 import { passOptionsOf } from "../../src/pipeline/settings.js";
+import { withPrelude } from "../support/fixture.js";
 import { bundled, INVALID_SHADER } from "../support/lab.js";
 import { BRANCHING_SHADER, refusalOf } from "../support/modules.js";
 
@@ -76,4 +77,9 @@ test("every option that steers passes is written back as its flag", () => {
   const flags = `--target-env=vulkan1.1 --strict-float --preserve-bindings --preserve-interface
     --preserve-spec-constants --max-id-bound=99 --loop-peeling-threshold=5`;
   expect(passOptionFlags(passOptionsOf(parseFlags(flags).settings))).toEqual(flags.split(/\s+/));
+});
+
+test("without validation, a module on which passes might never end is still refused, at its line", () => {
+  const circular = withPrelude("compute", "%a = OpIAdd %uint %b %u1\n%b = OpIAdd %uint %a %u1\nOpStore %out %b");
+  expect(refusalOf(() => new Workbench(circular, { skipValidation: true }))[0].line).toBeGreaterThan(1);
 });

@@ -2,8 +2,10 @@ import type { Command } from "commander";
 import { type Ablation, ablate } from "../../lab/ablate.js";
 import { optimizingRecipes } from "../../lab/space.js";
 import { formatNumber, type Table } from "../../lab/table.js";
-import { type ExperimentFlags, experimentCommand, printResult, readExperiment, readSubjects } from "./experiment.js";
+import { readExperiment, readSubjects } from "./experiment.js";
 import { loadObjective, OBJECTIVE_HELP } from "./objective.js";
+import { type ExperimentFlags, experimentCommand } from "./options.js";
+import { printResult } from "./presentation.js";
 
 interface AblateFlags extends ExperimentFlags {
   readonly objective: string;

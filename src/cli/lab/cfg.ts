@@ -8,22 +8,17 @@ import { toDot } from "../../lab/graph/dot.js";
 import { faultMarks } from "../../lab/graph/faults.js";
 import { type FunctionGraph, GRAPH_KINDS, type GraphKind, TREES } from "../../lab/graph/model.js";
 import { dotToSvg } from "../../lab/graph/svg.js";
+import { checkInput } from "../../lab/settings.js";
 import type { Table } from "../../lab/table.js";
 import { lowerDebugInfo } from "../../passes/debug/lower.js";
 import { runPipeline } from "../../pipeline/runner.js";
-import { fail, SpirvError } from "../../spirv/diagnostic.js";
+import { fail } from "../../spirv/diagnostic.js";
 import { quoted } from "../../spirv/strings.js";
 import { validateIr } from "../../validate/validate.js";
-import {
-  type ExperimentFlags,
-  experimentCommand,
-  joinTables,
-  mapInputs,
-  printResult,
-  readExperiment,
-} from "./experiment.js";
+import { mapInputs, readExperiment } from "./experiment.js";
+import { type ExperimentFlags, experimentCommand } from "./options.js";
 import { outputWriter } from "./outputs.js";
-import { printAsWarnings } from "./report.js";
+import { joinTables, printAsWarnings, printResult } from "./presentation.js";
 
 interface CfgFlags extends ExperimentFlags {
   readonly output?: string;
@@ -53,8 +48,7 @@ async function cfgCommand(flags: CfgFlags, command: Command): Promise<void> {
   const write = wantsTable && output === undefined ? undefined : outputWriter(experiment, output ?? "-", format);
   const results = await mapInputs(experiment, async (source, input) => {
     const ir = decodeSource(source);
-    const inputFaults = pipeline.length === 0 || settings.skipValidation ? [] : validateIr(ir, settings);
-    if (inputFaults.length > 0) throw new SpirvError(locate(inputFaults, source));
+    if (pipeline.length > 0) checkInput(ir, source, settings);
     runPipeline(ir, pipeline, experiment);
     lowerDebugInfo(ir);
     const faults = validateIr(ir, settings);

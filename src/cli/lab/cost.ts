@@ -2,14 +2,9 @@ import type { Command } from "commander";
 import { measureCosts } from "../../lab/cost/cost.js";
 import type { Table } from "../../lab/table.js";
 import { Progress } from "../messages.js";
-import {
-  countOption,
-  type ExperimentFlags,
-  experimentCommand,
-  printResult,
-  readExperiment,
-  readSubjects,
-} from "./experiment.js";
+import { readExperiment, readSubjects } from "./experiment.js";
+import { countOption, type ExperimentFlags, experimentCommand } from "./options.js";
+import { printResult } from "./presentation.js";
 
 export function addCostCommand(program: Command): void {
   const description =

@@ -5,8 +5,8 @@ import { THOROUGH } from "../../interpret/plan.js";
 import { readInput, writeOutput } from "../files.js";
 import { diagnosticsOf, inputName, printableLines, printDiagnostics } from "../messages.js";
 import { readInputSpec } from "../reproducer.js";
-import { countOption } from "./experiment.js";
 import { readValidatorFlags } from "./module-flags.js";
+import { countOption } from "./options.js";
 
 interface EquivFlags {
   readonly strictFloat?: boolean;

@@ -1,9 +1,11 @@
 import type { Command } from "commander";
 import { LogMerger } from "../../lab/search/merge.js";
 import { resultFromStandings } from "../../lab/search/summary.js";
-import { type ExperimentFlags, loadRegistry, withCommonOptions } from "./experiment.js";
+import { loadRegistry } from "./experiment.js";
+import { type ExperimentFlags, withCommonOptions } from "./options.js";
+import { warn } from "./presentation.js";
 import { readLog } from "./search-log.js";
-import { type SearchOutputFlags, warn, withSearchOutputs, writeSearchOutputs } from "./search-output.js";
+import { type SearchOutputFlags, withSearchOutputs, writeSearchOutputs } from "./search-output.js";
 
 export function addMergeCommand(program: Command): void {
   const command = program

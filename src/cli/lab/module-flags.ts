@@ -11,7 +11,7 @@ function ownRows(command: Command) {
   return command.options.map(({ long = "" }) => ({ flags: [long], summary: "", apply() {} }));
 }
 
-function expectFiles(command: Command, files: readonly string[], count: number): void {
+export function expectFiles(command: Command, files: readonly string[], count: number): void {
   if (files.length === count) return;
   fail("usage/inputs", `${command.name()} takes ${count === 1 ? "one module" : "two modules"}, not ${files.length}`);
 }
@@ -25,14 +25,13 @@ export function readValidatorFlags(command: Command, count: number): { files: st
   return { files, settings };
 }
 
-/** Reads what commander has left: one file, and the optimizer's flags. */
-export function readOptimizerFlags(command: Command, registry: PassRegistry): ParsedFlags & { file: string } {
+/** Reads what commander has left: any number of operands, and the optimizer's flags. */
+export function readOptimizerFlags(command: Command, registry: PassRegistry): ParsedFlags & { operands: string[] } {
   const operands: string[] = [];
   const parsed = parseCommandLine(
     command.args,
     { rows: ownRows(command), settings: {}, operands },
     { registry, readConfig },
   );
-  expectFiles(command, operands, 1);
-  return { ...parsed, file: operands[0] };
+  return { ...parsed, operands };
 }

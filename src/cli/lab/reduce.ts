@@ -13,8 +13,8 @@ import { readInput, writeOutput } from "../files.js";
 import { loadPasses } from "../load-passes.js";
 import { Progress, printableLines, printError, reportingErrors } from "../messages.js";
 import { optCommand, readInputSpec, shellCommand } from "../reproducer.js";
-import { countOption } from "./experiment.js";
-import { readOptimizerFlags } from "./module-flags.js";
+import { expectFiles, readOptimizerFlags } from "./module-flags.js";
+import { countOption, withLoadPass } from "./options.js";
 
 interface ReduceFlags {
   readonly output?: string;
@@ -25,8 +25,7 @@ interface ReduceFlags {
 }
 
 export function addReduceCommand(program: Command): void {
-  const collect = (path: string, paths: readonly string[] = []): string[] => [...paths, path];
-  program
+  const command = program
     .command("reduce")
     .description("Shrink a module and the passes of the FLAGs while a pass fails, or leaves it invalid or different.")
     .usage("[options] [FLAG...] FILE")
@@ -46,14 +45,15 @@ export function addReduceCommand(program: Command): void {
       countOption("--timeout", 1, 1e6),
       60,
     )
-    .option("--verify-inputs <FILE>", "try the inputs in a JSON file before the seeded ones")
-    .option("--load-pass <FILE>", "make each pass that the JavaScript module FILE exports a flag", collect)
-    .action(reduceCommand);
+    .option("--verify-inputs <FILE>", "try the inputs in a JSON file before the seeded ones");
+  withLoadPass(command).action(reduceCommand);
 }
 
 async function reduceCommand(flags: ReduceFlags, command: Command): Promise<void> {
   const passes = await loadPasses(flags.loadPass ?? []);
-  const { file, settings, pipeline } = readOptimizerFlags(command, builtInPasses.with(...passes));
+  const { operands, settings, pipeline } = readOptimizerFlags(command, builtInPasses.with(...passes));
+  expectFiles(command, operands, 1);
+  const [file] = operands;
   const verifyInputs = flags.verifyInputs === undefined ? undefined : readInputSpec(flags.verifyInputs);
   const progress = new Progress();
   const status = await reportingErrors(() => {

@@ -3,29 +3,17 @@ import type { Command } from "commander";
 import { decodeSource } from "../../format/read-module.js";
 import { recordReport } from "../../lab/report/record.js";
 import { reportPage, reportTable } from "../../lab/report/report-page.js";
-import type { Diagnostic } from "../../spirv/diagnostic.js";
 import { readText } from "../files.js";
 import { printDiagnostics } from "../messages.js";
-import {
-  type ExperimentFlags,
-  experimentCommand,
-  joinTables,
-  mapInputs,
-  printResult,
-  readExperiment,
-} from "./experiment.js";
+import { mapInputs, readExperiment } from "./experiment.js";
+import { type ExperimentFlags, experimentCommand } from "./options.js";
 import { outputWriter } from "./outputs.js";
+import { joinTables, printAsWarnings, printResult } from "./presentation.js";
 
 export function addReportCommand(program: Command): void {
   experimentCommand(program, "report", "Run the FLAGs, and show what each pass did: as a table, and with -o as a page.")
     .option("-o, --output <FILE>", "write the page; for several modules, a folder of pages")
     .action(reportCommand);
-}
-
-/** A picture of a fault is a success, so the fault is only a warning. */
-export function printAsWarnings(faults: readonly Diagnostic[], path: string): void {
-  const warnings = faults.map((fault): Diagnostic => ({ ...fault, severity: "warning" }));
-  printDiagnostics(warnings, path);
 }
 
 async function reportCommand(flags: ExperimentFlags & { readonly output?: string }, command: Command): Promise<void> {

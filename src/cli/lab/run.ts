@@ -5,8 +5,8 @@ import { quoted } from "../../spirv/strings.js";
 import { readInput, writeOutput } from "../files.js";
 import { printableLines, printDiagnostics, reportingErrors } from "../messages.js";
 import { readInputSpec } from "../reproducer.js";
-import { countOption } from "./experiment.js";
 import { readValidatorFlags } from "./module-flags.js";
+import { countOption } from "./options.js";
 
 interface RunFlags {
   readonly inputs?: string;

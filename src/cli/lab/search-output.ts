@@ -8,8 +8,7 @@ import { replayConfig, summarize, summaryTable } from "../../lab/search/summary.
 import { formatNumber } from "../../lab/table.js";
 import { printable } from "../../spirv/strings.js";
 import { attempt, writeOutput } from "../files.js";
-import { printDiagnostics } from "../messages.js";
-import { type FormatFlags, printResult } from "./experiment.js";
+import { type FormatFlags, printResult, warn } from "./presentation.js";
 
 export interface SearchOutputFlags extends FormatFlags {
   readonly best?: string;
@@ -27,10 +26,6 @@ export function checkSearchOutputs({ best, html }: SearchOutputFlags): void {
   for (const path of [best, html]) {
     if (path !== undefined) attempt("write", path, () => accessSync(dirname(path), constants.F_OK));
   }
-}
-
-export function warn(code: string, message: string): void {
-  printDiagnostics([{ severity: "warning", code, message }]);
 }
 
 export function writeSearchOutputs(

@@ -13,16 +13,12 @@ import { fail } from "../../spirv/diagnostic.js";
 import { quoted } from "../../spirv/strings.js";
 import { Progress, printError } from "../messages.js";
 import { isTerminal, STDERR } from "../streams.js";
-import { countOption, type ExperimentFlags, experimentCommand, readExperiment, readSubjects } from "./experiment.js";
+import { readExperiment, readSubjects } from "./experiment.js";
 import { loadObjective, OBJECTIVE_HELP } from "./objective.js";
+import { countOption, type ExperimentFlags, experimentCommand } from "./options.js";
+import { warn } from "./presentation.js";
 import { SearchLog } from "./search-log.js";
-import {
-  checkSearchOutputs,
-  type SearchOutputFlags,
-  warn,
-  withSearchOutputs,
-  writeSearchOutputs,
-} from "./search-output.js";
+import { checkSearchOutputs, type SearchOutputFlags, withSearchOutputs, writeSearchOutputs } from "./search-output.js";
 import { WorkerMeasurer } from "./search-pool.js";
 
 interface SearchFlags extends ExperimentFlags, SearchOutputFlags {

@@ -4,7 +4,7 @@ import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Dim, Op } from "../../spirv/enums.js";
 import { undefinedBehaviour } from "../halt.js";
-import { type Layout, type Scalar, scalar } from "../layout.js";
+import { type Layout, type Scalar, UINT } from "../layout.js";
 import { Pointer } from "../memory.js";
 import { laneFromNumber, scalarOfType } from "../numbers.js";
 import type { Program } from "../program.js";
@@ -20,7 +20,6 @@ enum Property {
   Levels,
   Samples,
 }
-const UINT = scalar("uint", 32);
 
 /**
  * An image or sampler is a handle from `Resources`. A sampled image is the pair of them, or a single handle that

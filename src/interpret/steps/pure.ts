@@ -24,12 +24,12 @@ export function pureStep(program: Program, inst: Inst): Step | undefined {
   };
 }
 
-/** `false && x` is false whatever x is. Rewrites rely on that, as when a branch becomes a logical operation. */
+/** `0 & x` and `0 * x` are 0 whatever x is, and rewrites rely on that. `src/eval` does the same for `false && x`. */
 function absorbingUndefined(ir: Ir, inst: Inst, apply: Apply): Apply {
   const op = ir.op(inst);
-  const isOr = op === Op.LogicalOr || op === Op.BitwiseOr;
-  if (!isOr && op !== Op.LogicalAnd && op !== Op.BitwiseAnd && op !== Op.IMul) return apply;
-  const width = ir.types.width(ir.typeOf(inst)) || 1;
+  const isOr = op === Op.BitwiseOr;
+  if (!isOr && op !== Op.BitwiseAnd && op !== Op.IMul) return apply;
+  const width = ir.types.width(ir.typeOf(inst));
   const absorbing = width > 32 ? BigInt(isOr) * (2n ** 64n - 1n) : Number(isOr) * (2 ** width - 1);
   const repair = (lane: Value, values: readonly Value[], index: number): Value =>
     lane ?? (laneOf(values[0], index) === absorbing || laneOf(values[1], index) === absorbing ? absorbing : undefined);

@@ -1,5 +1,5 @@
 import type { Graphviz } from "@hpcc-js/wasm-graphviz";
-import { fail } from "../../spirv/diagnostic.js";
+import { fail, messageOf } from "../../spirv/diagnostic.js";
 
 let loading: Promise<Graphviz> | undefined;
 
@@ -14,6 +14,6 @@ export async function dotToSvg(dot: string): Promise<string> {
     // A failure can leave its memory in any state.
     library.Graphviz.unload();
     loading = undefined;
-    fail("graph/layout", `Graphviz could not lay the graph out: ${error instanceof Error ? error.message : error}`);
+    fail("graph/layout", `Graphviz could not lay the graph out: ${messageOf(error)}`);
   }
 }

@@ -7,6 +7,7 @@ import { lowerDebugInfo } from "../../passes/debug/lower.js";
 import { PassTimer } from "../../pipeline/hooks.js";
 import { flagOf, type Pipeline, passStepsOf } from "../../pipeline/pipeline.js";
 import { type Hook, type PassRun, type RunSettings, resolveStep, runPipeline } from "../../pipeline/runner.js";
+import { messageOf } from "../../spirv/diagnostic.js";
 import { Op } from "../../spirv/enums.js";
 import { hasResult } from "../../spirv/opcodes.js";
 import type { ValidateOptions } from "../../validate/options.js";
@@ -108,8 +109,7 @@ class Recorder implements Hook {
   recordFailure(error: unknown): void {
     if (!this.running) throw error;
     const { label, start } = this.running;
-    const message = error instanceof Error ? error.message : String(error);
-    this.recordNoChange({ label, milliseconds: performance.now() - start, error: message });
+    this.recordNoChange({ label, milliseconds: performance.now() - start, error: messageOf(error) });
   }
 
   private recordNoChange(step: Pick<ReportStep, "label" | "milliseconds" | "error">): void {

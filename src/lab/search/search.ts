@@ -3,7 +3,7 @@ import { withOutputForm } from "../../pipeline/output.js";
 import type { Pipeline } from "../../pipeline/pipeline.js";
 import { fail, SpirvError } from "../../spirv/diagnostic.js";
 import { validateIr } from "../../validate/validate.js";
-import { Evaluator, failure, type Measurement, runAndMeasure, type Subject, totalOf } from "../evaluator.js";
+import { Evaluator, failedMeasurement, type Measurement, runAndMeasure, type Subject, totalOf } from "../evaluator.js";
 import { planSearch, type SearchOptions, type SearchPlan } from "./plan.js";
 import type { Standings } from "./standings.js";
 import type { Trial } from "./trial.js";
@@ -92,7 +92,7 @@ function measureAndValidate({ settings }: SearchPlan, subject: Subject, pipeline
     if (faults.length > 0) throw new SpirvError(faults, `the output is invalid: ${faults[0].message}`);
     return measurement;
   } catch (error) {
-    return failure(subject, error);
+    return failedMeasurement(subject, error);
   } finally {
     ir.dispose();
   }

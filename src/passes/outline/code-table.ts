@@ -9,11 +9,8 @@ import { formHash, isFixedOperand } from "./fragment.js";
 import { codeWords } from "./price.js";
 import { type Region, regionBetween } from "./region.js";
 
-/** The source of an operand that is no instruction of the table. */
-export enum Source {
-  Parameter = -1,
-  Global = -2,
-}
+/** The source of an operand that is defined outside the functions. A parameter has no position, so its source is -1. */
+export const GLOBAL_SOURCE = -2;
 
 /** Longer constructs are searched for repeats only in their parts, which bounds the cost of deep nesting. */
 const LONGEST_STEP = 2000;
@@ -37,7 +34,7 @@ export class CodeTable {
   /** Where the operands of a position begin in `operands` and `sources`. Only those that may differ are listed. */
   readonly operandStarts: number[] = [0];
   readonly operands: Inst[] = [];
-  /** The position of each operand's definition, or a `Source`. */
+  /** The position of each operand's definition, or a negative number. */
   readonly sources: number[] = [];
   /** Positions plus one. */
   private readonly positions = borrowMap<number>();
@@ -78,7 +75,7 @@ export class CodeTable {
       if (!ir.isIdOperand(inst, i) || isFixedOperand(ir, inst, i)) continue;
       const def = ir.operand(inst, i);
       this.operands.push(def);
-      this.sources.push(ir.isGlobal(def) ? Source.Global : this.positions.get(def) - 1);
+      this.sources.push(ir.isGlobal(def) ? GLOBAL_SOURCE : this.positions.get(def) - 1);
     }
     this.operandStarts.push(this.operands.length);
 

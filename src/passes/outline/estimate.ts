@@ -1,7 +1,7 @@
 import { borrowMap } from "../../ir/tables.js";
 import { Op } from "../../spirv/enums.js";
 import { hashStep } from "../../spirv/random.js";
-import { type CodeTable, Source } from "./code-table.js";
+import { type CodeTable, GLOBAL_SOURCE } from "./code-table.js";
 import { frameWords, Words } from "./price.js";
 
 /** Estimates `savingOf` from the table alone, cheaply enough to rank every repeat. */
@@ -70,7 +70,7 @@ export class Estimator {
         isSame &&= value === operands[i];
         hash = hashStep(hash, value);
       }
-      if ((isSame && sources[i] === Source.Global) || this.inputHashes.get(operands[i]) === hash) continue;
+      if ((isSame && sources[i] === GLOBAL_SOURCE) || this.inputHashes.get(operands[i]) === hash) continue;
       this.inputHashes.set(operands[i], hash);
       inputs++;
     }

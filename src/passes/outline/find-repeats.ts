@@ -1,5 +1,5 @@
 import { hashStep } from "../../spirv/random.js";
-import { type CodeTable, Source } from "./code-table.js";
+import { type CodeTable, GLOBAL_SOURCE } from "./code-table.js";
 import type { Estimator } from "./estimate.js";
 
 /** Ranges of the code table that look alike and do not overlap. */
@@ -71,7 +71,7 @@ function stepHash(table: CodeTable, start: number, step: number, constantsDiffer
     const source = sources[i];
     if (source >= start && source < end) hash = hashStep(hash, source - start);
     else if (source >= 0 && table.isRebuildable[source]) hash = hashStep(hash, forms[source]);
-    else hash = hashStep(hash, source === Source.Global && !constantsDiffer ? ~operands[i] : -1);
+    else hash = hashStep(hash, source === GLOBAL_SOURCE && !constantsDiffer ? ~operands[i] : -1);
   }
   return hash | 1;
 }

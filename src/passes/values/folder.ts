@@ -1,3 +1,4 @@
+import { onlyMovesBits } from "../../eval/composites.js";
 import { floatFormat, isDenormal } from "../../eval/float-formats.js";
 import { Accuracy } from "../../eval/kernel.js";
 import { type BoundOperation, type Operation, operationOf, shapeOf } from "../../eval/operation.js";
@@ -89,10 +90,6 @@ export function isDenormalAt(x: number, width: number): boolean {
 /** They also differ in which NaN they give. */
 function isNanOrDenormal(x: number, width: number): boolean {
   return Number.isNaN(x) || isDenormalAt(x, width);
-}
-
-function onlyMovesBits(op: Op): boolean {
-  return (op >= Op.VectorExtractDynamic && op <= Op.Transpose) || op === Op.Bitcast || op === Op.Select;
 }
 
 function hasFewParts(ir: Ir, type: Inst): boolean {

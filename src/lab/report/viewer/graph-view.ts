@@ -1,3 +1,4 @@
+import { messageOf } from "../../../spirv/diagnostic.js";
 import { type BlockMark, type DrawOptions, toDot } from "../../graph/dot.js";
 import { type FunctionGraph, type GraphBlock, inStructuredOrder } from "../../graph/model.js";
 import { dotToSvg } from "../../graph/svg.js";
@@ -72,7 +73,7 @@ async function draw(target: HTMLElement, dot: string): Promise<void> {
     fill(target, new Markup(svg.slice(svg.indexOf("<svg"))));
     fitToFrame(target);
   } catch (error) {
-    fill(target, html`<p class="loss">${error instanceof Error ? error.message : String(error)}</p>`);
+    fill(target, html`<p class="loss">${messageOf(error)}</p>`);
   }
   target.removeAttribute("aria-busy");
 }

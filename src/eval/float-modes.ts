@@ -1,0 +1,122 @@
+import { moduleAnalysis } from "../analysis/cache.js";
+import { type Inst, Section } from "../ir/handles.js";
+import type { Ir } from "../ir/ir.js";
+import { Capability, Decoration, ExecutionMode, FPFastMathMode, OperandKind } from "../spirv/enums.js";
+import { enumerants } from "../spirv/grammar.js";
+import { shapeOf } from "./operation.js";
+
+/** What a rewrite may assume about a float instruction. The first seven are the bits of FPFastMathMode. */
+export enum Liberty {
+  None = 0,
+  NotNaN = 0x1,
+  NotInf = 0x2,
+  NSZ = 0x4,
+  AllowRecip = 0x8,
+  AllowContract = 0x10000,
+  AllowReassoc = 0x20000,
+  AllowTransform = 0x40000,
+  /** An operand may stand for the result even if it is a denormal, which the instruction would have had to flush. */
+  NoFlush = 0x100000,
+  /** No mode asks for another rounding than the evaluator's. */
+  RoundToNearest = 0x200000,
+  /** An inexact operation may be evaluated now, to a result that the device might not give. */
+  Approximate = 0x400000,
+  All = 0x7fffff,
+}
+
+const SPECIAL_VALUES = Liberty.NotNaN | Liberty.NotInf | Liberty.NSZ;
+export const ALGEBRA = Liberty.AllowRecip | Liberty.AllowContract | Liberty.AllowReassoc | Liberty.AllowTransform;
+export const FAST_MATH = SPECIAL_VALUES | ALGEBRA;
+export const ENVIRONMENT = Liberty.NoFlush | Liberty.RoundToNearest;
+const WIDTHS = [16, 32, 64];
+
+export type LibertiesByWidth = Record<number, Liberty>;
+
+/** What the execution modes say about undecorated float instructions. */
+export interface FloatModes {
+  /** What every entry point grants, and so what a pass may use. */
+  readonly strictest: LibertiesByWidth;
+  /** What some entry point grants, and so what a comparison must allow for. */
+  readonly loosest: LibertiesByWidth;
+  /** The widths at which some entry point flushes denormals. */
+  readonly flushedWidths: readonly number[];
+}
+
+export const floatModesOf = moduleAnalysis("float-modes", readFloatModes, (ir) =>
+  Math.max(
+    ir.stamp(Section.ExecutionModes),
+    ir.stamp(Section.EntryPoints),
+    ir.stamp(Section.Capabilities),
+    ir.globalEditStamp,
+  ),
+);
+
+function readFloatModes(ir: Ir): FloatModes {
+  const initial = ENVIRONMENT | (ir.features.has(Capability.Kernel) ? Liberty.None : FAST_MATH);
+  const modesByEntry = new Map<Inst, Inst[]>();
+  for (const entry of ir.children(Section.EntryPoints)) modesByEntry.set(ir.operand(entry, 1), []);
+  const flushedWidths: number[] = [];
+  for (const inst of ir.children(Section.ExecutionModes)) {
+    modesByEntry.get(ir.operand(inst, 0))?.push(inst);
+    if (ir.literal(inst, 1) === ExecutionMode.DenormFlushToZero) flushedWidths.push(ir.literal(inst, 2));
+  }
+  const strictest: LibertiesByWidth = { 16: initial, 32: initial, 64: initial };
+  const loosest: LibertiesByWidth = { 16: Liberty.None, 32: Liberty.None, 64: Liberty.None };
+  for (const modes of modesByEntry.values()) {
+    for (const width of WIDTHS) {
+      const granted = initial & grantedBy(ir, modes, width);
+      strictest[width] &= granted;
+      loosest[width] |= granted;
+    }
+  }
+  return { strictest, loosest, flushedWidths };
+}
+
+/** What the execution modes of one entry point leave at one width. */
+function grantedBy(ir: Ir, modes: readonly Inst[], width: number): Liberty {
+  let granted = Liberty.All;
+  let declared: Liberty | undefined;
+  for (const inst of modes) {
+    granted &= ~withheldBy(ir, inst, width);
+    if (ir.literal(inst, 1) !== ExecutionMode.FPFastMathDefault) continue;
+    // Once an entry point declares a default for one type, the types that it leaves out get nothing.
+    declared ??= Liberty.None;
+    if (shapeOf(ir, ir.operand(inst, 2))?.width === width)
+      declared = fromMask(ir.constants.index(ir.operand(inst, 3)) ?? 0);
+  }
+  return granted & (ENVIRONMENT | (declared ?? FAST_MATH));
+}
+
+function withheldBy(ir: Ir, inst: Inst, width: number): Liberty {
+  const mode: ExecutionMode = ir.literal(inst, 1);
+  const isAtWidth = ir.operandCount(inst) > 2 && ir.literal(inst, 2) === width;
+  switch (mode) {
+    case ExecutionMode.SignedZeroInfNanPreserve:
+      return isAtWidth ? SPECIAL_VALUES : Liberty.None;
+    case ExecutionMode.DenormFlushToZero:
+      return isAtWidth ? Liberty.NoFlush : Liberty.None;
+    case ExecutionMode.RoundingModeRTZ:
+      return isAtWidth ? Liberty.RoundToNearest : Liberty.None;
+    case ExecutionMode.RoundingModeRTPINTEL:
+    case ExecutionMode.RoundingModeRTNINTEL:
+    case ExecutionMode.FloatingPointModeALTINTEL:
+      return isAtWidth ? Liberty.All : Liberty.None;
+    case ExecutionMode.ContractionOff:
+      return ALGEBRA;
+    default:
+      return enumerants(OperandKind.ExecutionMode).get(mode) ? Liberty.None : Liberty.All;
+  }
+}
+
+function fromMask(mask: FPFastMathMode): Liberty {
+  return mask & FPFastMathMode.Fast ? FAST_MATH : mask & FAST_MATH;
+}
+
+/** What an instruction's own decorations make of the liberties that it would otherwise have. */
+export function underDecorations(ir: Ir, inst: Inst, usual: Liberty): Liberty {
+  const { decorations } = ir;
+  if (decorations.has(inst, Decoration.FPRoundingMode)) return Liberty.None;
+  const own = decorations.value(inst, Decoration.FPFastMathMode);
+  const liberties = own === undefined ? usual : (usual & ENVIRONMENT) | fromMask(own);
+  return decorations.has(inst, Decoration.NoContraction) ? liberties & ~ALGEBRA : liberties;
+}
