@@ -21,8 +21,9 @@ export const promoteParameters = modulePass(
       "so that the variables on both sides can become SSA values.",
   },
   (ir) => {
+    const parametersMayAlias = passesSomeLocalTwice(ir);
     for (const fn of internalFunctions(ir)) {
-      const promotions = findPromotions(ir, fn);
+      const promotions = findPromotions(ir, fn, parametersMayAlias);
       if (promotions.length > 0) promote(ir, fn, promotions);
     }
   },
@@ -34,14 +35,27 @@ interface Promotion {
   readonly isWritten: boolean;
 }
 
-function findPromotions(ir: Ir, fn: Fn): Promotion[] {
+/** §2.18.2 lets parameters be taken as distinct, but a module that plainly passes one variable twice is taken at its word. */
+function passesSomeLocalTwice(ir: Ir): boolean {
+  const repeatsLocal = (call: Inst): boolean => {
+    const pointers = ir.operands(call, 1).filter((each) => storageOf(ir, each) === StorageClass.Function);
+    return pointers.length > 1 && new Set(pointers.map((each) => rootPointer(ir, each))).size < pointers.length;
+  };
+  return ir.functions().some((fn) => callSitesOf(ir, fn).some(repeatsLocal));
+}
+
+function findPromotions(ir: Ir, fn: Fn, parametersMayAlias: boolean): Promotion[] {
   const calls = callSitesOf(ir, fn);
   const canReturnMore = ir.types.isVoid(ir.typeOf(fn)) || isPlainData(ir, ir.typeOf(fn));
   return ir.parameters(fn).flatMap((parameter, index) => {
     if (!isOrdinaryLocal(ir, parameter)) return [];
     const type = ir.types.pointee(ir.typeOf(parameter));
     const access = accessThrough(ir, parameter);
-    if (access === "other" || !isPlainData(ir, type) || !calls.every((call) => isUnshared(ir, call, index + 1)))
+    if (
+      access === "other" ||
+      !isPlainData(ir, type) ||
+      !calls.every((call) => isUnshared(ir, call, index + 1, parametersMayAlias))
+    )
       return [];
     const isWritten = access === "write";
     return isWritten && (!canReturnMore || ir.types.partCount(type) > MOST_WRITTEN_PARTS)
@@ -64,8 +78,9 @@ function isOrdinaryLocal(ir: Ir, pointer: Inst): boolean {
   );
 }
 
-function isUnshared(ir: Ir, call: Inst, index: number): boolean {
+function isUnshared(ir: Ir, call: Inst, index: number, parametersMayAlias: boolean): boolean {
   const argument = ir.operand(call, index);
+  if (parametersMayAlias && ir.op(argument) === Op.FunctionParameter) return false;
   const isOther = (other: Inst, at: number): boolean => at !== index && rootPointer(ir, other) === argument;
   return isOrdinaryLocal(ir, argument) && !ir.operands(call).some(isOther);
 }
