@@ -2,7 +2,7 @@ import type { Inst } from "../ir/handles.js";
 import type { Ir } from "../ir/ir.js";
 import { Op } from "../spirv/enums.js";
 import type { Apply } from "./kernel.js";
-import { laneOf, partOf, type Value } from "./value.js";
+import { isModestType, laneOf, partOf, type Value } from "./value.js";
 
 /** The operations that only move parts about. They never look into a part, so they work on any type. */
 export function compositeOperation(
@@ -26,11 +26,11 @@ export function compositeOperation(
       if (types.isVector(type)) return concatenation(operandTypes.map((each) => types.lanes(each)));
       return count === operandTypes.length ? (values) => values.slice(0, count) : undefined;
     case Op.CompositeConstructReplicateEXT:
-      return count > 0 ? ([part]) => build(count, () => part) : undefined;
+      return count > 0 && isModestType(ir, type) ? ([part]) => build(count, () => part) : undefined;
     case Op.CompositeExtract:
       return literals.length === 1 ? (values) => partOf(values[0], literals[0]) : ([x]) => literals.reduce(partOf, x);
     case Op.CompositeInsert:
-      return insertion(ir, type, literals);
+      return isModestType(ir, type) ? insertion(ir, type, literals) : undefined;
     case Op.VectorShuffle: {
       const split = types.lanes(operandTypes[0]);
       // The literal for "no source" lies beyond the second vector, where parts are undefined.

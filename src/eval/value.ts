@@ -39,11 +39,39 @@ export function integerOf(bits: Lane, width: number, signed: boolean): bigint {
   return signed ? BigInt.asIntN(width, BigInt(bits)) : BigInt(bits);
 }
 
-/** Deeper constants are treated as unknown, which bounds the recursion here. */
+/** A value of more parts, at all levels together, is never spelled out: a few words can declare billions. */
+export const MAX_VALUE_PARTS = 1 << 20;
+/** Nor is a deeper one, which bounds the recursion over values. */
 const MAX_DEPTH = 256;
 
+/** Whether the values of a type are small and shallow enough to spell out. A length that is not known counts as 0. */
+export function isModestType(ir: Ir, type: Inst): boolean {
+  const { types } = ir;
+  if (types.partCount(types.partType(type, 0)) === 0 && ir.op(type) !== Op.TypeStruct)
+    return types.partCount(type) <= MAX_VALUE_PARTS;
+  let total = 0;
+  // How often each type occurs at one level.
+  let level = new Map([[type, 1]]);
+  for (let depth = 0; level.size > 0; depth++) {
+    const next = new Map<Inst, number>();
+    for (const [whole, times] of level) {
+      const count = types.partCount(whole);
+      total += times * count;
+      const parts = ir.op(whole) === Op.TypeStruct ? ir.operands(whole) : count > 0 ? [ir.operand(whole, 0)] : [];
+      for (const part of parts) next.set(part, (next.get(part) ?? 0) + (times * count) / parts.length);
+    }
+    if (total > MAX_VALUE_PARTS || depth > MAX_DEPTH) return false;
+    level = next;
+  }
+  return true;
+}
+
 /** The value of a constant. Whatever is undefined or not known now, a specialization constant say, is `undefined`. */
-export function constantValue(ir: Ir, constant: Inst, depth = 0): Value {
+export function constantValue(ir: Ir, constant: Inst): Value {
+  return ir.op(constant) === Op.Constant || isModestType(ir, ir.typeOf(constant)) ? spellOut(ir, constant) : undefined;
+}
+
+function spellOut(ir: Ir, constant: Inst): Value {
   switch (ir.op(constant)) {
     case Op.ConstantTrue:
       return 1;
@@ -52,13 +80,12 @@ export function constantValue(ir: Ir, constant: Inst, depth = 0): Value {
     case Op.Constant:
       return literalLane(ir, constant);
     case Op.ConstantNull:
-      return zeroValue(ir, ir.typeOf(constant), depth);
+      return zeroValue(ir, ir.typeOf(constant));
     case Op.ConstantComposite:
-      return depth > MAX_DEPTH ? undefined : ir.operands(constant).map((part) => constantValue(ir, part, depth + 1));
+      return ir.operands(constant).map((part) => spellOut(ir, part));
     case Op.ConstantCompositeReplicateEXT: {
       const count = ir.types.partCount(ir.typeOf(constant));
-      if (count === 0 || depth > MAX_DEPTH) return undefined;
-      return new Array<Value>(count).fill(constantValue(ir, ir.operand(constant, 0), depth + 1));
+      return count > 0 ? new Array<Value>(count).fill(spellOut(ir, ir.operand(constant, 0))) : undefined;
     }
     default:
       return undefined;
@@ -74,13 +101,12 @@ export function literalLane(ir: Ir, constant: Inst): Lane | undefined {
 }
 
 /** All zeros; `undefined` for the parts that are not numbers or Booleans, or whose length is not known. */
-function zeroValue(ir: Ir, type: Inst, depth = 0): Value {
+function zeroValue(ir: Ir, type: Inst): Value {
   const { types } = ir;
   if (types.isScalar(type)) return types.width(type) > 32 ? 0n : 0;
   const count = types.partCount(type);
-  if (depth > MAX_DEPTH) return undefined;
-  if (ir.op(type) === Op.TypeStruct) return ir.operands(type).map((member) => zeroValue(ir, member, depth + 1));
-  return count > 0 ? new Array<Value>(count).fill(zeroValue(ir, types.partType(type, 0), depth + 1)) : undefined;
+  if (ir.op(type) === Op.TypeStruct) return ir.operands(type).map((member) => zeroValue(ir, member));
+  return count > 0 ? new Array<Value>(count).fill(zeroValue(ir, types.partType(type, 0))) : undefined;
 }
 
 /** The constant that has a value, added to the module if need be; NONE, with nothing added, if any of it is undefined. */

@@ -1,3 +1,4 @@
+import { shapeOf } from "../eval/operation.js";
 import type { Inst } from "../ir/handles.js";
 import type { Ir } from "../ir/ir.js";
 import { Decoration, Op, StorageClass } from "../spirv/enums.js";
@@ -154,8 +155,11 @@ export class Layouts {
   }
 }
 
-export function formOf({ types }: Ir, type: Inst): Form {
+export function formOf(ir: Ir, type: Inst): Form {
+  const { types } = ir;
   if (types.isInt(type)) return types.isSigned(type) ? "int" : "uint";
-  if (types.isScalar(type)) return types.isBool(type) ? "bool" : "float";
+  if (types.isBool(type)) return "bool";
+  // Floats of other encodings, such as bfloat16, can only be moved, so they count as their bits.
+  if (types.isFloat(type)) return shapeOf(ir, type) ? "float" : "uint";
   return types.storageClass(type) === StorageClass.PhysicalStorageBuffer ? "address" : "opaque";
 }

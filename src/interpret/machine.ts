@@ -1,5 +1,5 @@
 import { operationOf } from "../eval/operation.js";
-import { type Lane, literalLane, type Value } from "../eval/value.js";
+import { type Lane, literalLane, MAX_VALUE_PARTS, type Value } from "../eval/value.js";
 import type { EntryPoint } from "../ir/entry-points.js";
 import type { Inst } from "../ir/handles.js";
 import { Decoration, Op, StorageClass } from "../spirv/enums.js";
@@ -97,6 +97,7 @@ export class Machine {
       case Op.SpecConstantCompositeReplicateEXT: {
         const layout = this.layouts.logical(ir.typeOf(constant));
         const count = layout.kind === "sequence" ? layout.count : ir.types.partCount(ir.typeOf(constant));
+        if (count > MAX_VALUE_PARTS) unsupported("a constant this large");
         return new Array<Value>(count).fill(this.valueOf(ir.operand(constant, 0)));
       }
       default: {

@@ -1,9 +1,6 @@
-import type { Lane, Value } from "../eval/value.js";
+import { type Lane, MAX_VALUE_PARTS, type Value } from "../eval/value.js";
 import { undefinedBehaviour, unsupported } from "./halt.js";
-import type { Layout, Scalar, Sequence } from "./layout.js";
-
-/** The most scalars that one variable, load or store may span. */
-const MAX_SCALARS = 1 << 20;
+import type { Layout, Scalar, Sequence, Structure } from "./layout.js";
 
 export interface Memory {
   read(offset: number, type: Scalar): Value;
@@ -31,15 +28,15 @@ export class Pointer {
   }
 }
 
-function isHuge({ count, size }: Sequence): boolean {
-  return count > MAX_SCALARS || size > 4 * MAX_SCALARS;
+function isHuge(layout: Sequence | Structure): boolean {
+  return layout.size > 4 * MAX_VALUE_PARTS || (layout.kind === "sequence" && layout.count > MAX_VALUE_PARTS);
 }
 
 function load(memory: Memory, offset: number, layout: Layout): Value {
   if (layout.kind === "scalar") return memory.read(offset, layout);
+  if (isHuge(layout)) unsupported("loading a value this large");
   if (layout.kind === "structure")
     return layout.members.map((each, i) => load(memory, offset + layout.offsets[i], each));
-  if (isHuge(layout)) unsupported("loading an array this long");
   const parts: Value[] = [];
   for (let i = 0; i < layout.count; i++) parts.push(load(memory, offset + i * layout.stride, layout.element));
   return parts;
@@ -53,7 +50,7 @@ function store(memory: Memory, offset: number, layout: Layout, value: Value): vo
   }
   const isSequence = layout.kind === "sequence";
   const count = isSequence ? layout.count : layout.members.length;
-  if (isSequence && isHuge(layout)) unsupported("storing an array this long");
+  if (isHuge(layout)) unsupported("storing a value this large");
   for (let i = 0; i < count; i++) {
     const part = typeof value === "object" ? value[i] : value;
     if (isSequence) store(memory, offset + i * layout.stride, layout.element, part);
@@ -66,7 +63,7 @@ export class CellMemory implements Memory {
   readonly cells: Value[];
 
   constructor(size: number) {
-    if (size > MAX_SCALARS) unsupported("a variable this large");
+    if (size > MAX_VALUE_PARTS) unsupported("a variable this large");
     this.cells = new Array<Value>(size);
   }
 

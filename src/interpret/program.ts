@@ -1,7 +1,7 @@
 import { callGraphOf } from "../analysis/call-graph.js";
 import { cfgOf } from "../analysis/cfg.js";
 import { operationOf } from "../eval/operation.js";
-import { constantValue, type Value } from "../eval/value.js";
+import { constantValue, isModestType, type Value } from "../eval/value.js";
 import { entryPoints } from "../ir/entry-points.js";
 import { type Block, type Fn, type Inst, Section } from "../ir/handles.js";
 import type { Ir } from "../ir/ir.js";
@@ -95,6 +95,7 @@ export class Program {
     for (let i = 0; i < ir.operandCount(inst); i++) {
       if (ir.isIdOperand(inst, i) && !this.registers[ir.operand(inst, i)]) return;
     }
+    if (op !== Op.Undef && !isModestType(ir, ir.typeOf(inst))) return;
     if (op === Op.Variable) {
       if (!STORAGE_CLASSES.has(ir.literal(inst, 0))) return;
       this.variables.push(inst);

@@ -130,3 +130,24 @@ test.each([
     reason: expect.stringMatching(reason),
   });
 });
+
+test("floats of another encoding are compared as bits", () => {
+  const storing = (value: string) =>
+    compute(`OpCapability Float8EXT
+      OpCapability StorageBuffer8BitAccess
+      OpExtension "SPV_EXT_float8"
+      OpExtension "SPV_KHR_8bit_storage"
+      OpDecorate %Small Block
+      OpMemberDecorate %Small 0 Offset 0
+      OpDecorate %small DescriptorSet 0
+      OpDecorate %small Binding 1
+      %fp8 = OpTypeFloat 8 Float8E4M3EXT
+      %Small = OpTypeStruct %fp8
+      %pSmall = OpTypePointer StorageBuffer %Small
+      %pfp8 = OpTypePointer StorageBuffer %fp8
+      %small = OpVariable %pSmall StorageBuffer
+      %value = OpConstant %fp8 ${value}
+      %place = OpAccessChain %pfp8 %small %u0
+      OpStore %place %value`);
+  expect(equiv(storing("1"), storing("2"))).toMatchObject({ difference: { expected: "56", actual: "64" } });
+});
