@@ -26,7 +26,7 @@ export function compare(original: Subject, other: Subject, plan: Plan, strictFlo
   const compared = new Map<Trial["entry"], number>();
   let obstacle = "its results are too sensitive to float rounding";
   for (const trial of plan.trials) {
-    const result = compareOn(trial, original, other, strictFloat);
+    const result = compareOn(trial, original, other, plan, strictFloat);
     if (typeof result === "object") return { verdict: "different", difference: result };
     if (typeof result === "string") obstacle = result;
     compared.set(trial.entry, (compared.get(trial.entry) ?? 0) + Number(result === true));
@@ -41,15 +41,15 @@ export function compare(original: Subject, other: Subject, plan: Plan, strictFlo
   return { verdict: "same", trials, coverage: plan.coverage };
 }
 
-/** A rewrite may slow a run down by this factor, plus a constant, before it is taken to have made it endless. */
-const SLOWDOWN = 16;
-const SLACK = 100_000;
+/** For an original that the plan was not made on, and that has not run yet. */
+const UNPLANNED_STEP_LIMIT = 1_600_000;
 
 /** True if the two agree. False, or the reason, if the trial shows nothing. */
 function compareOn(
   trial: Trial,
   original: Subject,
   other: Subject,
+  { slowdown, slack }: Plan,
   strictFloat: boolean,
 ): Difference | boolean | string {
   const { name } = trial.entry;
@@ -57,9 +57,9 @@ function compareOn(
   if (!other.entryFor(trial)) {
     return { entryPoint: name, inputs: {}, output: "the entry point", expected: "present", actual: "missing" };
   }
-  const expected = original.outcome(trial, SLOWDOWN * SLACK);
+  const expected = original.outcome(trial, UNPLANNED_STEP_LIMIT);
   if (expected.halt) return expected.halt.detail;
-  const limit = SLOWDOWN * expected.executed + SLACK;
+  const limit = slowdown * expected.executed + slack;
   const actual = other.outcome(trial, limit);
   if (actual.halt?.reason === "unsupported") return actual.halt.detail;
 

@@ -20,12 +20,23 @@ export interface Effort {
   readonly stepLimit: number;
   /** No more are tried after this many instructions in all; eight times as many while no run has ended well. */
   readonly work: number;
+  /** A version is taken to be endless once it has run `slowdown` times as long as the original, and `slack` more. */
+  readonly slowdown: number;
+  readonly slack: number;
 }
 
 /** For one comparison of two modules. */
-export const THOROUGH: Effort = { seed: 0, candidates: 1024, trials: 64, stepLimit: 10_000_000, work: 6_000_000 };
+export const THOROUGH: Effort = {
+  seed: 0,
+  candidates: 1024,
+  trials: 64,
+  stepLimit: 10_000_000,
+  work: 6_000_000,
+  slowdown: 16,
+  slack: 100_000,
+};
 /** For a comparison after every pass. */
-export const BRISK: Effort = { seed: 0, candidates: 200, trials: 8, stepLimit: 5_000_000, work: 1_000_000 };
+export const BRISK: Effort = { ...THOROUGH, candidates: 200, trials: 8, stepLimit: 5_000_000, work: 1_000_000 };
 
 export interface Coverage {
   /** The blocks that the trials enter, and those that any path from an entry point reaches. */
@@ -38,7 +49,7 @@ export function coverageOf(reached: Uint8Array): Coverage {
 }
 
 /** The trials on which a module ends with defined behaviour. */
-export interface Plan {
+export interface Plan extends Pick<Effort, "slowdown" | "slack"> {
   readonly trials: readonly Trial[];
   readonly coverage: Coverage;
   /** Why some entry point has no trial. */
@@ -70,7 +81,7 @@ export function planTrials(subject: Subject, effort: Effort, given?: InputSpec):
     if (Array.isArray(found)) trials.push(...found);
     else gap ??= `entry point "${printable(entry.name)}" could not be run: ${found.detail}`;
   }
-  return { trials, gap, coverage: coverageOf(reached) };
+  return { trials, gap, coverage: coverageOf(reached), slowdown: effort.slowdown, slack: effort.slack };
 }
 
 /** Some trials, or else why the last run halted. */

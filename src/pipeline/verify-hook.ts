@@ -1,6 +1,6 @@
 import { type Comparison, compare, type Difference, describeDifference } from "../interpret/compare.js";
 import type { InputSpec } from "../interpret/inputs.js";
-import { BRISK, type Coverage, type Plan, planTrials } from "../interpret/plan.js";
+import { BRISK, type Coverage, type Effort, type Plan, planTrials } from "../interpret/plan.js";
 import { Subject } from "../interpret/subject.js";
 import { type Diagnostic, SpirvError } from "../spirv/diagnostic.js";
 import { describeRun, type Hook, type PassRun } from "./runner.js";
@@ -41,7 +41,10 @@ export class Verifier implements Hook {
   private current: Subject | undefined = undefined;
   private plan: Plan | undefined = undefined;
 
-  constructor(private readonly options: VerifierOptions = {}) {}
+  constructor(
+    private readonly options: VerifierOptions = {},
+    private readonly effort: Effort = BRISK,
+  ) {}
 
   get result(): Verification {
     return { checked: this.checked, notChecked: this.notChecked, coverage: this.coverage };
@@ -73,7 +76,7 @@ export class Verifier implements Hook {
       return { verdict: "unknown", reason: "the pass is meant to change behaviour" };
     }
     try {
-      this.plan ??= planTrials(before, BRISK, this.options.verifyInputs);
+      this.plan ??= planTrials(before, this.effort, this.options.verifyInputs);
       this.coverage ??= this.plan.coverage;
       return compare(before, after, this.plan, this.options.strictFloat ?? false);
     } catch (error) {

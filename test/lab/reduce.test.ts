@@ -1,8 +1,12 @@
 import { expect, test } from "vitest";
 import { disassemble, validate } from "../../src/api.js";
+import { loadModule } from "../../src/format/read-module.js";
 import { generateModule } from "../../src/lab/generate/generate.js";
-import { findFailure, reduce } from "../../src/lab/reduce/reduce.js";
+import { findFailure } from "../../src/lab/reduce/failure.js";
+import { reduce } from "../../src/lab/reduce/reduce.js";
+import { modulePass } from "../../src/passes/pass.js";
 import { passes, repeat } from "../../src/pipeline/pipeline.js";
+import { compute } from "../interpret/shaders.js";
 import { refusalOf } from "../support/modules.js";
 import { WRONG_PASSES } from "../support/wrong-passes.js";
 
@@ -39,4 +43,25 @@ test("a test of one's own decides what is kept, and sees only valid modules", ()
 
 test("without a failure there is nothing to reduce", () => {
   expect(refusalOf(() => reduce(MODULE, { pipeline: passes("ccp") }))[0].code).toBe("reduce/no-failure");
+});
+
+test("a difference that only haste shows is not what the reducer ends on", () => {
+  // The pass loses any store. Without one it only adds a loop, which is long enough to look endless in haste.
+  const slow = compute(`%many = OpConstant %uint 2000
+    OpBranch %head
+    %head = OpLabel
+    %i = OpPhi %uint %u0 %entry %next %head
+    %next = OpIAdd %uint %i %u1
+    %more = OpULessThan %bool %next %many
+    OpLoopMerge %done %head None
+    OpBranchConditional %more %head %done
+    %done = OpLabel`);
+  const pass = modulePass({ name: "replace-all", summary: "" }, (ir) => {
+    ir.restore(loadModule(slow));
+    // Restoring alone does not count as an edit.
+    ir.addName(ir.functions()[0], "slow");
+  });
+  const reduced = reduce(compute("OpStore %out %u1"), { pipeline: passes("replace-all"), passes: [pass] });
+  expect(disassemble(reduced.module)).toContain("OpStore");
+  expect(reduced.failure?.message).toMatch(/offset \d+ was/);
 });

@@ -2,21 +2,14 @@ import { Optimizer, validate } from "../../api.js";
 import { decode } from "../../format/decode.js";
 import { encode } from "../../format/encode.js";
 import { type ModuleInput, readModule } from "../../format/read-module.js";
-import type { InputSpec } from "../../interpret/inputs.js";
+import type { Effort } from "../../interpret/plan.js";
 import type { Ir } from "../../ir/ir.js";
-import { DEFAULT_PASS_OPTIONS, modulePass, type Pass } from "../../passes/pass.js";
+import { DEFAULT_PASS_OPTIONS, modulePass } from "../../passes/pass.js";
 import { runPass } from "../../passes/run-pass.js";
 import { type PassStep, type Pipeline, passes } from "../../pipeline/pipeline.js";
-import type { Reproducer } from "../../pipeline/reproducer.js";
-import type { OptimizeSettings } from "../../pipeline/settings.js";
 import { fail, SpirvError } from "../../spirv/diagnostic.js";
 import { EDIT_FINDERS, type Edit, type EditFinder } from "./edits.js";
-
-export interface FailureOptions extends OptimizeSettings {
-  /** Passes of your own, which steps can then name. */
-  readonly passes?: readonly Pass[];
-  readonly verifyInputs?: InputSpec;
-}
+import { type Failure, type FailureOptions, findFailure, replayEffort } from "./failure.js";
 
 export interface ReduceOptions extends FailureOptions {
   readonly pipeline?: Pipeline;
@@ -35,13 +28,6 @@ export interface Reduction {
   readonly failure?: Failure;
 }
 
-export interface Failure {
-  /** The pass and the rule that it broke. It stays the same while the module shrinks. */
-  readonly kind: string;
-  readonly message: string;
-  readonly reproducer: Reproducer;
-}
-
 /** Whole-module simplifications. Like any edit, each is kept only if the failure survives it. */
 const SIMPLIFICATIONS = [
   "strip-debug",
@@ -53,23 +39,6 @@ const SIMPLIFICATIONS = [
   "inline-entry-points-exhaustive",
   "ssa-rewrite",
 ];
-
-/** The first pass that fails, or leaves the module invalid or different. */
-export function findFailure(module: Uint8Array, pipeline: Pipeline, options: FailureOptions = {}): Failure | undefined {
-  let reproducer: Reproducer | undefined;
-  const onFailure = (found: Reproducer): void => {
-    reproducer = found;
-  };
-  try {
-    const checks = { validateAfterAll: true, verifyAfterAll: options.verifyAfterAll ?? true };
-    new Optimizer({ ...options, ...checks, pipeline, onFailure, print() {} }).run(module);
-    return undefined;
-  } catch (error) {
-    if (!(error instanceof SpirvError) || !reproducer) throw error;
-    const codes = error.diagnostics.slice(0, 2).map(({ code }) => code);
-    return { kind: [`--${reproducer.step.name}`, ...codes].join(" "), message: error.message, reproducer };
-  }
-}
 
 /** Shrinks a valid module and a pipeline for as long as a failure persists. The module stays valid. */
 export function reduce(input: ModuleInput, options: ReduceOptions = {}): Reduction {
@@ -83,6 +52,8 @@ class Reducer {
   private pipeline: Pipeline;
   private failure: Failure | undefined = undefined;
   private tests = 0;
+  /** Undefined for the optimizer's usual effort. */
+  private effort: Effort | undefined = undefined;
 
   constructor(
     private module: Uint8Array,
@@ -97,6 +68,23 @@ class Reducer {
 
   run(): Reduction {
     if (!this.fails(this.module, this.pipeline)) fail("reduce/no-failure", "there is no failure to reduce");
+    if (!this.shrinkHastily()) this.shrink();
+    return this.reduction;
+  }
+
+  /** Shrinks a difference in behaviour on little effort. All is undone unless the usual effort sees it in the result. */
+  private shrinkHastily(): boolean {
+    const { module, pipeline, failure } = this;
+    if (!failure?.reproducer.inputs) return false;
+    this.effort = replayEffort(failure.reproducer);
+    this.shrink();
+    this.effort = undefined;
+    if (this.module !== module && this.fails(this.module, this.pipeline)) return true;
+    [this.module, this.pipeline, this.failure] = [module, pipeline, failure];
+    return false;
+  }
+
+  private shrink(): void {
     if (this.failure) this.offer(this.failure.reproducer.module, [this.failure.reproducer.step]);
     this.shrinkPipeline();
     for (let size = Infinity; this.module.length < size; ) {
@@ -105,7 +93,6 @@ class Reducer {
       for (const step of passes(...SIMPLIFICATIONS)) this.offerSmaller(this.after([step]));
       this.shrinkPipeline();
     }
-    return this.reduction;
   }
 
   private fails(module: Uint8Array, pipeline: Pipeline): boolean {
@@ -115,7 +102,7 @@ class Reducer {
     const verifyInputs = this.failure?.reproducer.inputs ?? options.verifyInputs;
     // Running the module is needless once the failure is known to be of another kind.
     const verifyAfterAll = !this.failure || this.failure.reproducer.inputs !== undefined;
-    const failure = findFailure(module, pipeline, { ...options, verifyInputs, verifyAfterAll });
+    const failure = findFailure(module, pipeline, { ...options, verifyInputs, verifyAfterAll }, this.effort);
     if (!failure || failure.kind !== (this.failure ?? failure).kind) return false;
     this.failure = failure;
     return true;
