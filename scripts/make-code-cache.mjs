@@ -1,24 +1,35 @@
-// Runs the bundled commands on a sample, and saves the code that V8 compiled for them. The build calls it.
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+// Runs the bundled commands on samples, and saves the code that V8 compiled for them. The build calls it.
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Script } from "node:vm";
 
-const script = new Script(readFileSync("dist/commands.bundle", "latin1"), { filename: "commands.bundle" });
-const { runCommand } = script.runInThisContext()(createRequire(import.meta.url));
-const folder = mkdtempSync(join(tmpdir(), "spirv-ts-warm-up-"));
-const [input, output] = [join(folder, "in.spv"), join(folder, "out.spv")];
+const source = readFileSync("dist/commands.bundle", "latin1");
 const host = { workerScript: "", loadPasses: async () => [] };
-try {
-  for (const [command, ...args] of [
-    ["as", "scripts/warm-up.spvasm", "-o", input],
-    ["opt", "--target-env=vulkan1.3", "-O", input, "-o", output],
-    ["opt", "-Os", input, "--out-dir", join(folder, "batch")],
-  ]) {
+
+async function run(filename, commandLines) {
+  const script = new Script(source, { filename });
+  const { runCommand } = script.runInThisContext()(createRequire(import.meta.url));
+  for (const [command, ...args] of commandLines) {
     if ((await runCommand(command, args, host)) !== 0) console.warn(`warning: the warm-up run of ${command} failed`);
   }
+  return script;
+}
+
+const folder = mkdtempSync(join(tmpdir(), "spirv-ts-warm-up-"));
+try {
+  const [input, output] = [join(folder, "in.spv"), join(folder, "out.spv")];
+  const shaders = readdirSync("bench/shaders").filter((name) => name.endsWith(".spv"));
+  // Whatever is in the cache is loaded by every run, so the assembler runs in a copy of its own.
+  await run("assembler.bundle", [["as", "scripts/warm-up.spvasm", "-o", input]]);
+  const script = await run("commands.bundle", [
+    ["opt", "--target-env=vulkan1.3", "-O", input, "-o", output],
+    ["opt", "-Os", input, "--out-dir", join(folder, "batch")],
+    ...shaders.map((name) => ["opt", "-O", join("bench/shaders", name), "-o", output]),
+    ["val", input],
+  ]);
+  writeFileSync("dist/commands.cache", script.createCachedData());
 } finally {
   rmSync(folder, { recursive: true });
 }
-writeFileSync("dist/commands.cache", script.createCachedData());

@@ -7,7 +7,7 @@ const LONG_RUN_BYTES = 100_000;
 
 /** A small budget for inlining still takes in the IR's accessors, and a young generation may as well grow at once. */
 const FLAGS = [
-  "--max-inlined-bytecode-size-cumulative=100",
+  "--max-inlined-bytecode-size-cumulative=300",
   "--max-inlined-bytecode-size-small=60",
   "--semi-space-growth-factor=16",
   "--no-parallel-scavenge",
@@ -27,7 +27,7 @@ const IS_NODE_20 = process.versions.v8.startsWith("11.3.");
 
 /** How much bytecode a function runs between V8's looks at it: at the start, halfway through, and at most. */
 const FIRST_BUDGET = 20_000;
-const HALFWAY_BUDGET = 400_000;
+const HALFWAY_BUDGET = 120_000;
 const MAX_BUDGET = 4_000_000;
 
 /** Tunes the engine for one input. */

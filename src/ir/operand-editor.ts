@@ -295,13 +295,14 @@ export class OperandEditor extends Reader {
   }
 
   private link(slot: number): void {
-    const heads = this.roles[slot] === Role.Use ? this.useHeads : this.weakHeads;
     const def = this.words[slot];
-    const head = heads[def];
+    const isReal = this.roles[slot] === Role.Use;
+    const head = isReal ? this.useHeads[def] : this.weakHeads[def];
     this.usePrevs[slot] = 0;
     this.useNexts[slot] = head;
     if (head) this.usePrevs[head] = slot;
-    heads[def] = slot;
+    if (isReal) this.useHeads[def] = slot;
+    else this.weakHeads[def] = slot;
   }
 
   private unlink(slot: number): void {
@@ -309,7 +310,8 @@ export class OperandEditor extends Reader {
     const next = this.useNexts[slot];
     if (next) this.usePrevs[next] = prev;
     if (prev) this.useNexts[prev] = next;
-    else (this.roles[slot] === Role.Use ? this.useHeads : this.weakHeads)[this.words[slot]] = next;
+    else if (this.roles[slot] === Role.Use) this.useHeads[this.words[slot]] = next;
+    else this.weakHeads[this.words[slot]] = next;
   }
 }
 

@@ -20,6 +20,8 @@ export class LivenessMarking {
   readonly constructs: Constructs | undefined;
   private readonly cfg: Cfg | undefined;
   private readonly pending: Inst[] = [];
+  /** A block whose surroundings are known to be live. */
+  private lastBlock: Block = NONE;
   /** Two-way branches that head no construct, by the construct that they are in. */
   private readonly exits = new Map<Construct, Inst[]>();
 
@@ -78,18 +80,20 @@ export class LivenessMarking {
   }
 
   private propagate(inst: Inst): void {
-    const { ir, constructs } = this;
+    const { ir, live, pending } = this;
     const op = ir.op(inst);
     for (let i = 0, count = ir.operandCount(inst); i < count; i++) {
       if (!ir.isIdOperand(inst, i)) continue;
       const def = ir.operand(inst, i);
-      if (ir.blockOf(def)) this.mark(def);
-      else if (op === Op.Phi && i & 1) this.mark(ir.terminator(def as Block));
+      if (ir.blockOf(def)) {
+        if (live.add(def)) pending.push(def);
+      } else if (op === Op.Phi && i & 1) this.mark(ir.terminator(def as Block));
     }
     if (op === Op.Variable) this.markStores(inst);
-    if (!constructs) return;
     const block = ir.blockOf(inst);
-    const construct = constructs.of(block);
+    if (!this.constructs || (block === this.lastBlock && !isBranch(op))) return;
+    this.lastBlock = block;
+    const construct = this.constructs.of(block);
     // The body of a selection's header runs whichever way it branches.
     const isOutside = construct?.header === block && !construct.continueTarget && !isBranch(op);
     this.markConstruct(isOutside ? construct.parent : construct);

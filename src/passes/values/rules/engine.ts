@@ -120,9 +120,7 @@ export class RuleEngine implements Match {
     const { ir, liberties, root } = this;
     const op = ir.op(root);
     // Selections are the same for every type; the other rules are about numbers and Booleans.
-    if (op !== Op.Select && ![root, ...this.bindings].every((inst) => !inst || isComputable(ir, ir.typeOf(inst)))) {
-      return false;
-    }
+    if (op !== Op.Select && !this.isAllComputable()) return false;
     if (!grants(liberties.of(root), rule.needs)) return false;
     for (let i = 0; i < this.innerCount; i++) {
       const inner = this.inner[i];
@@ -132,6 +130,16 @@ export class RuleEngine implements Match {
       if (isApplication(rule.to) && isRelaxed(ir, root) && !isRelaxed(ir, inner)) return false;
     }
     return rule.when?.(this) ?? true;
+  }
+
+  private isAllComputable(): boolean {
+    const { ir, bindings } = this;
+    const type = ir.typeOf(this.root);
+    for (let slot = 0; slot < SLOT_COUNT; slot++) {
+      const other = ir.typeOf(bindings[slot]);
+      if (bindings[slot] && other !== type && !isComputable(ir, other)) return false;
+    }
+    return isComputable(ir, type);
   }
 
   private build(to: Term): Outcome {

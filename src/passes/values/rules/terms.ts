@@ -75,7 +75,7 @@ export function glsl(instruction: Glsl): Constructor {
 }
 
 export function isApplication(term: Term): term is Application {
-  return typeof term === "object" && "head" in term;
+  return typeof term === "object" && (term as Application).head !== undefined;
 }
 
 /** Whether a term can be evaluated as soon as it is matched. */
