@@ -58,9 +58,16 @@ export class DebugRecords {
 
   /** Detaches and returns the records of an anchor. */
   take(anchor: Inst): Inst[] {
-    const records = this.after(anchor);
-    this.chains.delete(anchor);
+    const records: Inst[] = [];
+    this.takeInto(anchor, records);
     return records;
+  }
+
+  takeInto(anchor: Inst, records: Inst[]): void {
+    const chain = this.chains.get(anchor);
+    if (!chain) return;
+    for (let link: Link | undefined = chain.head; link; link = link.next) records.push(link.record);
+    this.chains.delete(anchor);
   }
 
   copyFrom(source: DebugRecords): void {

@@ -1,5 +1,6 @@
 import { type Block, type Fn, type Inst, NONE, PseudoOp, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
+import { withTables } from "../../ir/tables.js";
 import { DebugOp, Op } from "../../spirv/enums.js";
 import { createDebugInst, debugOpOf, isDebugInst, Marker, markerKind } from "./debug-insts.js";
 import { makeUsesReal, placeRecords, returnDefinitionToEntry } from "./place-records.js";
@@ -13,7 +14,7 @@ export function lowerDebugInfo(ir: Ir): void {
   for (const fn of ir.bodies()) returnDefinitionToEntry(ir, fn);
   for (const fn of ir.bodies()) {
     if (!ir.debugRecords.isEmpty) {
-      placeRecords(ir, fn);
+      withTables(() => placeRecords(ir, fn));
       pruneStatements(ir, fn);
     }
     placeMarkers(ir, fn);
@@ -46,18 +47,25 @@ function placeMarkers(ir: Ir, fn: Fn): void {
 /** Markers end with their block. An instruction with no location of its own shares that of the one before it. */
 function placeBlockMarkers(ir: Ir, block: Block, line: Inst): void {
   const inForce = [line, NONE, NONE];
+  let shown: Inst = NONE;
   for (const inst of markableInsts(ir, block)) {
     const location = ir.locationOf(inst);
-    for (const slot of location ? MARKER_ORDER : []) {
-      const [wanted, current] = [ir.operand(location, slot), inForce[slot]];
-      if (!wanted && slot !== Marker.Scope && isDebugInst(ir, inst)) continue;
-      if (wanted === current || (wanted && current && ir.isIdentical(wanted, current))) continue;
-      ir.insertBefore(inst, wanted ? ir.copy(wanted) : endOf(ir, current, slot));
-      inForce[slot] = wanted;
-    }
+    if (location && location !== shown) showLocation(ir, inst, inForce);
+    if (location) shown = isDebugInst(ir, inst) ? NONE : location;
     if (isStatement(ir, inst)) ir.erase(inst);
   }
   for (let inst = ir.first(block); inst; inst = ir.next(inst)) ir.setLocation(inst, NONE);
+}
+
+function showLocation(ir: Ir, inst: Inst, inForce: Inst[]): void {
+  const location = ir.locationOf(inst);
+  for (const slot of MARKER_ORDER) {
+    const [wanted, current] = [ir.operand(location, slot), inForce[slot]];
+    if (!wanted && slot !== Marker.Scope && isDebugInst(ir, inst)) continue;
+    if (wanted === current || (wanted && current && ir.isIdentical(wanted, current))) continue;
+    ir.insertBefore(inst, wanted ? ir.copy(wanted) : endOf(ir, current, slot));
+    inForce[slot] = wanted;
+  }
 }
 
 function endOf(ir: Ir, marker: Inst, slot: Marker): Inst {

@@ -1,6 +1,7 @@
 import { dominatorsOf } from "../../analysis/dominators.js";
 import { type Block, type Fn, type Inst, PseudoOp, Role } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
+import { borrowSet } from "../../ir/tables.js";
 import { DebugOp, Op } from "../../spirv/enums.js";
 import { debugOpOf } from "./debug-insts.js";
 import { debugUsers, isExpressible, partKey, recordsIn, SUBJECT, valuesAfter, variableKey } from "./variables.js";
@@ -24,25 +25,32 @@ export function returnDefinitionToEntry(ir: Ir, fn: Fn): void {
 /** Puts the debug records of a function into its blocks. */
 export function placeRecords(ir: Ir, fn: Fn): void {
   if (ir.debugNone) retireDeclarations(ir, fn);
-  const dominators = dominatorsOf(ir, fn);
-  const defined = new Set<Inst>(ir.parameters(fn));
+  const defined = borrowSet();
+  for (const parameter of ir.parameters(fn)) defined.add(parameter);
   for (const block of ir.blocks(fn)) {
     const isAvailable = (def: Inst): boolean =>
-      ir.isGlobal(def) ? def !== ir.debugNone : defined.has(def) && dominators.isAvailableIn(def, block);
+      ir.isGlobal(def) ? def !== ir.debugNone : defined.has(def) && dominatorsOf(ir, fn).isAvailableIn(def, block);
     if (ir.debugNone) awaitValues(ir, block);
     const [start, end] = [ir.blockStart(block), ir.blockEnd(block)];
-    let waiting = ir.debugRecords.take(block);
+    const waiting: Inst[] = [];
+    ir.debugRecords.takeInto(block, waiting);
     let isOpen = false;
-    for (const inst of ir.children(block)) {
+    for (let inst = ir.first(block); inst; inst = ir.next(inst)) {
       isOpen ||= inst === start;
-      if (inst === end) waiting = waiting.concat(ir.debugRecords.take(end), ir.debugRecords.take(ir.terminator(block)));
-      for (const record of isOpen ? waiting.splice(0) : []) {
-        if (!ir.isErased(record) && settle(ir, record, isAvailable)) makeUsesReal(ir, ir.insertBefore(inst, record));
-        else ir.erase(record);
-      }
+      if (inst === end) for (const anchor of [end, ir.terminator(block)]) ir.debugRecords.takeInto(anchor, waiting);
+      if (isOpen && waiting.length > 0) placeBefore(ir, inst, waiting.splice(0), isAvailable);
       defined.add(inst);
-      for (const record of ir.debugRecords.take(inst)) waiting.push(record);
+      ir.debugRecords.takeInto(inst, waiting);
     }
+  }
+}
+
+function placeBefore(ir: Ir, inst: Inst, records: readonly Inst[], isAvailable: (def: Inst) => boolean): void {
+  for (const record of records) {
+    if (ir.isErased(record)) continue;
+    if (ir.op(record) === PseudoOp.Statement || settle(ir, record, isAvailable))
+      makeUsesReal(ir, ir.insertBefore(inst, record));
+    else ir.erase(record);
   }
 }
 

@@ -5,8 +5,7 @@ import { RESULT } from "../operations/type-rules.js";
 import { componentWidth, Shape } from "../types/shapes.js";
 
 const CODE = "opencl/type";
-const { Generic, CrossWorkgroup, Workgroup, UniformConstant } = StorageClass;
-const WRITABLE = [Generic, CrossWorkgroup, Workgroup, StorageClass.Function];
+const WRITABLE = [StorageClass.Generic, StorageClass.CrossWorkgroup, StorageClass.Workgroup, StorageClass.Function];
 
 /** The OpenCL.std instruction set. */
 export function openClTable(): OperationTable<Cl> {
@@ -78,7 +77,7 @@ function computations(): SignatureRow<Cl>[] {
 }
 
 function memoryAccesses(): SignatureRow<Cl>[] {
-  const readable = [UniformConstant, ...WRITABLE];
+  const readable = [StorageClass.UniformConstant, ...WRITABLE];
   const nothing = is.declaredBy("void", Op.TypeVoid);
   const size = is.typeRule("an integer as wide as a physical pointer", (type, { ir }) => {
     const model = ir.features.addressingModel;
@@ -117,7 +116,7 @@ function memoryAccesses(): SignatureRow<Cl>[] {
       [Cl.printf],
       is.INT32,
       is.either(
-        pointer([UniformConstant], text, "bytes"),
+        pointer([StorageClass.UniformConstant], text, "bytes"),
         is.all(
           pointer(WRITABLE, text, "bytes"),
           is.typeRule("", (_, { ir }) => ir.features.hasExtension("SPV_EXT_relaxed_printf_string_address_space")),
@@ -128,7 +127,11 @@ function memoryAccesses(): SignatureRow<Cl>[] {
     [
       [Cl.prefetch],
       nothing,
-      pointer([CrossWorkgroup], numbers(Shape.Int | Shape.Float | Shape.ScalarOrVector), "a numeric scalar or vector"),
+      pointer(
+        [StorageClass.CrossWorkgroup],
+        numbers(Shape.Int | Shape.Float | Shape.ScalarOrVector),
+        "a numeric scalar or vector",
+      ),
       size,
     ],
   ];

@@ -42,11 +42,10 @@ export const kernelExtensionRules = rareOperations(
 );
 
 function addMemory(table: OperationTable<Op>): void {
-  const { CrossWorkgroup, Workgroup, DeviceOnlyALTERA, HostOnlyALTERA } = StorageClass;
   const own = is.pointerInto(StorageClass.Function);
-  const global = is.pointerInto(CrossWorkgroup);
-  const placed = is.pointerInto(DeviceOnlyALTERA, HostOnlyALTERA);
-  const shared = is.all(is.UNTYPED_POINTER, is.pointerInto(Workgroup, CrossWorkgroup));
+  const global = is.pointerInto(StorageClass.CrossWorkgroup);
+  const placed = is.pointerInto(StorageClass.DeviceOnlyALTERA, StorageClass.HostOnlyALTERA);
+  const shared = is.all(is.UNTYPED_POINTER, is.pointerInto(StorageClass.Workgroup, StorageClass.CrossWorkgroup));
   const event = is.ofType(Op.TypeEvent);
   const hint = is.constant(is.INT);
   const lanes = is.shaped(Shape.Components | Shape.Vector);

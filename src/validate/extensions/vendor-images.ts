@@ -11,8 +11,6 @@ import { type Operation, type OperationTable, span } from "../operations/signatu
 import * as is from "../operations/type-rules.js";
 import { Shape } from "../types/shapes.js";
 
-const { WeightTextureQCOM, BlockMatchTextureQCOM, BlockMatchSamplerQCOM } = Decoration;
-
 /** SPV_QCOM_image_processing and its sequel, SPV_NV_shader_image_footprint and SPV_AMD_shader_fragment_mask. */
 export const vendorImageRules: RuleFamily = {
   ...rareOperations(
@@ -28,7 +26,8 @@ export const vendorImageRules: RuleFamily = {
   ),
   module(v) {
     const { ir } = v;
-    if (!ir.mayHaveDecoration(WeightTextureQCOM) && !ir.mayHaveDecoration(BlockMatchTextureQCOM)) return;
+    if (!ir.mayHaveDecoration(Decoration.WeightTextureQCOM) && !ir.mayHaveDecoration(Decoration.BlockMatchTextureQCOM))
+      return;
     forEachWithin(ir, Section.Functions, (inst) => checkOrdinaryUse(v, inst));
   },
 };
@@ -58,10 +57,10 @@ function addImageProcessing(table: OperationTable<Op>): void {
     [[Op.ImageBoxFilterQCOM], is.NUMBERS, texture, point, point],
     [matches, is.NUMBERS, texture, texel, texture, texel, texel],
   ]);
-  table.add([Op.ImageSampleWeightedQCOM], (operation) => requireDecoration(operation, 2, WeightTextureQCOM));
+  table.add([Op.ImageSampleWeightedQCOM], (operation) => requireDecoration(operation, 2, Decoration.WeightTextureQCOM));
   for (const index of [0, 2]) {
-    table.add(matches, (operation) => requireDecoration(operation, index, BlockMatchTextureQCOM));
-    table.add(windows, (operation) => requireDecoration(operation, index, BlockMatchSamplerQCOM));
+    table.add(matches, (operation) => requireDecoration(operation, index, Decoration.BlockMatchTextureQCOM));
+    table.add(windows, (operation) => requireDecoration(operation, index, Decoration.BlockMatchSamplerQCOM));
   }
 }
 
@@ -93,7 +92,8 @@ function addQueries(table: OperationTable<Op>): void {
 /** Whether the texture or sampler in an image value is loaded through a pointer that has a decoration. */
 function isLoadedWith(v: Validation, value: Inst, kind: Decoration): boolean {
   const { ir } = v;
-  const part = ir.op(value) === Op.SampledImage ? ir.operand(value, kind === BlockMatchSamplerQCOM ? 1 : 0) : value;
+  const part =
+    ir.op(value) === Op.SampledImage ? ir.operand(value, kind === Decoration.BlockMatchSamplerQCOM ? 1 : 0) : value;
   // glslang decorates the access chain to an element of an array.
   return ir.op(part) === Op.Load && derivation(v, ir.operand(part, 0)).some((step) => ir.decorations.has(step, kind));
 }
@@ -111,7 +111,11 @@ function checkOrdinaryUse(v: Validation, inst: Inst): void {
     (op >= Op.ImageSparseSampleImplicitLod && op <= Op.ImageSparseDrefGather) ||
     op === Op.ImageSparseRead;
   const image = isCoreAccess ? v.ir.operand(inst, 0) : NONE;
-  if (!image || !(isLoadedWith(v, image, WeightTextureQCOM) || isLoadedWith(v, image, BlockMatchTextureQCOM))) return;
+  if (
+    !image ||
+    !(isLoadedWith(v, image, Decoration.WeightTextureQCOM) || isLoadedWith(v, image, Decoration.BlockMatchTextureQCOM))
+  )
+    return;
   v.fault(
     inst,
     "image/processing",

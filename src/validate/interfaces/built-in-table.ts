@@ -47,10 +47,16 @@ export function builtInRule(builtIn: BuiltIn): BuiltInRule | undefined {
 }
 
 export function isNeverMember(builtIn: BuiltIn): boolean {
-  const { NumSubgroups, SubgroupId, SubgroupLocalInvocationId, SamplerHeapEXT, ResourceHeapEXT } = BuiltIn;
   const isMask = builtIn >= BuiltIn.SubgroupEqMask && builtIn <= BuiltIn.SubgroupLtMask;
   return (
-    isMask || [NumSubgroups, SubgroupId, SubgroupLocalInvocationId, SamplerHeapEXT, ResourceHeapEXT].includes(builtIn)
+    isMask ||
+    [
+      BuiltIn.NumSubgroups,
+      BuiltIn.SubgroupId,
+      BuiltIn.SubgroupLocalInvocationId,
+      BuiltIn.SamplerHeapEXT,
+      BuiltIn.ResourceHeapEXT,
+    ].includes(builtIn)
   );
 }
 

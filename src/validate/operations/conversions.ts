@@ -2,6 +2,7 @@ import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { AddressingModel, Capability, Op, StorageClass } from "../../spirv/enums.js";
 import { Version } from "../../spirv/version.js";
+import { storageName } from "../environment/run.js";
 import {
   componentOf,
   componentWidth,
@@ -57,7 +58,7 @@ export function addConversions(table: OperationTable<Op>): void {
   table.add([Op.ConvertUToPtr], (operation) => checkAddressConversion(operation, operation.result, 0));
   table.add([Op.GenericCastToPtrExplicit], (operation) => {
     if (operation.ir.types.storageClass(operation.result) === operation.literal(1)) return;
-    operation.reject(CODE, RESULT, `a pointer into ${StorageClass[operation.literal(1)]}, as the Storage operand says`);
+    operation.reject(CODE, RESULT, `a pointer into ${storageName(operation.literal(1))}, as the Storage operand says`);
   });
   table.add([Op.Bitcast], checkBitcast);
 }

@@ -5,7 +5,7 @@ import { MAX_INSTRUCTION_WORDS } from "../../spirv/limits.js";
 import { isConstantOp, isTypeOp } from "../../spirv/opcodes.js";
 import { hashStep } from "../../spirv/random.js";
 import type { RuleFamily, Validation } from "../context.js";
-import { standalone } from "../environment/run.js";
+import { standalone, storageName } from "../environment/run.js";
 import { requireCapability } from "../features/availability.js";
 import { isNonSemantic } from "../structure/operand-roles.js";
 import { hasShape, Shape } from "./shapes.js";
@@ -164,7 +164,7 @@ function checkForwardPointer(v: Validation, inst: Inst): void {
   const [pointer, storage] = [ir.operand(inst, 0), ir.literal(inst, 1)];
   const pointee = ir.types.pointee(pointer);
   if (ir.types.storageClass(pointer) !== storage || ir.op(pointee) !== Op.TypeStruct) {
-    const expected = `a ${StorageClass[storage]} pointer to a struct`;
+    const expected = `a ${storageName(storage)} pointer to a struct`;
     v.fault(inst, "type/forward-pointer", `the type declared ahead must be ${expected}, not ${typeText(v, pointer)}`);
   }
   if (v.isVulkan && storage !== StorageClass.PhysicalStorageBuffer) {
