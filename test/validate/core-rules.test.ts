@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { assemble, validate } from "../../src/api.js";
 import { moduleText, VALID } from "./cases/case.js";
 import { featureCases, operationCases, typeCases } from "./cases/declarations.js";
-import { graphCases, reflectionCases } from "./cases/extensions.js";
+import { graphCases, openClCases, reflectionCases } from "./cases/extensions.js";
 import { controlFlowCases, idCases } from "./cases/structure.js";
 
 test.each([
@@ -23,7 +23,16 @@ test("a binary that is newer than its target is refused", () => {
 });
 
 describe.each(
-  Object.entries({ idCases, controlFlowCases, featureCases, typeCases, operationCases, graphCases, reflectionCases }),
+  Object.entries({
+    idCases,
+    controlFlowCases,
+    featureCases,
+    typeCases,
+    operationCases,
+    openClCases,
+    graphCases,
+    reflectionCases,
+  }),
 )("%s", (_, cases) => {
   test.each(cases)("$code $name", ({ code, text, options }) => {
     const codes = validate(text, options).diagnostics.map((diagnostic) => diagnostic.code);

@@ -89,7 +89,8 @@ function memoryAccesses(): SignatureRow<Cl>[] {
   });
   const vector = numbers(Shape.Int | Shape.Float | Shape.Vector);
   const floatVector = numbers(Shape.Float | Shape.Vector);
-  const half = is.scalar(Shape.Float, 16);
+  // spirv-val lets bfloat16 pass for half.
+  const half = is.scalar(Shape.AnyFloat, 16);
   const [halfIn, halfOut] = [pointer(readable, half, "a 16-bit float"), pointer(WRITABLE, half, "a 16-bit float")];
   const byte = is.scalar(Shape.Int, 8);
   const text = is.either(

@@ -1,4 +1,4 @@
-import { type Case, edited } from "./case.js";
+import { type Case, edited, VALID } from "./case.js";
 
 export const graphCases: readonly Case[] = [
   edited("graph/type", "graph", "ARM 2 %tensor", "ARM 3 %tensor"),
@@ -18,6 +18,13 @@ export const graphCases: readonly Case[] = [
   edited("graph/port", "graph", "%second %zero %one", "%second %zero %zero"),
   edited("graph/port", "graph", "%second %zero %one", "%second %zero %two"),
   edited("graph/port", "graph", "%second %zero %one", "%both %zero %one"),
+];
+
+const BFLOAT16 = 'OpCapability Int64\nOpCapability BFloat16TypeKHR\nOpExtension "SPV_KHR_bfloat16"';
+const withBFloat16 = edited(VALID, "kernel", "OpCapability Int64", BFLOAT16);
+
+export const openClCases: readonly Case[] = [
+  { ...withBFloat16, text: withBFloat16.text.replace("OpTypeFloat 16", "OpTypeFloat 16 BFloat16KHR") },
 ];
 
 const MODULE = "clspv-reflection";
