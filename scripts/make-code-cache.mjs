@@ -3,6 +3,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "n
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 
 const source = readFileSync("dist/commands.bundle", "latin1");
@@ -19,6 +20,8 @@ async function run(filename, commandLines) {
 
 const folder = mkdtempSync(join(tmpdir(), "spirv-ts-warm-up-"));
 try {
+  // The cache would tell every run to compile the functions that got warm here to machine code at their first call.
+  setFlagsFromString("--no-sparkplug");
   const [input, output] = [join(folder, "in.spv"), join(folder, "out.spv")];
   const shaders = readdirSync("bench/shaders").filter((name) => name.endsWith(".spv"));
   // Whatever is in the cache is loaded by every run, so the assembler runs in a copy of its own.
@@ -29,6 +32,8 @@ try {
     ...shaders.map((name) => ["opt", "-O", join("bench/shaders", name), "-o", output]),
     ["val", input],
   ]);
+  // V8 takes a cache only under the flags that it was saved with.
+  setFlagsFromString("--sparkplug");
   writeFileSync("dist/commands.cache", script.createCachedData());
 } finally {
   rmSync(folder, { recursive: true });
