@@ -1,8 +1,4 @@
-// What -Oz saves and costs: size per source, raw and compressed, instructions executed, and each pass's contribution.
-// usage: node scripts/run.mjs bench/size.ts [--every N] [--only sizes|executed|passes] [FILE_OR_FOLDER...]
-// A module's source is the folder that holds it. spirv-opt -Os is measured too when it is on PATH.
-import { readFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname } from "node:path";
 import { parseArgs } from "node:util";
 import { deflateRawSync } from "node:zlib";
 import { decode } from "../src/format/decode.js";
@@ -17,9 +13,9 @@ import { type Pipeline, passStepsOf, type Step } from "../src/pipeline/pipeline.
 import { recipeFor } from "../src/pipeline/recipes.js";
 import { runPipeline } from "../src/pipeline/runner.js";
 import { SMALLEST } from "../src/pipeline/size-recipe.js";
-import { type BenchModule, codeBytes, readModules, scratchFolder } from "./support/modules.js";
+import { type BenchModule, BUNDLED_SHADERS, codeBytes, readModules } from "./support/modules.js";
+import { Peer } from "./support/peer.js";
 import { printTable } from "./support/print.js";
-import { findOnPath, timeCommand } from "./support/processes.js";
 
 const STEP_LIMIT = 200_000;
 
@@ -27,7 +23,7 @@ const { values: options, positionals } = parseArgs({
   allowPositionals: true,
   options: { every: { type: "string", default: "1" }, only: { type: "string" } },
 });
-const modules = readModules(positionals.length > 0 ? positionals : ["bench/shaders"], Number(options.every));
+const modules = readModules(positionals.length > 0 ? positionals : [BUNDLED_SHADERS], Number(options.every));
 const sourceOf = (module: BenchModule): string => basename(dirname(module.path));
 
 function withModule<Result>(bytes: Uint8Array, use: (ir: Ir) => Result): Result {
@@ -47,11 +43,8 @@ function optimizeAll(pipeline: Pipeline): Uint8Array[] {
 }
 
 /** Where spirv-opt fails, its input stands in for its output. */
-function peerOutputs(program: string): Uint8Array[] {
-  const output = join(scratchFolder(), "peer.spv");
-  return modules.map(({ path, bytes }) =>
-    timeCommand([program, "-Os", "--skip-validation", path, "-o", output]).ok ? readFileSync(output) : bytes,
-  );
+function peerOutputs(peer: Peer): Uint8Array[] {
+  return modules.map(({ path, bytes }) => peer.run(["-Os", "--skip-validation"], path).output ?? bytes);
 }
 
 /** One row for each source and one for all, from the indices of their modules. */
@@ -67,7 +60,7 @@ const meanRatio = (values: readonly number[], base: readonly number[], indices: 
   geometricMean(indices.map((index) => values[index] / base[index]));
 
 function printSizes(inlined: Uint8Array[], smallest: Uint8Array[]): void {
-  const peer = findOnPath("spirv-opt");
+  const peer = Peer.find();
   const versions = new Map([["input", modules.map(({ bytes }) => bytes)]]);
   if (peer) versions.set("spirv-opt -Os", peerOutputs(peer));
   versions.set("-Os", inlined).set("-Oz", smallest);

@@ -19,6 +19,7 @@ import {
 import { html } from "../src/lab/pages/markup.js";
 import { isFaulty } from "../src/lab/report/data.js";
 import { fill, find, onClick } from "../src/lab/report/viewer/dom.js";
+import { optimizingRecipes } from "../src/lab/space.js";
 import { fail } from "../src/spirv/diagnostic.js";
 import { showSteps, watchSteps } from "./step-list.js";
 
@@ -100,7 +101,7 @@ function offerPasses(): void {
     return html`<optgroup label="${title}">${options}</optgroup>`;
   });
   fill(passMenu, html`<option value="">Add a pass…</option>${groups}`);
-  const recipes = ["", ...RECIPES.map(({ flags }) => flags[0]).filter((flag) => flag.startsWith("-O"))];
+  const recipes = ["", ...optimizingRecipes().map(({ name }) => name)];
   const buttons = recipes.map((flag) => html`<button data-flags="${flag}">${flag || "No passes"}</button>`);
   fill(find(document, "#recipes"), html`${buttons}`);
 }

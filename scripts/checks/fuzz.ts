@@ -42,7 +42,8 @@ function report(number: number, error: unknown): void {
 
 // A script's timeout is the one way to stop an endless loop on the same thread.
 const watched = new Script("work()");
-for (let number = first; number <= last; ) {
+let number = first;
+while (number <= last) {
   const [start, end] = [number, Math.min(last, number + CASES_PER_WATCH - 1)];
   const work = (): void => {
     for (; number <= end; number++) {
@@ -66,5 +67,5 @@ for (let number = first; number <= last; ) {
     break;
   }
 }
-console.log(`${last - first + 1 - failed} passed, ${failed} failed`);
+console.log(`${number - first - failed} passed, ${failed} failed`);
 process.exitCode = failed > 0 ? 1 : 0;

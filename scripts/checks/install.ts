@@ -1,24 +1,15 @@
 // Installs the package in empty folders, from `npm pack`'s tarball and from a git URL of the last commit, and uses every
 // command and the library there. It needs git and an npm registry.
 // usage: node scripts/run.mjs scripts/checks/install.ts [tarball] [git]
+
 import { execFileSync } from "node:child_process";
-import {
-  copyFileSync,
-  cpSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
-import { tmpdir } from "node:os";
+import { copyFileSync, cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import { scratchFolder } from "../../bench/support/modules.js";
 import { checkEach } from "./support.js";
 
-const root = mkdtempSync(join(tmpdir(), "spirv-ts-install-"));
-process.on("exit", () => rmSync(root, { recursive: true, force: true }));
+const root = scratchFolder();
 
 function run(cwd: string, program: string, ...args: string[]): string {
   return execFileSync(program, args, { cwd, encoding: "utf8", stdio: "pipe" });

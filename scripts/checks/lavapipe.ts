@@ -6,7 +6,7 @@ import type { Ir } from "../../src/ir/ir.js";
 const WORDS = 256;
 const INPUT_WORDS = 16;
 const EDGES = [0, 1, 31, 32, 255, 0xffff, 0x10000, 0x7fffffff, 0x80000000, 0xfffffffe, 0xffffffff];
-export const INPUT_SETS = 8;
+const INPUT_SETS = 8;
 
 /** For each file, vkrun's hashes of the buffer after each set of inputs, or why it gave none. */
 export function runOnLavapipe(runner: string, files: readonly string[], timeoutSeconds = 20): Map<string, string> {
@@ -15,10 +15,6 @@ export function runOnLavapipe(runner: string, files: readonly string[], timeoutS
   if (error || (status !== 0 && status !== 1)) throw new Error(`${runner} failed: ${error?.message ?? stderr}`);
   const lines = stdout.trimEnd().split("\n");
   return new Map(files.map((file, index) => [file, lines[index].slice(file.length + 2)]));
-}
-
-export function isHashes(result: string | undefined): boolean {
-  return /^[0-9a-f]{16}( [0-9a-f]{16})*$/.test(result ?? "");
 }
 
 /** vkrun's inputs, from splitmix64. */

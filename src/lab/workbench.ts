@@ -1,5 +1,5 @@
 import { disassemble } from "../format/disassemble.js";
-import { decodeSource, type ModuleInput, readModule } from "../format/read-module.js";
+import { decodeSource, type ModuleInput, type ModuleSource, readModule } from "../format/read-module.js";
 import type { Ir } from "../ir/ir.js";
 import type { Pass } from "../passes/pass.js";
 import { builtInPasses, type PassRegistry } from "../passes/registry.js";
@@ -22,6 +22,8 @@ export interface WorkbenchOptions extends Omit<OptimizeSettings, OptimizerOnly |
 export class Workbench {
   readonly ir: Ir;
   private readonly registry: PassRegistry;
+  /** Without validation any module can be looked at, so the few rules that passes need wait for the first run. */
+  private unchecked: ModuleSource | undefined = undefined;
 
   /** Takes a binary or assembly text, and throws a `SpirvError` if it is invalid. */
   constructor(
@@ -31,12 +33,15 @@ export class Workbench {
     const source = readModule(input, options);
     this.ir = decodeSource(source);
     this.registry = builtInPasses.with(...(options.passes ?? []));
-    checkInput(this.ir, source, options);
+    if (options.skipValidation) this.unchecked = source;
+    else checkInput(this.ir, source, options);
   }
 
   /** Runs a pipeline, or flags such as "-O --merge-return". Tells whether anything changed. */
   run(pipeline: Pipeline | string, ...hooks: readonly Hook[]): boolean {
     const { registry } = this;
+    if (this.unchecked) checkInput(this.ir, this.unchecked, this.options);
+    this.unchecked = undefined;
     const parsed = typeof pipeline === "string" ? parseFlags(pipeline, { registry }) : { pipeline, settings: {} };
     const settings: OptimizeSettings = { ...this.options, ...parsed.settings };
     const steps = pipelineWithSettings(parsed.pipeline, settings);

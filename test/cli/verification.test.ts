@@ -64,4 +64,5 @@ test("reduce keeps what a command of one's own looks for", () => {
   const { status, stdout } = run("lab", "reduce add.spvasm --test=sh\tcheck.sh");
   expect([status, stdout.toString()]).toEqual([0, expect.stringContaining("GLSL.std.450")]);
   expect(stdout.toString()).not.toContain("OpIAdd");
+  expect(run("lab", "reduce add.spvasm --test=./missing.sh").stderr).toContain('"./missing.sh" exited with 127');
 });

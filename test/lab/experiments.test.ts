@@ -81,5 +81,6 @@ test("every option that steers passes is written back as its flag", () => {
 
 test("without validation, a module on which passes might never end is still refused, at its line", () => {
   const circular = withPrelude("compute", "%a = OpIAdd %uint %b %u1\n%b = OpIAdd %uint %a %u1\nOpStore %out %b");
-  expect(refusalOf(() => new Workbench(circular, { skipValidation: true }))[0].line).toBeGreaterThan(1);
+  const bench = new Workbench(circular, { skipValidation: true });
+  expect(refusalOf(() => bench.run("-O"))[0].line).toBeGreaterThan(1);
 });

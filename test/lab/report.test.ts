@@ -16,6 +16,7 @@ import { builtInPasses } from "../../src/passes/registry.js";
 import { parseFlags } from "../../src/pipeline/flags.js";
 import { outputBytes } from "../../src/pipeline/output.js";
 import { passes } from "../../src/pipeline/pipeline.js";
+import { compute } from "../interpret/shaders.js";
 import { bundled, HOSTILE_NAME, INVALID_SHADER, shaderNamed } from "../support/lab.js";
 import { BRANCHING_SHADER } from "../support/modules.js";
 
@@ -79,6 +80,13 @@ test("a report stops at the pass that breaks the module, or at an invalid input,
   const marks = faultMarks(versions[0], steps[0].faults, lines);
   expect(steps).toHaveLength(1);
   expect(versions[0].blocks.filter(({ id }) => marks.has(id)).at(-1)?.name).toMatch(/merge$/);
+});
+
+test("a report that ignores faults still stops where a pass might never end", () => {
+  const stepsOf = (body: string) =>
+    recordReport(loadModule(compute(body)), passes("ccp"), { ignoreFaults: true }).steps.map(({ label }) => label);
+  expect(stepsOf("%a = OpIAdd %float %x %y")).toEqual(["input", "--ccp"]);
+  expect(stepsOf("%a = OpIAdd %uint %b %u1\n%b = OpIAdd %uint %a %u1")).toEqual(["input"]);
 });
 
 test("constructs nest, with a region for each continue construct", () => {

@@ -9,6 +9,8 @@ import { type ReduceOptions, type Reduction, reduce } from "../../lab/reduce/red
 import { builtInPasses } from "../../passes/registry.js";
 import { pipelineFlags } from "../../pipeline/config-text.js";
 import { converge, type Pipeline } from "../../pipeline/pipeline.js";
+import { fail } from "../../spirv/diagnostic.js";
+import { quoted } from "../../spirv/strings.js";
 import { readInput, writeOutput } from "../files.js";
 import { loadPasses } from "../load-passes.js";
 import { Progress, printableLines, printError, reportingErrors } from "../messages.js";
@@ -78,10 +80,17 @@ async function reduceCommand(flags: ReduceFlags, command: Command): Promise<void
 function reduceWithCommand(bytes: Uint8Array, options: ReduceOptions, command: string, seconds: number): Reduction {
   const folder = mkdtempSync(join(tmpdir(), "spirv-ts-reduce-"));
   const path = join(folder, "candidate.spv");
+  let isFirstRun = true;
   const test = (module: Uint8Array, pipeline: Pipeline): boolean => {
     writeOutput(path, module);
     const line = `${command} ${shellCommand([path, ...pipelineFlags(pipeline)])}`;
-    return spawnSync(line, { shell: true, stdio: "ignore", timeout: 1000 * seconds }).status === 0;
+    const { status, signal } = spawnSync(line, { shell: true, stdio: "ignore", timeout: 1000 * seconds });
+    if (isFirstRun && status !== 0) {
+      const ending = status === null ? `was stopped by ${signal}` : `exited with ${status}`;
+      fail("reduce/no-failure", `the test must exit with 0 on the input, but ${quoted(command)} ${ending}`);
+    }
+    isFirstRun = false;
+    return status === 0;
   };
   try {
     return reduce(bytes, { ...options, test });

@@ -11,6 +11,7 @@ import { messageOf } from "../../spirv/diagnostic.js";
 import { Op } from "../../spirv/enums.js";
 import { hasResult } from "../../spirv/opcodes.js";
 import type { ValidateOptions } from "../../validate/options.js";
+import { soundnessFaults } from "../../validate/soundness.js";
 import { validateIr } from "../../validate/validate.js";
 import { LineTable, ModuleDescriber } from "../graph/describe.js";
 import { codeOf, type FunctionGraph } from "../graph/model.js";
@@ -22,7 +23,7 @@ const TIMING_RUNS = 3;
 export interface ReportSettings extends Pick<RunSettings, "options" | "registry" | "onWarning"> {
   readonly title?: string;
   readonly validation?: ValidateOptions;
-  /** Go on with the pipeline even when the module is invalid. */
+  /** Go on with the pipeline even when the module is invalid, unless a pass might then never end. */
   readonly ignoreFaults?: boolean;
 }
 
@@ -123,8 +124,9 @@ class Recorder implements Hook {
     lowerDebugInfo(copy);
     const faults = validateIr(copy, this.settings.validation);
     this.steps.push({ label, milliseconds, ...metricsOf(copy), changes, faults });
+    const mustStop = faults.length > 0 && (!this.settings.ignoreFaults || soundnessFaults(copy).length > 0);
     copy.dispose();
-    if (faults.length > 0 && !this.settings.ignoreFaults) throw new StopAtFault();
+    if (mustStop) throw new StopAtFault();
   }
 
   /** The encoder would number new results afresh after each pass, and every diff would be full of that. */
