@@ -1,14 +1,13 @@
-import { onlyMovesBits } from "../eval/composites.js";
-import { floatFormat, isDenormal } from "../eval/float-formats.js";
+import { floatFormat } from "../eval/float-formats.js";
 import { ALGEBRA, floatModesOf, Liberty, underDecorations } from "../eval/float-modes.js";
-import { Accuracy, type Apply } from "../eval/kernel.js";
-import { type BoundOperation, shapeOf } from "../eval/operation.js";
-import type { Lane, Value } from "../eval/value.js";
+import { Accuracy } from "../eval/kernel.js";
+import type { BoundOperation } from "../eval/operation.js";
+import type { Value } from "../eval/value.js";
 import type { Inst } from "../ir/handles.js";
 import type { Ir } from "../ir/ir.js";
-import { Decoration, Op } from "../spirv/enums.js";
+import { Decoration } from "../spirv/enums.js";
 import { Random } from "../spirv/random.js";
-import { mapLanes } from "./numbers.js";
+import { floatWidth, keepsBits, mapNumbers } from "./float-values.js";
 
 /**
  * Random error for float arithmetic, some times larger than any legal rewrite brings. An output that it moves far
@@ -43,29 +42,9 @@ const SIMPLE_NUMBERS: Readonly<Record<number, { scale: number; bound: number }>>
   64: { scale: 2 ** 12, bound: 2 ** 32 },
 };
 
-/** The width of a type's components if they are floats, and otherwise 0. */
-function floatWidth(ir: Ir, type: Inst): number {
-  const shape = shapeOf(ir, type);
-  return shape?.kind === "float" ? shape.width : 0;
-}
-
-/** Whether an opcode only moves or inspects bits, so that no float rule applies to it. */
-function keepsBits(op: Op): boolean {
-  return onlyMovesBits(op) || op === Op.IsNan || op === Op.IsInf;
-}
-
 function someLane(value: Value, width: number, test: (number: number) => boolean): boolean {
   if (typeof value === "object") return value.some((part) => someLane(part, width, test));
   return width > 0 && value !== undefined && test(floatFormat(width).decode(value));
-}
-
-function mapNumbers(value: Value, width: number, change: (number: number) => number | undefined): Value {
-  if (width === 0) return value;
-  const { decode, encode } = floatFormat(width);
-  return mapLanes(value, (lane): Lane | undefined => {
-    const changed = change(decode(lane));
-    return changed === undefined ? undefined : Object.is(changed, decode(lane)) ? lane : encode(changed);
-  });
 }
 
 /** The operation as some conforming optimizer might leave it; undefined if it has nothing to do with floats. */
@@ -108,16 +87,4 @@ export function noisyOperation(
     if (!rounds) return loosen(result, resultWidth);
     return loosen(shake(apply(operands.map((value, i) => shake(value, widths[i]))), resultWidth), resultWidth);
   };
-}
-
-/** The operation under DenormFlushToZero, if the module asks for that. */
-export function flushingDenormals(ir: Ir, inst: Inst, { apply, inputs }: BoundOperation): Apply {
-  const flushed = floatModesOf(ir).flushedWidths;
-  if (flushed.length === 0 || keepsBits(ir.op(inst))) return apply;
-  const flusher = (type: Inst): ((value: Value) => Value) => {
-    const width = flushed.includes(floatWidth(ir, type)) ? floatWidth(ir, type) : 0;
-    return (value) => mapNumbers(value, width, (x) => (isDenormal(floatFormat(width), x) ? x * 0 : x));
-  };
-  const [ofResult, ...ofOperands] = [inst, ...inputs].map((each) => flusher(ir.typeOf(each)));
-  return (values) => ofResult(apply(values.map((value, i) => ofOperands[i](value))));
 }

@@ -17,7 +17,8 @@ function labIn(files: Record<string, Uint8Array | string> = SHADER) {
   };
   const json = (line: string) => {
     const { status, stdout, stderr } = lab(`${line} --json`);
-    expect([status, stderr]).toEqual([0, ""]);
+    // On a busy machine a search lasts long enough to report its progress.
+    expect([status, stderr.replace(/^trial \d+ .*\n/gm, "")]).toEqual([0, ""]);
     return JSON.parse(stdout);
   };
   const read = (name: string): string => readFileSync(space.path(name), "utf8");

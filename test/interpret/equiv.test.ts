@@ -151,3 +151,16 @@ test("floats of another encoding are compared as bits", () => {
       OpStore %place %value`);
   expect(equiv(storing("1"), storing("2"))).toMatchObject({ difference: { expected: "56", actual: "64" } });
 });
+
+test.each([
+  [["main"], "same"],
+  [["main", "twin"], "different"],
+])("with SignedZeroInfNanPreserve on %j of two entry points, dropping a product with zero is %s", (strict, verdict) => {
+  const modes = strict.map((name) => `OpExecutionMode %${name} SignedZeroInfNanPreserve 32`).join("\n");
+  const [original, rewritten] = LEGAL_REWRITES["a product with zero"].map((value) =>
+    shader(`OpCapability SignedZeroInfNanPreserve\nOpExtension "SPV_KHR_float_controls"\n${value}`)
+      .replace(/OpExecutionMode .*/, `OpEntryPoint Vertex %twin "twin"\n$&\n${modes}`)
+      .concat("\n%twin = OpFunction %void None %voidfn\n%start = OpLabel\nOpReturn\nOpFunctionEnd"),
+  );
+  expect(equiv(original, rewritten).verdict).toBe(verdict);
+});

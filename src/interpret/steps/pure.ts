@@ -4,7 +4,8 @@ import { laneOf, type Value } from "../../eval/value.js";
 import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
-import { flushingDenormals, noisyOperation } from "../float-noise.js";
+import { noisyOperation } from "../float-noise.js";
+import { flushingDenormals } from "../float-values.js";
 import type { Program } from "../program.js";
 import type { Step } from "../thread.js";
 

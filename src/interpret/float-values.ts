@@ -1,0 +1,43 @@
+import { onlyMovesBits } from "../eval/composites.js";
+import { floatFormat, isDenormal } from "../eval/float-formats.js";
+import { floatModesOf } from "../eval/float-modes.js";
+import type { Apply } from "../eval/kernel.js";
+import { type BoundOperation, shapeOf } from "../eval/operation.js";
+import type { Lane, Value } from "../eval/value.js";
+import type { Inst } from "../ir/handles.js";
+import type { Ir } from "../ir/ir.js";
+import { Op } from "../spirv/enums.js";
+import { mapLanes } from "./numbers.js";
+
+/** The width of a type's components if they are floats, and otherwise 0. */
+export function floatWidth(ir: Ir, type: Inst): number {
+  const shape = shapeOf(ir, type);
+  return shape?.kind === "float" ? shape.width : 0;
+}
+
+/** Whether an opcode only moves or inspects bits, so that no float rule applies to it. */
+export function keepsBits(op: Op): boolean {
+  return onlyMovesBits(op) || op === Op.IsNan || op === Op.IsInf;
+}
+
+/** Changes each component of a value of floats. With a width of 0 it has none, and stays as it is. */
+export function mapNumbers(value: Value, width: number, change: (number: number) => number | undefined): Value {
+  if (width === 0) return value;
+  const { decode, encode } = floatFormat(width);
+  return mapLanes(value, (lane): Lane | undefined => {
+    const changed = change(decode(lane));
+    return changed === undefined ? undefined : Object.is(changed, decode(lane)) ? lane : encode(changed);
+  });
+}
+
+/** The operation under DenormFlushToZero, if the module asks for that. */
+export function flushingDenormals(ir: Ir, inst: Inst, { apply, inputs }: BoundOperation): Apply {
+  const flushed = floatModesOf(ir).flushedWidths;
+  if (flushed.length === 0 || keepsBits(ir.op(inst))) return apply;
+  const flusher = (type: Inst): ((value: Value) => Value) => {
+    const width = flushed.includes(floatWidth(ir, type)) ? floatWidth(ir, type) : 0;
+    return (value) => mapNumbers(value, width, (x) => (isDenormal(floatFormat(width), x) ? x * 0 : x));
+  };
+  const [ofResult, ...ofOperands] = [inst, ...inputs].map((each) => flusher(ir.typeOf(each)));
+  return (values) => ofResult(apply(values.map((value, i) => ofOperands[i](value))));
+}
