@@ -1,7 +1,9 @@
 import { livenessOf } from "../../analysis/liveness.js";
 import { Effect, effectsOf } from "../../ir/effects.js";
-import type { Inst } from "../../ir/handles.js";
+import type { Fn, Inst } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
+import { isVariable } from "../../spirv/opcodes.js";
 import { functionPass, positiveArgument } from "../pass.js";
 import { copyLoopBefore, forgetLoopFacts } from "./copy-loop.js";
 import { type Access, accessesIn, conflictsBackward } from "./dependence.js";
@@ -22,19 +24,31 @@ interface Halves {
 export const loopFission = functionPass<number>(
   {
     name: "loop-fission",
-    summary: "Splits each innermost loop in which more than N values are live at once, where memory allows it.",
+    summary:
+      "Splits each innermost loop in which more than N values are live at once, where memory allows it. " +
+      "Each variable that the function uses counts as one.",
     argument: positiveArgument(8),
   },
   (ir, fn, { options, argument: registers }) => {
+    let variables: number | undefined;
     transformLoops<Halves>(ir, fn, options, MAX_GROWTH, {
       plan(shape) {
         const isInnermost = !shape.blocks.some((block) => block !== shape.header && ir.isLoopHeader(block));
-        return isInnermost && livenessOf(ir, fn).pressure(shape.blocks) > registers ? findHalves(shape) : undefined;
+        if (!isInnermost) return undefined;
+        variables ??= countVariables(ir, fn);
+        return livenessOf(ir, fn).pressure(shape.blocks) + variables > registers ? findHalves(shape) : undefined;
       },
       apply: split,
     });
   },
 );
+
+/** spirv-opt gives their addresses registers too, and a threshold should mean about the same in both tools. */
+function countVariables(ir: Ir, fn: Fn): number {
+  const variables = new Set<Inst>();
+  ir.forEachInst(fn, (inst) => ir.forEachOperand(inst, (def) => isVariable(ir.op(def)) && variables.add(def)));
+  return variables.size;
+}
 
 function findHalves(shape: LoopShape): Halves | undefined {
   const { ir } = shape;

@@ -1,6 +1,6 @@
 import { addPhi, Builder } from "../../ir/builder.js";
 import { Effect, effectsOf } from "../../ir/effects.js";
-import { type Block, type Inst, NONE } from "../../ir/handles.js";
+import { type Block, type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { pointsToReadOnly, storageOf } from "../../ir/pointers.js";
 import { Op, StorageClass } from "../../spirv/enums.js";
@@ -45,10 +45,29 @@ function findInvariantBranch(shape: LoopShape): Inst {
     // Narrow selectors may have no value left over to stand for the default.
     if (ir.op(branch) === Op.Switch && ir.types.width(ir.typeOf(condition)) !== 32) continue;
     // Invocations that took different copies would no longer run the loop together.
-    isConvergent ??= shape.instructions().some((inst) => effectsOf(ir, inst) & Effect.Convergent);
+    isConvergent ??= mayBeConvergent(shape);
     if (!isConvergent || isUniform(ir, condition)) return branch;
   }
   return NONE;
+}
+
+/** Callees with more code than this in all are not searched. */
+const MAX_CALLED_INSTS = 4096;
+
+/** Whether a loop, or a function that it calls, may do something across invocations. */
+function mayBeConvergent(shape: LoopShape): boolean {
+  const { ir } = shape;
+  const code = shape.instructions();
+  const limit = code.length + MAX_CALLED_INSTS;
+  const callees = new Set<Fn>();
+  for (const inst of code) {
+    const callee = ir.op(inst) === Op.FunctionCall ? (ir.operand(inst, 0) as Fn) : NONE;
+    if (callee ? !ir.isEditable(callee) || code.length > limit : effectsOf(ir, inst) & Effect.Convergent) return true;
+    if (!callee || callees.has(callee)) continue;
+    callees.add(callee);
+    ir.forEachInst(callee, (each) => code.push(each));
+  }
+  return false;
 }
 
 const MAX_UNIFORM_STEPS = 64;
