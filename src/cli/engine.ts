@@ -32,7 +32,7 @@ const MAX_BUDGET = 4_000_000;
 
 /** Tunes the engine for one input. */
 export async function tuneEngineFor(bytes: number): Promise<void> {
-  if (bytes >= LONG_RUN_BYTES) await tune();
+  if (bytes >= LONG_RUN_BYTES) (await tune())(HALFWAY_BUDGET);
 }
 
 /** Tunes the engine for some files, which are taken in order. Call the result with the index of each that is done. */
