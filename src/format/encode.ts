@@ -14,7 +14,7 @@ export function encode(ir: Ir, maxIdBound?: number): Uint8Array {
   return wordsToBytes(encodeWords(ir, maxIdBound), ir.header.bigEndian);
 }
 
-export function encodeWords(ir: Ir, maxIdBound?: number): Int32Array {
+function encodeWords(ir: Ir, maxIdBound?: number): Int32Array {
   const { ids, bound, words: size } = numberIds(ir, maxIdBound);
   const words = new Int32Array(size);
   words.set([MAGIC, ir.header.version, ir.header.generator, bound, ir.header.schema]);

@@ -42,7 +42,7 @@ const SPIRV_VERSIONS: Readonly<Record<string, string>> = {
 };
 
 export const TARGET_ENV_NAMES: readonly string[] = Object.keys(SPIRV_VERSIONS);
-export const DEFAULT_TARGET_ENV = "spv1.6";
+const DEFAULT_TARGET_ENV = "spv1.6";
 
 export function targetEnv(name: string = DEFAULT_TARGET_ENV): TargetEnv {
   if (!TARGET_ENV_NAMES.includes(name)) {

@@ -44,7 +44,7 @@ export function withPrelude(prelude: string, text: string): string {
   return frame.replace(/^; <(\w+)>$/gm, (_, name) => (parts[name] ?? []).join("\n"));
 }
 
-export function parseFixture(name: string, text: string) {
+function parseFixture(name: string, text: string) {
   const all = (key: string) => [...text.matchAll(new RegExp(`^; ${key}: (.*)$`, "gm"))].map((match) => match[1].trim());
   const [prelude] = all("prelude");
   return {

@@ -29,7 +29,7 @@ export const eliminateLocalSingleStore = functionPass(
 );
 
 /** Promotes those variables that can be, and whose accesses pass a test. */
-export function promoteLocals(ir: Ir, fn: Fn, wanted: (accesses: Accesses) => boolean): void {
+function promoteLocals(ir: Ir, fn: Fn, wanted: (accesses: Accesses) => boolean): void {
   const chosen: Promotable[] = [];
   const copies: Inst[] = [];
   for (const variable of plainLocals(ir, fn)) {

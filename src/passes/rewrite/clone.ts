@@ -56,7 +56,7 @@ export function cloneRecords(ir: Ir, original: Inst, anchor: Inst, map: InstMap)
   }
 }
 
-export function copyName(ir: Ir, from: Inst, to: Inst): void {
+function copyName(ir: Ir, from: Inst, to: Inst): void {
   let name: Inst = NONE;
   for (let use = ir.firstWeakUse(from); use && !name; use = ir.nextUse(use)) {
     if (ir.op(ir.user(use)) === Op.Name) name = ir.copy(ir.user(use));
