@@ -20,7 +20,7 @@ import { falseValues } from "../../test/support/debug-values.js";
 import { type Described, describedBy } from "../../test/support/described.js";
 import { checkEach, filesUnder } from "./support.js";
 
-const STRIP = "--strip-debug --strip-nonsemantic";
+const STRIP = "--strip-debug";
 const TARGET = ["--target-env", "vulkan1.3"];
 
 const { values: options, positionals: paths } = parseArgs({
