@@ -17,7 +17,7 @@ import { targetEnv } from "./spirv/target-env.js";
 import { IncrementalValidator } from "./validate/incremental.js";
 import type { ValidateOptions } from "./validate/options.js";
 import { soundnessFaults } from "./validate/soundness.js";
-import { validateIr } from "./validate/validate.js";
+import { diagnoseIr } from "./validate/validate.js";
 
 export { type AssembleOptions, assemble } from "./format/assemble.js";
 export { type DisassembleOptions, disassemble } from "./format/disassemble.js";
@@ -58,7 +58,7 @@ export function validate(input: ModuleInput, options: ValidateOptions = {}): Val
   try {
     const source = readModule(input, options);
     ir = decodeSource(source, { keepsUndefinedIds: true });
-    const diagnostics = locate(validateIr(ir, options), source);
+    const diagnostics = locate(diagnoseIr(ir, options), source);
     return { valid: !diagnostics.some(isError), diagnostics };
   } catch (error) {
     if (error instanceof SpirvError) return { valid: false, diagnostics: error.diagnostics };
@@ -131,7 +131,7 @@ export class Optimizer {
 
   private checkInput(ir: Ir, source: ModuleSource): void {
     const { options } = this;
-    const found = locate(options.skipValidation ? ir.readFaults : validateIr(ir, options), source);
+    const found = locate(options.skipValidation ? ir.readFaults : diagnoseIr(ir, options), source);
     if (!options.skipValidation && found.some(isError)) throw new SpirvError(found);
     for (const diagnostic of found) options.onWarning?.({ ...diagnostic, severity: "warning" });
     const unsound = options.skipValidation && this.pipeline.length > 0 ? locate(soundnessFaults(ir), source) : [];

@@ -30,11 +30,11 @@ function checkCase(name: string, { valid, options, edits }: Case): void {
   writeFileSync(join(folder, `${name}.spv`), bytes);
   for (const edit of edits) {
     const broken = assembleSnippet(edited(valid, edit), options.targetEnv);
-    const { diagnostics } = validate(broken, options);
-    const isStricter = diagnostics.length > 0 && diagnostics.every(isOverlooked);
+    const ours = validate(broken, options);
+    const fault = referenceFault(broken, options);
     assert.ok(
-      isStricter || referenceFault(broken, options),
-      `spirv-val accepts the edit of "${edit[0]}" to "${edit[1]}"`,
+      fault ? !ours.valid : ours.valid || isOverlooked(ours.diagnostics),
+      `spirv-val ${fault ? "rejects" : "accepts"} the edit of "${edit[0]}" to "${edit[1]}" ${fault}`,
     );
   }
 }

@@ -5,6 +5,7 @@
 //   --envs LIST    targets (spv1.6,vulkan1.3), each with any options, as in vulkan1.1+scalarBlockLayout
 //   --breed        mutate the valid mutants again, so that changes add up
 //   --only REGEX   only the mutations with these names
+//   --warned       also run -O on the valid mutants that get a warning: spirv-val must accept the outputs
 //   --keep FOLDER  save the mutants on which the verdicts differ
 import { spawnSync } from "node:child_process";
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -12,8 +13,9 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { scratchFolder } from "../../bench/support/modules.js";
 import { printTable } from "../../bench/support/print.js";
-import { validate } from "../../src/api.js";
+import { optimize, validate } from "../../src/api.js";
 import { readModule } from "../../src/format/read-module.js";
+import { messageOf } from "../../src/spirv/diagnostic.js";
 import { instructions, opName } from "../../src/spirv/grammar.js";
 import { Random } from "../../src/spirv/random.js";
 import { targetEnv } from "../../src/spirv/target-env.js";
@@ -37,6 +39,7 @@ const { values: options, positionals } = parseArgs({
     envs: { type: "string", default: "spv1.6,vulkan1.3" },
     only: { type: "string", default: "." },
     breed: { type: "boolean" },
+    warned: { type: "boolean" },
     keep: { type: "string" },
   },
 });
@@ -77,11 +80,12 @@ const families = new Map<string, { valid: number; invalid: number; rejected: num
 const differences = new Map<string, string[]>();
 let unjudged = 0;
 const stricter = new Map<string, number>();
+const warned = { passed: 0, failed: 0 };
 
 /** Returns whether we accept the mutant. */
 function compare(mutant: Mutant, name: string, env: string, reference: string | undefined): boolean {
   const ours = validate(mutant.bytes, optionsOf(env));
-  if (reference === undefined && !ours.valid && ours.diagnostics.every(isOverlooked)) {
+  if (reference === undefined && !ours.valid && isOverlooked(ours.diagnostics)) {
     const { code } = ours.diagnostics[0];
     stricter.set(code, (stricter.get(code) ?? 0) + 1);
     return false;
@@ -99,6 +103,33 @@ function compare(mutant: Mutant, name: string, env: string, reference: string | 
   differences.set(kind, [...(differences.get(kind) ?? []), `${name}, ${mutant.mutation} of ${opName(mutant.subject)}`]);
   if (options.keep) writeFileSync(join(options.keep, `${name}.spv`), mutant.bytes);
   return ours.valid;
+}
+
+/** Warnings are for rules that no pass relies on, so a module that breaks them must still optimize. */
+function optimizeWarned(modules: readonly Uint8Array[], env: string): void {
+  const inputs = modules.filter((bytes) => {
+    const { valid, diagnostics } = validate(bytes, optionsOf(env));
+    return valid && diagnostics.length > 0;
+  });
+  const note = (input: Uint8Array, fault: string | undefined): void => {
+    warned[fault ? "failed" : "passed"]++;
+    if (!fault) return;
+    console.log(`-O after "${validate(input, optionsOf(env)).diagnostics[0].message}": ${fault}`);
+    if (options.keep) writeFileSync(join(options.keep, `${env}-warned-${warned.failed}.spv`), input);
+  };
+  const runs = inputs.flatMap((input) => {
+    try {
+      return [{ input, output: optimize(input, { ...optionsOf(env), flags: ["-O"] }) }];
+    } catch (error) {
+      note(input, messageOf(error));
+      return [];
+    }
+  });
+  const verdicts = referenceVerdicts(
+    runs.map(({ output }) => output),
+    env,
+  );
+  for (const [index, { input }] of runs.entries()) note(input, verdicts[index]);
 }
 
 function runEnvironment(env: string, inputs: readonly Listing[], count: number, random: Random): void {
@@ -122,6 +153,11 @@ function runEnvironment(env: string, inputs: readonly Listing[], count: number, 
         seeds.push(listingOf(mutant.bytes));
       }
     });
+    if (options.warned)
+      optimizeWarned(
+        mutants.filter((_, index) => !references[index]).map(({ bytes }) => bytes),
+        env,
+      );
   }
 }
 
@@ -141,7 +177,9 @@ function report(): void {
     `${((100 * missed) / invalid).toFixed(2)}% of the invalid mutants missed; spirv-val crashed on ${unjudged}`,
   );
   for (const [code, count] of stricter) console.log(`${count} left out: spirv-val overlooks their fault, ${code}`);
-  const failed = rejected + (missed > TOLERATED_MISSES * invalid ? missed : 0);
+  if (options.warned)
+    console.log(`-O kept ${warned.passed} mutants with warnings valid, and failed on ${warned.failed}`);
+  const failed = warned.failed + rejected + (missed > TOLERATED_MISSES * invalid ? missed : 0);
   console.log(`${valid + invalid - rejected - missed} passed, ${failed} failed`);
   process.exitCode = failed > 0 ? 1 : 0;
 }

@@ -27,6 +27,8 @@ export interface RuleFamily {
 export interface FaultDetails {
   readonly vuid?: string;
   readonly blocks?: readonly Block[];
+  /** The specification has the rule, but spirv-val overlooks it and no pass relies on it. */
+  readonly isWarning?: boolean;
 }
 
 /** A broken rule, before the instruction and its surroundings are printed. */
@@ -37,10 +39,13 @@ export interface Fault extends FaultDetails {
 }
 
 export const MAX_FAULTS = 100;
+export const MAX_WARNINGS = 20;
 
 /** One run of the validator: what rules need to know, and where they report. */
 export class Validation {
   readonly faults: Fault[] = [];
+  /** One more than will be shown, at most. They leave the module valid. */
+  readonly warnings: Fault[] = [];
   readonly env: TargetEnv;
   readonly isVulkan: boolean;
   readonly limits: Limits;
@@ -68,7 +73,8 @@ export class Validation {
 
   /** Reports a broken rule at an instruction, or at NONE for the module as a whole. Build the message only here. */
   fault(inst: Inst, code: string, message: string, details: FaultDetails = {}): void {
-    if (!this.isFull) this.faults.push({ inst, code, message, ...details });
+    const [list, limit] = details.isWarning ? [this.warnings, MAX_WARNINGS] : [this.faults, MAX_FAULTS];
+    if (list.length <= limit) list.push({ inst, code, message, ...details });
   }
 
   /** True only the first time that it is asked about `subject`: for faults whose repeats share one cause. */

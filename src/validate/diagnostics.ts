@@ -4,7 +4,7 @@ import type { Ir } from "../ir/ir.js";
 import { HEADER_WORDS, wordCount } from "../ir/traversal.js";
 import type { Diagnostic } from "../spirv/diagnostic.js";
 import { Op } from "../spirv/enums.js";
-import { MAX_FAULTS, type Validation } from "./context.js";
+import { type Fault, MAX_FAULTS, MAX_WARNINGS, type Validation } from "./context.js";
 import { sourcePositionOf } from "./source-position.js";
 
 const NEIGHBOURS = 2;
@@ -12,17 +12,32 @@ const MAX_LINE_LENGTH = 160;
 
 /** The faults of a finished validation in module order, each with its instruction, neighbours and source position. */
 export function diagnosticsOf(v: Validation): Diagnostic[] {
-  if (v.faults.length === 0) return [];
+  return describe(v, v.faults, "error", MAX_FAULTS, "faults");
+}
+
+/** The same for its warnings. */
+export function warningsOf(v: Validation): Diagnostic[] {
+  return describe(v, v.warnings, "warning", MAX_WARNINGS, "warnings");
+}
+
+function describe(
+  v: Validation,
+  found: readonly Fault[],
+  severity: Diagnostic["severity"],
+  limit: number,
+  noun: string,
+): Diagnostic[] {
+  if (found.length === 0) return [];
   const { ir } = v;
   const print = instructionPrinter(ir);
   const lineOf = (inst: Inst): string => shortened(print(inst));
   const words = wordOffsets(ir);
-  const faults = v.faults.slice(0, MAX_FAULTS).sort((a, b) => words[a.inst] - words[b.inst]);
+  const faults = found.slice(0, limit).sort((a, b) => words[a.inst] - words[b.inst]);
   const diagnostics = faults.map(({ inst, code, message, vuid, blocks }): Diagnostic => {
     const fn = ir.functionOf(inst);
     const source = sourcePositionOf(ir, inst);
     return {
-      severity: "error",
+      severity,
       code,
       message,
       ...(vuid && { vuid }),
@@ -40,8 +55,8 @@ export function diagnosticsOf(v: Validation): Diagnostic[] {
       ...(source && { source }),
     };
   });
-  if (v.isFull) {
-    diagnostics.push({ severity: "error", code: "limit/faults", message: `stopped after ${MAX_FAULTS} faults` });
+  if (found.length > limit) {
+    diagnostics.push({ severity, code: `limit/${noun}`, message: `stopped after ${limit} ${noun}` });
   }
   return diagnostics;
 }

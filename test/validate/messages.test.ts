@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
-import { validate } from "../../src/api.js";
+import { optimize, validate } from "../../src/api.js";
 import type { Diagnostic } from "../../src/spirv/diagnostic.js";
-import { MAX_FAULTS } from "../../src/validate/context.js";
+import { MAX_FAULTS, MAX_WARNINGS } from "../../src/validate/context.js";
 import { formatDiagnostic } from "../../src/validate/render.js";
+import { assembleSnippet } from "../support/snippets/snippet.js";
 import { moduleText, snippet } from "./cases/case.js";
 
 const faultsOf = (body: string): readonly Diagnostic[] => validate(snippet("", "", body).text).diagnostics;
@@ -76,4 +77,32 @@ test("rendering shows the place, and keeps a module's text from driving the term
   const coloured = formatDiagnostic(diagnostic, { file: "in.spvasm", colour: true });
   expect(coloured).not.toBe(plain);
   expect(coloured.replaceAll("\x1b", "").replace(/\[[\d;]+m/g, "")).toBe(plain);
+});
+
+const freezes = (count: number): string =>
+  Array.from({ length: count }, (_, i) => `%f${i} = OpFreezeKHR %uint %float_1`).join(";");
+
+test("a rule that spirv-val overlooks only warns, and the optimizer goes on", () => {
+  const module = assembleSnippet(freezes(1), "spv1.6");
+  const warning = { severity: "warning", code: "vendor/type" };
+  expect(validate(module)).toMatchObject({ valid: true, diagnostics: [warning] });
+  const warnings: Diagnostic[] = [];
+  const output = optimize(module, { flags: ["-O", "--validate-after-all"], onWarning: (each) => warnings.push(each) });
+  expect(warnings).toMatchObject([warning]);
+  expect(validate(output).valid).toBe(true);
+});
+
+test("warnings have a limit of their own, and hide no error", () => {
+  const module = assembleSnippet(`${freezes(2 * MAX_FAULTS)}; %r = OpIAdd %uint %f0 %true`, "spv1.6");
+  expect(validate(module).diagnostics.map(({ code }) => code)).toEqual([
+    "arithmetic/type",
+    ...new Array(MAX_WARNINGS).fill("vendor/type"),
+    "limit/warnings",
+  ]);
+});
+
+test("a warning about an instruction leaves its other rules to run", () => {
+  const snippet = "%r = OpImageSampleWeightedQCOM %float4 %some_sampled_2D %uint_1 %some_sampled_2D";
+  const { diagnostics } = validate(assembleSnippet(snippet, "spv1.6"));
+  expect(diagnostics.map(({ code }) => code)).toEqual(["image/processing", "vendor/type"]);
 });

@@ -6,7 +6,7 @@ import type { RuleFamily, Validation } from "../context.js";
 import { perRun } from "../environment/run.js";
 import { membersOf } from "../types/type-facts.js";
 import { decorationName } from "./names.js";
-import { checkDecorationUse, checkMemberTarget, fitsTarget } from "./targets.js";
+import { checkDecorationUse, checkMemberTarget, fitsTarget, hasAdvisedTarget } from "./targets.js";
 
 /** Decorations that describe how a struct member is stored, and so suit nothing else. */
 const ONLY_ON_MEMBERS: ReadonlySet<Decoration> = new Set([
@@ -116,19 +116,28 @@ function checkForm(v: Validation, inst: Inst): void {
     ONLY_ON_MEMBERS.has(kind) &&
     ir.op(ir.operand(inst, 0)) !== Op.DecorationGroup
   ) {
-    v.fault(inst, "decoration/target", `${decorationName(kind)} can only decorate a struct member`);
+    v.fault(inst, "decoration/target", `${decorationName(kind)} can only decorate a struct member`, {
+      isWarning: hasAdvisedTarget(kind),
+    });
   } else if (op === Op.DecorateId || op === Op.MemberDecorateIdEXT) checkParameterOrder(v, inst);
 }
 
 function checkMemberExists(v: Validation, inst: Inst, struct: Inst, member: number): boolean {
   const { ir } = v;
+  const details = { isWarning: ir.op(inst) === Op.MemberDecorateString };
   if (ir.op(struct) !== Op.TypeStruct) {
-    v.fault(inst, "decoration/member", `only a struct type has members to decorate; ${v.name(struct)} is not one`);
+    v.fault(
+      inst,
+      "decoration/member",
+      `only a struct type has members to decorate; ${v.name(struct)} is not one`,
+      details,
+    );
   } else if (member >= ir.operandCount(struct)) {
     v.fault(
       inst,
       "decoration/member",
       `${v.name(struct)} has ${ir.operandCount(struct)} members, so no member ${member}`,
+      details,
     );
   } else return true;
   return false;

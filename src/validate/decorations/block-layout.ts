@@ -139,7 +139,8 @@ class LayoutChecker {
         continue;
       }
       ir.operands(type).forEach((part, member) => {
-        const offset = start + (membersOf(v, type).value(member, Decoration.Offset) ?? 0);
+        const own = membersOf(v, type).value(member, Decoration.Offset) ?? 0;
+        const offset = start + own;
         if (!metrics.isLoose(part)) place(part, offset);
         else if (straddles(offset, metrics.size(part, NO_MATRIX_LAYOUT))) {
           const where = `${offset % VEC4_BYTES} bytes after a 16-byte boundary`;
@@ -147,6 +148,7 @@ class LayoutChecker {
             type,
             "straddle",
             `${this.memberName(type, member)} starts ${where}, and improperly straddles the next`,
+            own === UNPLACED,
           );
         }
       });
@@ -159,9 +161,10 @@ class LayoutChecker {
     this.pending.push(type);
   }
 
-  private fault(type: Inst, code: string, problem: string): void {
+  /** spirv-val skips an offset or stride of all ones, and lets sizes wrap at 32 bits: what that hides is a warning. */
+  private fault(type: Inst, code: string, problem: string, isWarning = false): void {
     const rules = `${this.isRelaxed ? "relaxed " : ""}${this.kind} alignment`;
-    this.v.fault(type, `layout/${code}`, `${problem} (${storageName(this.storage)} memory, ${rules})`);
+    this.v.fault(type, `layout/${code}`, `${problem} (${storageName(this.storage)} memory, ${rules})`, { isWarning });
   }
 
   private checkStruct(struct: Inst): void {
@@ -185,7 +188,8 @@ class LayoutChecker {
       const size = metrics.size(type, matrices);
       const place = (): string => `${this.memberName(struct, member)} is at offset ${offset}`;
       if (offset % alignment !== 0) this.fault(struct, "offset", `${place()}, which is not a multiple of ${alignment}`);
-      else if (offset < free) this.fault(struct, "overlap", `${place()}, but the member before it takes ${free} bytes`);
+      else if (offset < free)
+        this.fault(struct, "overlap", `${place()}, but the member before it takes ${free} bytes`, offset >= free >>> 0);
       if (ir.op(type) === Op.TypeRuntimeArray && member !== placed[placed.length - 1].member) {
         this.fault(struct, "overlap", `${place()}, but as a runtime array it must have the highest offset`);
       }
@@ -228,12 +232,18 @@ class LayoutChecker {
         if (isBlockType(ir, innermost) || ir.decorations.has(array, Decoration.ArrayStrideIdEXT)) continue;
         this.fault(array, "missing", `the array ${v.name(array)} needs an ArrayStride`);
       } else if (stride % alignment !== 0) {
-        this.fault(array, "stride", `the ArrayStride ${stride} of ${v.name(array)} is not a multiple of ${alignment}`);
+        this.fault(
+          array,
+          "stride",
+          `the ArrayStride ${stride} of ${v.name(array)} is not a multiple of ${alignment}`,
+          stride === UNPLACED,
+        );
       } else if (stride === 0 || stride < size) {
         this.fault(
           array,
           "stride",
           `the ArrayStride ${stride} of ${v.name(array)} cannot hold its ${size}-byte element`,
+          stride > 0 && stride >= size >>> 0,
         );
       }
     }

@@ -152,6 +152,13 @@ const VULKAN_STORAGE = new Map<Decoration, readonly [readonly StorageClass[], st
   [Decoration.PerVertexKHR, [[StorageClass.Input], "PerVertexKHR-06777"]],
 ]);
 
+/** spirv-val lets these decorate anything. */
+export function hasAdvisedTarget(kind: Decoration): boolean {
+  return (
+    kind === Decoration.SaturatedToLargestFloat8NormalConversionEXT || /(AMDX|INTEL|NV)$/.test(decorationName(kind))
+  );
+}
+
 /** Checks that a decoration is applied directly to the kind of thing, and in the storage class, that it is for. */
 export function fitsTarget(v: Validation, decoration: Inst, subject: Inst): boolean {
   const { ir } = v;
@@ -159,8 +166,9 @@ export function fitsTarget(v: Validation, decoration: Inst, subject: Inst): bool
   const expected = kind === Decoration.BuiltIn ? builtInTarget(ir, decoration) : targetOf(kind);
   if (expected && !expected.accepts(ir, subject)) {
     const message = `${decorationName(kind)} must decorate ${expected.text}, which ${v.name(subject)} is not`;
-    v.fault(decoration, "decoration/target", message);
-    return false;
+    const isWarning = hasAdvisedTarget(kind);
+    v.fault(decoration, "decoration/target", message, { isWarning });
+    if (!isWarning) return false;
   }
   if (v.isVulkan) checkVulkanStorage(v, decoration, kind, subject);
   return true;

@@ -118,6 +118,10 @@ function checkTensorOperands(v: Validation, inst: Inst, element: Inst): void {
   } else if (mask & (MakeElementAvailableARM | MakeElementVisibleARM) && !(mask & NonPrivateElementARM)) {
     fault("MakeElementAvailableARM and MakeElementVisibleARM need NonPrivateElementARM");
   } else if (mask & OutOfBoundsValueARM && operandType(ir, inst, index + 1) !== element) {
-    fault(`the out-of-bounds value must have the tensor's element type, ${v.name(element)}`);
+    const message = `the out-of-bounds value must have the tensor's element type, ${v.name(element)}`;
+    // spirv-val looks through vectors, arrays and the like.
+    const type = operandType(ir, inst, index + 1);
+    const isWarning = ir.op(type) !== Op.TypeStruct && ir.types.partType(type, 0) !== NONE;
+    v.fault(inst, "tensor/operands", message, { isWarning });
   }
 }

@@ -49,9 +49,12 @@ export const builtInRules: RuleFamily = {
   },
 };
 
+/** AMD's and NVIDIA's built-ins, but for the few that spirv-val checks. */
+const ADVISED_BUILT_INS = /^(?!SM|Warp|HitTNV)\w+(AMDX?|NV)$/;
+
 function cite(builtIn: BuiltIn, rule: number): FaultDetails {
   const name = builtInName(builtIn);
-  return { vuid: `VUID-${name}-${name}-${String(rule).padStart(5, "0")}` };
+  return { vuid: `VUID-${name}-${name}-${String(rule).padStart(5, "0")}`, isWarning: ADVISED_BUILT_INS.test(name) };
 }
 
 function builtInsOf(v: Validation, variable: Inst): HeldBuiltIn[] {

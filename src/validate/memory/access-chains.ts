@@ -106,7 +106,8 @@ const STRIDED: ReadonlySet<StorageClass> = new Set([
 
 function checkPointerChain(v: Validation, inst: Inst, baseIndex: number): void {
   const { ir } = v;
-  expectOperand(v, inst, baseIndex + 1, is.INT);
+  const isWarning = ir.op(inst) === Op.InBoundsPtrAccessChain || ir.op(inst) === Op.UntypedInBoundsPtrAccessChainKHR;
+  expectOperand(v, inst, baseIndex + 1, is.INT, { isWarning });
   if (!checkChain(v, inst, baseIndex, baseIndex + 2)) return;
   const base = operandType(ir, inst, baseIndex);
   const storage: StorageClass = ir.literal(base, 0);

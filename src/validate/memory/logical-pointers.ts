@@ -30,6 +30,27 @@ const NO_LOGICAL_POINTER_OPS = [
   ...span(Op.Subgroup2DBlockLoadINTEL, Op.Subgroup2DBlockStoreINTEL),
   ...[Op.UntypedGroupAsyncCopyKHR, Op.PtrCastToCrossWorkgroupALTERA, Op.CrossWorkgroupCastToPtrALTERA],
   ...[Op.ConditionalCopyObjectINTEL, Op.VmeImageINTEL, Op.TraceNV, Op.ExecuteCallableNV, Op.Bitcast],
+  ...[Op.FreezeKHR, Op.BitwiseFunctionINTEL, Op.ConvertFToBF16INTEL, Op.ConvertBF16ToFINTEL, Op.RoundFToTF32INTEL],
+  ...[
+    Op.SubgroupBallotKHR,
+    Op.SubgroupFirstInvocationKHR,
+    Op.SubgroupReadInvocationKHR,
+    Op.GroupNonUniformPartitionEXT,
+  ],
+  ...[Op.GroupNonUniformQuadAllKHR, Op.GroupNonUniformQuadAnyKHR, Op.SubgroupMatrixMultiplyAccumulateINTEL],
+  ...[Op.SubgroupImageBlockReadINTEL, Op.SubgroupImageBlockWriteINTEL, Op.MaskedGatherINTEL, Op.MaskedScatterINTEL],
+  ...[Op.SubgroupImageMediaBlockReadINTEL, Op.SubgroupImageMediaBlockWriteINTEL],
+  ...[Op.ImageSampleFootprintNV, Op.FragmentMaskFetchAMD, Op.FragmentFetchAMD, Op.ImageBoxFilterQCOM],
+  ...span(Op.EnqueueMarker, Op.BuildNDRange),
+  ...span(Op.SubgroupAllKHR, Op.SubgroupAllEqualKHR),
+  ...span(Op.GroupIAddNonUniformAMD, Op.GroupSMaxNonUniformAMD),
+  ...span(Op.GroupIMulKHR, Op.GroupLogicalXorKHR),
+  ...span(Op.UCountLeadingZerosINTEL, Op.UMul32x16INTEL),
+  ...span(Op.ConvertUToImageNV, Op.ConvertSampledImageToUNV),
+  ...span(Op.ConvertHandleToImageINTEL, Op.ConvertHandleToSampledImageINTEL),
+  ...span(Op.ArbitraryFloatSinCosPiALTERA, Op.ArbitraryFloatPowNINTEL),
+  ...span(Op.FixedSqrtALTERA, Op.FixedExpALTERA),
+  ...span(Op.TaskSequenceAsyncALTERA, Op.TaskSequenceReleaseALTERA),
 ];
 
 /** Instructions that can make a value of any type, but never a logical pointer. */
@@ -49,7 +70,6 @@ const NEVER_TAKE_POINTER_OPS = [
   Op.CompositeInsert,
   Op.ConvertPtrToU,
   Op.GenericPtrMemSemantics,
-  Op.FreezeKHR,
   ...NO_LOGICAL_POINTER_OPS,
 ];
 

@@ -24,7 +24,7 @@ export function addBitOperations(table: OperationTable<Op>): void {
     const { v, ir } = operation;
     if (!v.isVulkan || v.options.allowVulkan32BitBitwise || componentWidth(ir, operation.operandType(0)) === 32) return;
     const expected = "32 bits wide in Vulkan (see --allow-vulkan-32-bit-bitwise)";
-    operation.reject("bit/width", 0, expected, "VUID-RuntimeSpirv-None-10824");
+    operation.reject("bit/width", 0, expected, { vuid: "VUID-RuntimeSpirv-None-10824" });
   });
 }
 

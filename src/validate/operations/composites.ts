@@ -1,6 +1,7 @@
 import { type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Capability, Op } from "../../spirv/enums.js";
+import { isConstantOp } from "../../spirv/opcodes.js";
 import { componentOf, isCooperativeMatrix, laneCount, mayEqual } from "../types/shapes.js";
 import { typeText } from "../types/type-text.js";
 import type { Operation, OperationTable } from "./signatures.js";
@@ -61,13 +62,24 @@ function isConstructible(ir: Ir, type: Inst): boolean {
   return ir.op(type) === Op.TypeStruct || (ir.op(type) !== Op.TypeRuntimeArray && ir.types.partType(type, 0) !== NONE);
 }
 
+function hasUnusualLength(ir: Ir, type: Inst): boolean {
+  if (ir.op(type) !== Op.TypeArray) return ir.op(type) === Op.TypeRuntimeArray;
+  return ir.types.width(ir.typeOf(ir.operand(type, 1))) !== 32;
+}
+
 /** For an instruction or constant that lists each part of its result. */
 export function checkConstituents(operation: Operation, code: string): boolean {
   const { v, ir, result, operandCount } = operation;
-  if (!isConstructible(ir, result)) return operation.reject(code, RESULT, "a composite");
+  // spirv-val takes a constant of an array whose length it cannot read as a 32-bit integer.
+  const isWarning = isConstantOp(ir.op(operation.inst)) && hasUnusualLength(ir, result);
+  if (!isConstructible(ir, result)) {
+    operation.reject(code, RESULT, "a composite", { isWarning });
+    if (!isWarning) return false;
+  }
   const expected = isCooperativeMatrix(ir, result) ? 1 : knownPartCount(ir, result);
   if (!mayEqual(expected, operandCount)) {
-    return operation.fault(code, `${typeText(v, result)} takes ${expected} constituents, not ${operandCount}`);
+    operation.fault(code, `${typeText(v, result)} takes ${expected} constituents, not ${operandCount}`, { isWarning });
+    if (!isWarning) return false;
   }
   for (let i = 0; i < operandCount; i++) {
     const part = ir.types.partType(result, i);

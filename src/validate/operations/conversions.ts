@@ -78,7 +78,7 @@ function checkAddressConversion(operation: Operation, pointer: Inst, integerPlac
   const integer = integerPlace === RESULT ? operation.result : operation.operandType(0);
   if (v.isVulkan && componentWidth(ir, integer) !== 64) {
     const vuid = "VUID-StandaloneSpirv-PhysicalStorageBuffer64-04710";
-    operation.reject("conversion/address", integerPlace, "64 bits wide in Vulkan", vuid);
+    operation.reject("conversion/address", integerPlace, "64 bits wide in Vulkan", { vuid });
   }
 }
 

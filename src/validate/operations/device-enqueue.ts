@@ -1,4 +1,5 @@
 import { Op, StorageClass } from "../../spirv/enums.js";
+import { invokeIndex } from "../structure/operand-roles.js";
 import { Shape } from "../types/shapes.js";
 import { functionTypeOf } from "../types/type-facts.js";
 import { rareOperations, VENDOR_TYPE } from "./rare-operations.js";
@@ -45,8 +46,8 @@ export const deviceEnqueueRules = rareOperations(
 );
 
 function checkInvoke(operation: Operation): void {
-  const { ir, entry } = operation;
-  const index = entry?.operands.findIndex(({ name }) => name === "Invoke") ?? 0;
+  const { ir, inst } = operation;
+  const index = invokeIndex(ir.op(inst));
   const [result, block, ...locals] = functionTypeOf(ir, operation.operand(index));
   const areLocal = locals.every((type) => ir.types.storageClass(type) === StorageClass.Workgroup);
   if (ir.types.isVoid(result) && block && ir.types.isPointer(block) && areLocal) return;

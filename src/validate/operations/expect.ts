@@ -21,7 +21,7 @@ export function signature(...rules: Signature): InstructionRule {
 export function expectResult(v: Validation, inst: Inst, rule: TypeRule, details?: FaultDetails): boolean {
   const operation = new Operation(v, inst);
   const broken = brokenRule(rule, v.ir.typeOf(inst), operation, inst);
-  return !broken || operation.reject("result/type", RESULT, broken.text, details?.vuid);
+  return !broken || operation.reject("result/type", RESULT, broken.text, details);
 }
 
 /** Checks an operand, unless it is optional and absent. */
@@ -36,7 +36,7 @@ export function expectOperand(
   if (!value) return true;
   const operation = new Operation(v, inst);
   const broken = brokenRule(rule, v.ir.typeOf(value), operation, value);
-  return !broken || operation.reject("operand/type", index, broken.text, details?.vuid);
+  return !broken || operation.reject("operand/type", index, broken.text, details);
 }
 
 /** Checks an id that the grammar has no name for, such as the parameter of a mask. */

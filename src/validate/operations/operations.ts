@@ -6,6 +6,7 @@ import { addBitOperations, addLogicalOperations } from "./bits-and-logic.js";
 import { addComposites } from "./composites.js";
 import { addConversions } from "./conversions.js";
 import { addKernelOperations } from "./kernel-operations.js";
+import { VENDOR_TYPE } from "./rare-operations.js";
 import { OperationTable, onOperation } from "./signatures.js";
 import * as is from "./type-rules.js";
 import { RESULT } from "./type-rules.js";
@@ -44,9 +45,9 @@ function addHints(table: OperationTable<Op>): void {
   );
   table.signatures("misc/type", [
     [[Op.Undef, Op.PoisonKHR], is.typeRule("a value", (type, { ir }) => !ir.types.isVoid(type))],
-    [[Op.FreezeKHR], undefined, same],
     [[Op.AssumeTrueKHR], undefined, bool],
     [[Op.ExpectKHR], intsOrBools, same, same],
     [[Op.IsHelperInvocationEXT], bool],
   ]);
+  table.signatures(VENDOR_TYPE, [[[Op.FreezeKHR], undefined, same]]);
 }

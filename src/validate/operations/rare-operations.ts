@@ -2,7 +2,7 @@ import type { Op } from "../../spirv/enums.js";
 import type { RuleFamily } from "../context.js";
 import { OperationTable, onOperation } from "./signatures.js";
 
-/** The code for types that an instruction's specification gives, although spirv-val does not check them. */
+/** The code for types that an instruction's specification gives, and spirv-val does not check: a warning. */
 export const VENDOR_TYPE = "vendor/type";
 
 /** Rules for opcodes that few modules have. `fill` runs when one of them is first met. */

@@ -2,9 +2,14 @@ import { type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
 import { type GrammarEntry, instructions } from "../../spirv/grammar.js";
-import type { InstructionRule, Validation } from "../context.js";
+import type { FaultDetails, InstructionRule, Validation } from "../context.js";
 import { typeText } from "../types/type-text.js";
 import { brokenRule, type Site, type TypeRule } from "./type-rules.js";
+
+/** Rules with these codes only warn. */
+function isVendorCode(code: string): boolean {
+  return code.startsWith("vendor/");
+}
 
 /** The rule for the result, then one for each operand. Undefined asks for nothing. */
 export type Signature = readonly (TypeRule | undefined)[];
@@ -63,15 +68,15 @@ export class Operation implements Site {
   }
 
   /** Reports that the operand at `place`, or the result at -1, must be something that it is not. */
-  reject(code: string, place: number, expected: string, vuid?: string): false {
+  reject(code: string, place: number, expected: string, details?: FaultDetails): false {
     const { v } = this;
     const subject = place < 0 ? "the result" : this.operandText(place);
     const found = typeText(v, place < 0 ? this.result : this.operandType(place));
-    return this.fault(code, `${subject} must be ${expected}, but its type is ${found}`, vuid);
+    return this.fault(code, `${subject} must be ${expected}, but its type is ${found}`, details);
   }
 
-  fault(code: string, message: string, vuid?: string): false {
-    this.v.fault(this.inst, code, `${this.entry?.name}: ${message}`, { vuid });
+  fault(code: string, message: string, details?: FaultDetails): false {
+    this.v.fault(this.inst, code, `${this.entry?.name}: ${message}`, { isWarning: isVendorCode(code), ...details });
     return false;
   }
 
@@ -94,7 +99,10 @@ export class OperationTable<Code extends number> {
 
   /** Adds signatures, whose faults get the code `faultCode`. */
   signatures(faultCode: string, rows: readonly SignatureRow<Code>[]): this {
-    for (const [codes, ...signature] of rows) this.add(codes, (operation) => operation.matches(faultCode, signature));
+    const onlyWarns = isVendorCode(faultCode);
+    for (const [codes, ...signature] of rows) {
+      this.add(codes, (operation) => operation.matches(faultCode, signature) || onlyWarns);
+    }
     return this;
   }
 

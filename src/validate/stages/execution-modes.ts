@@ -150,7 +150,8 @@ function checkModes(v: Validation, entry: Entry): void {
     const mode: Mode = ir.literal(inst, 1);
     const stages = MODE_STAGES.find(([, modes]) => modes.includes(mode))?.[0] ?? Stage.All;
     if (entry.stage & ~stages) {
-      v.fault(inst, "mode/stage", `${modeName(mode)} is only for ${stageList(stages)}, not ${entryName(v, entry)}`);
+      const message = `${modeName(mode)} is only for ${stageList(stages)}, not ${entryName(v, entry)}`;
+      v.fault(inst, "mode/stage", message, { isWarning: /(AMDX|INTEL)$/.test(modeName(mode)) });
     }
     const operands = declared.get(mode) ?? new Set();
     const operand = PER_OPERAND.includes(mode) ? ir.literal(inst, 2) : 0;
@@ -162,7 +163,8 @@ function checkModes(v: Validation, entry: Entry): void {
     const count = modes.filter((mode) => declared.has(mode)).length;
     if (count === 1 || (count === 0 && quantity === "at most")) continue;
     const choice = `${quantity} one ${enumerantList(OperandKind.ExecutionMode, modes)}`;
-    v.fault(entry.inst, "mode/choice", `${entryName(v, entry)} must declare ${choice}, but declares ${count}`);
+    const message = `${entryName(v, entry)} must declare ${choice}, but declares ${count}`;
+    v.fault(entry.inst, "mode/choice", message, { isWarning: modes === NODE_LAUNCHES });
   }
 }
 

@@ -23,12 +23,19 @@ const INSTRUCTION_STAGES: readonly (readonly [number, readonly Op[]])[] = [
   [Stage.Fragment, INTERLOCK_OPS],
   [Stage.Fragment, [Op.ColorAttachmentReadEXT, Op.DepthAttachmentReadEXT, Op.StencilAttachmentReadEXT]],
   [Stage.Geometry, [Op.EmitVertex, Op.EndPrimitive, Op.EmitStreamVertex, Op.EndStreamPrimitive]],
-  [Stage.Tracing, [Op.TraceRayKHR, Op.TraceNV, Op.TraceMotionNV, Op.TraceRayMotionNV]],
-  [Stage.Tracing | Stage.Callable, [Op.ExecuteCallableKHR, Op.ExecuteCallableNV]],
+  [Stage.Tracing, [Op.TraceRayKHR]],
+  [Stage.Tracing | Stage.Callable, [Op.ExecuteCallableKHR]],
   [Stage.Intersection, [Op.ReportIntersectionKHR]],
-  [Stage.AnyHit, [Op.IgnoreIntersectionKHR, Op.TerminateRayKHR, Op.IgnoreIntersectionNV, Op.TerminateRayNV]],
+  [Stage.AnyHit, [Op.IgnoreIntersectionKHR, Op.TerminateRayKHR]],
   [Stage.TaskEXT, [Op.EmitMeshTasksEXT]],
   [Stage.MeshEXT, [Op.SetMeshOutputsEXT]],
+];
+
+/** The same, where spirv-val does not look. */
+const ADVISED_STAGES: typeof INSTRUCTION_STAGES = [
+  [Stage.Tracing, [Op.TraceNV, Op.TraceMotionNV, Op.TraceRayMotionNV]],
+  [Stage.Tracing | Stage.Callable, [Op.ExecuteCallableNV]],
+  [Stage.AnyHit, [Op.IgnoreIntersectionNV, Op.TerminateRayNV]],
 ];
 
 /** Instructions that take derivatives. */
@@ -79,6 +86,9 @@ export const stageLimitRules: RuleFamily = {
   instructions(on) {
     for (const [stages, ops] of INSTRUCTION_STAGES) {
       on(ops, (v, inst) => limitStages(v, inst, stages, opName(v.ir.op(inst))));
+    }
+    for (const [stages, ops] of ADVISED_STAGES) {
+      on(ops, (v, inst) => limitStages(v, inst, stages, opName(v.ir.op(inst)), { isWarning: true }));
     }
     on([Op.ControlBarrierArriveINTEL, Op.ControlBarrierWaitINTEL], (v, inst) => {
       limitStages(v, inst, Stage.Compute | Stage.Kernel, opName(v.ir.op(inst)), standalone(v, "SplitBarrierEXT-13552"));

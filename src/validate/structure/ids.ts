@@ -6,7 +6,7 @@ import { isTypeOp, plainIdCount, Trait, traitsOf } from "../../spirv/opcodes.js"
 import type { Validation } from "../context.js";
 import { Flow } from "../flow.js";
 import type { OpcodeRules } from "../rule-table.js";
-import { irregularReferent, isNonSemantic, isUntypedOperand, Referent } from "./operand-roles.js";
+import { invokeIndex, irregularReferent, isNonSemantic, isUntypedOperand, Referent } from "./operand-roles.js";
 import { reportBypass } from "./paths.js";
 
 /** In place of an operand's index. */
@@ -168,12 +168,22 @@ export class IdChecker {
     if (!this.isPresent(inst, def)) return false;
     if (!this.isA(def, referent)) {
       const message = `${opName(ir.op(inst))} needs ${REFERENT_NAMES[referent]} where it has ${v.name(def)}`;
-      return this.reject(inst, "id/operand-kind", `${message}, which is ${this.nature(def)}`);
+      const isWarning = this.isHarmless(inst, def, referent);
+      v.fault(inst, "id/operand-kind", `${message}, which is ${this.nature(def)}`, { isWarning });
+      if (!isWarning) return false;
     }
     if (!this.fn) return this.checkGlobalOrder(inst, def, index);
     if (!ir.isGlobal(def)) return this.checkLocal(inst, def);
     if (referent === Referent.Value) this.known[def] = Known.SoundGlobalValue;
     return true;
+  }
+
+  /** Wrong kinds of id that spirv-val accepts, and that passes only carry along. */
+  private isHarmless(inst: Inst, def: Inst, referent: Referent): boolean {
+    const op = this.ir.op(inst);
+    return (
+      op === Op.Source || (referent === Referent.Function && invokeIndex(op) >= 0 && this.isA(def, Referent.Value))
+    );
   }
 
   private isPresent(inst: Inst, def: Inst): boolean {

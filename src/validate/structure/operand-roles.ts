@@ -85,8 +85,13 @@ function listedReferents(op: Op): readonly Referent[] {
   const traits = traitsOf(op);
   if (traits & Trait.Annotation) return [Anything];
   if (traits & Trait.Type) return [Type, Value];
-  const invoke = instructions.get(op)?.operands.findIndex(({ name }) => name === "Invoke") ?? -1;
+  const invoke = invokeIndex(op);
   return invoke < 0 ? [Value] : [...new Array<Referent>(invoke).fill(Value), Referent.Function, Value];
+}
+
+/** Where an instruction of device-side enqueue names its function; -1 for any other. */
+export function invokeIndex(op: Op): number {
+  return instructions.get(op)?.operands.findIndex(({ name }) => name === "Invoke") ?? -1;
 }
 
 /** Undefined for the opcodes that need `irregularReferent`. */

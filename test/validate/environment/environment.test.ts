@@ -1,14 +1,14 @@
 import { describe, expect, test } from "vitest";
 import { decode } from "../../../src/format/decode.js";
-import { validateIr } from "../../../src/validate/validate.js";
+import { diagnoseIr } from "../../../src/validate/validate.js";
 import { assembleSnippet } from "../../support/snippets/snippet.js";
 import { type Case, edited } from "./case.js";
 import { CASES } from "./cases.js";
 
-/** Each fault as its code and VUID. */
+/** Each fault or warning as its code and VUID. */
 function faultsOf(snippet: string, options: Case["options"]): string[] {
   const ir = decode(assembleSnippet(snippet, options.targetEnv));
-  return validateIr(ir, options).map(({ code, vuid }) => `${code} ${vuid ?? ""}`);
+  return diagnoseIr(ir, options).map(({ code, vuid }) => `${code} ${vuid ?? ""}`);
 }
 
 describe.each(Object.entries(CASES))("%s", (_, cases) => {
