@@ -1,6 +1,6 @@
 import type { Fn, Inst } from "../ir/handles.js";
 import type { Ir } from "../ir/ir.js";
-import { Decoration, Op } from "../spirv/enums.js";
+import { Decoration, LinkageType, Op } from "../spirv/enums.js";
 import { moduleAnalysis } from "./cache.js";
 
 /** The OpFunctionCall instructions that call a function, oldest first. */
@@ -17,6 +17,13 @@ export function isExternallyVisible(ir: Ir, fn: Fn): boolean {
     if (ir.op(ir.user(use)) !== Op.FunctionCall || ir.useIndex(use) !== 0) return true;
   }
   return ir.decorations.has(fn, Decoration.LinkageAttributes) && ir.entryBlock(fn) !== 0;
+}
+
+/** Whether a linker may put another body in place of a function's own (SPV_AMD_weak_linkage). */
+export function isOverridable(ir: Ir, fn: Fn): boolean {
+  if (!ir.mayHaveDecoration(Decoration.LinkageAttributes)) return false;
+  const linkage = ir.decorations.find(fn, Decoration.LinkageAttributes);
+  return Boolean(linkage) && ir.literal(linkage, ir.operandCount(linkage) - 1) === LinkageType.WeakAMD;
 }
 
 /** Which function calls, or otherwise refers to, which. It is read off the use lists, so it costs no walk of the code. */

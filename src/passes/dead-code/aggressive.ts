@@ -1,4 +1,4 @@
-import { callGraphOf } from "../../analysis/call-graph.js";
+import { callGraphOf, isOverridable } from "../../analysis/call-graph.js";
 import type { Fn } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { withTables } from "../../ir/tables.js";
@@ -22,7 +22,8 @@ export const eliminateDeadCodeAggressive = modulePass(
     const functions = ir.functions();
     const effectFree = new Set<Fn>();
     for (const fn of functions.length > 1 ? callGraphOf(ir).bottomUp : functions) {
-      if (ir.isEditable(fn) && !withTables(() => removeDeadCode(ir, fn, effectFree))) effectFree.add(fn);
+      const hasEffects = !ir.isEditable(fn) || withTables(() => removeDeadCode(ir, fn, effectFree));
+      if (!hasEffects && !isOverridable(ir, fn)) effectFree.add(fn);
     }
     removeDeadFunctions(ir);
     removeDeadGlobals(ir, options, { variables: "any", constants: true, types: true });

@@ -1,3 +1,4 @@
+import { isOverridable } from "../../analysis/call-graph.js";
 import { addPhi, Builder } from "../../ir/builder.js";
 import { Effect, effectsOf } from "../../ir/effects.js";
 import { type Block, type Fn, type Inst, NONE } from "../../ir/handles.js";
@@ -64,6 +65,7 @@ function mayBeConvergent(shape: LoopShape): boolean {
     const callee = ir.op(inst) === Op.FunctionCall ? (ir.operand(inst, 0) as Fn) : NONE;
     if (callee ? !ir.isEditable(callee) || code.length > limit : effectsOf(ir, inst) & Effect.Convergent) return true;
     if (!callee || callees.has(callee)) continue;
+    if (isOverridable(ir, callee)) return true;
     callees.add(callee);
     ir.forEachInst(callee, (each) => code.push(each));
   }

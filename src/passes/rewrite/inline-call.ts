@@ -1,4 +1,4 @@
-import { callGraphOf } from "../../analysis/call-graph.js";
+import { callGraphOf, isOverridable } from "../../analysis/call-graph.js";
 import { constructsOf } from "../../analysis/constructs.js";
 import { Builder } from "../../ir/builder.js";
 import { type Block, type Fn, type Inst, NONE } from "../../ir/handles.js";
@@ -45,7 +45,7 @@ export class Inliner {
 
   /**
    * Inlines the calls in `fn` that `wanted` picks, which is also asked about calls that arrive with inlined code.
-   * A call stays if it is recursive, would kill inside a continue construct, or would nest too deeply.
+   * A call stays if it is recursive or weak, would kill inside a continue construct, or would nest too deeply.
    * Returns the callees of the calls that stay.
    */
   inlineCalls(fn: Fn, wanted: (call: Inst, callee: Fn) => boolean): Fn[] {
@@ -81,7 +81,7 @@ export class Inliner {
 
   private canInline(fn: Fn): boolean {
     const { ir } = this;
-    if (ir.op(fn) !== Op.Function || !ir.isEditable(fn) || this.isRecursive(fn)) return false;
+    if (ir.op(fn) !== Op.Function || !ir.isEditable(fn) || this.isRecursive(fn) || isOverridable(ir, fn)) return false;
     const isCopiedIn = (decoration: Inst): boolean =>
       ir.decorations.kindOf(decoration) === Decoration.FuncParamAttr &&
       ir.decorations.valueOf(decoration) === FunctionParameterAttribute.ByVal;
