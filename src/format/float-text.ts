@@ -2,10 +2,12 @@
 export interface FloatLayout {
   readonly exponentBits: number;
   readonly fractionBits: number;
+  /** The largest number, for a type without infinities, whose top exponent holds numbers too. */
+  readonly largest?: number;
 }
 
 export const SINGLE: FloatLayout = { exponentBits: 8, fractionBits: 23 };
-const DOUBLE: FloatLayout = { exponentBits: 11, fractionBits: 52 };
+export const DOUBLE: FloatLayout = { exponentBits: 11, fractionBits: 52 };
 const DECIMAL = /^[+-]?(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i;
 const HEXADECIMAL = /^[+-]?0x(?=\.?[\da-f])([\da-f]*)(?:\.([\da-f]*))?(?:p([+-]?\d+))?$/i;
 const scratch = new DataView(new ArrayBuffer(8));
@@ -61,8 +63,7 @@ function decimalMagnitude(text: string, layout: FloatLayout): bigint | undefined
   scratch.setFloat32(0, single);
   if (layout.fractionBits === SINGLE.fractionBits) return BigInt(scratch.getUint32(0));
   const bits = truncated(BigInt(single * 2 ** 149), -149, layout);
-  // E4M3 has no infinity: its top exponent holds numbers up to 448.
-  return (layout.exponentBits === 4 ? single <= 448 : bits < infinityOf(layout)) ? bits : undefined;
+  return (layout.largest ? single <= layout.largest : bits < infinityOf(layout)) ? bits : undefined;
 }
 
 /** Rounds once: where the nearest double lies exactly between two singles, the digits themselves decide. */
@@ -84,14 +85,14 @@ export function floatText(bits: bigint, layout: FloatLayout): string {
   const magnitude = bits & (signBit - 1n);
   const isNormal = magnitude >> BigInt(layout.fractionBits) !== 0n && magnitude < infinityOf(layout);
   if (layout.fractionBits < SINGLE.fractionBits || !(isNormal || magnitude === 0n)) {
-    return sign + hexText(magnitude, layout);
+    return sign + hexFloatText(magnitude, layout);
   }
   scratch.setBigUint64(0, magnitude);
   const isSingle = layout.fractionBits === SINGLE.fractionBits;
   return sign + (isSingle ? decimalText(scratch.getFloat32(4), 9) : decimalText(scratch.getFloat64(0), 17));
 }
 
-function hexText(magnitude: bigint, layout: FloatLayout): string {
+export function hexFloatText(magnitude: bigint, layout: FloatLayout): string {
   if (magnitude === 0n) return "0x0p+0";
   const field = Number(magnitude >> BigInt(layout.fractionBits));
   const hidden = field > 0 ? 1n << BigInt(layout.fractionBits) : 0n;

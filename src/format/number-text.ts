@@ -1,32 +1,47 @@
 import { FPEncoding, Op } from "../spirv/enums.js";
+import { type ByteFormat, byteText, E8M0, MX_INT8, parseByte } from "./byte-float-text.js";
 import { type FloatLayout, floatText, parseFloatBits, SINGLE } from "./float-text.js";
 
 /** A scalar type, as far as the spelling of its literals depends on it. */
 export interface NumberType {
   readonly width: number;
   readonly signed: boolean;
-  readonly float?: FloatLayout;
+  readonly float?: FloatLayout | ByteFormat;
 }
 
 export const UINT32: NumberType = { width: 32, signed: false };
 export const INT32: NumberType = { width: 32, signed: true };
 export const FLOAT32: NumberType = { width: 32, signed: false, float: SINGLE };
 
+function floatType(width: number, exponentBits: number, largest?: number): NumberType {
+  return { width, signed: false, float: { exponentBits, fractionBits: width - 1 - exponentBits, largest } };
+}
+
+const IEEE_TYPES: Readonly<Record<number, NumberType | undefined>> = {
+  16: floatType(16, 5),
+  32: FLOAT32,
+  64: floatType(64, 11),
+};
+
+export const ENCODED_TYPES: Readonly<Record<number, NumberType | undefined>> = {
+  [FPEncoding.BFloat16KHR]: floatType(16, 8),
+  [FPEncoding.Float8E4M3EXT]: floatType(8, 4, 448),
+  [FPEncoding.Float8E5M2EXT]: floatType(8, 5),
+  [FPEncoding.Float6E2M3EXT]: floatType(6, 2, 7.5),
+  [FPEncoding.Float6E3M2EXT]: floatType(6, 3, 28),
+  [FPEncoding.Float4E2M1EXT]: floatType(4, 2, 6),
+  [FPEncoding.Float8UnsignedE8M0EXT]: { width: 8, signed: false, float: E8M0 },
+  [FPEncoding.MXInt8EXT]: { width: 8, signed: false, float: MX_INT8 },
+};
+
 const MAX_LITERAL_LENGTH = 2000;
 
 /** The type that an instruction with these first two operands declares, if it is one that has literals. */
 export function numberTypeOf(op: Op, width: number, second: number | undefined): NumberType | undefined {
   if (op === Op.TypeInt) return width >= 1 && width <= 64 ? { width, signed: second !== 0 } : undefined;
-  const exponentBits = op === Op.TypeFloat ? exponentBitsOf(width, second) : 0;
-  if (exponentBits === 0) return undefined;
-  return { width, signed: false, float: { exponentBits, fractionBits: width - 1 - exponentBits } };
-}
-
-function exponentBitsOf(width: number, encoding: FPEncoding | undefined): number {
-  if (encoding === undefined) return width === 16 ? 5 : width === 32 ? 8 : width === 64 ? 11 : 0;
-  if (encoding === FPEncoding.BFloat16KHR) return width === 16 ? 8 : 0;
-  if (width !== 8) return 0;
-  return encoding === FPEncoding.Float8E4M3EXT ? 4 : encoding === FPEncoding.Float8E5M2EXT ? 5 : 0;
+  if (op !== Op.TypeFloat) return undefined;
+  const type = second === undefined ? IEEE_TYPES[width] : ENCODED_TYPES[second];
+  return type?.width === width ? type : undefined;
 }
 
 export function describeNumberType({ width, signed, float }: NumberType): string {
@@ -36,10 +51,16 @@ export function describeNumberType({ width, signed, float }: NumberType): string
 /** The words of a literal, lowest first (§2.2.1); undefined if the text is not a number that the type holds. */
 export function parseNumber(text: string, type: NumberType): number[] | undefined {
   if (text.length > MAX_LITERAL_LENGTH) return undefined;
-  const value = type.float ? parseFloatBits(text, type.float) : parseInteger(text, type);
+  const value = parseBits(text, type);
   if (value === undefined) return undefined;
   const low = Number(BigInt.asIntN(32, value));
   return type.width > 32 ? [low, Number(BigInt.asIntN(32, value >> 32n))] : [low];
+}
+
+function parseBits(text: string, type: NumberType): bigint | undefined {
+  const { float } = type;
+  if (!float) return parseInteger(text, type);
+  return typeof float === "function" ? parseByte(text, float) : parseFloatBits(text, float);
 }
 
 /** Integers are spelled as in C. A hexadecimal one gives the bits, so it may set the sign. */
@@ -62,5 +83,6 @@ export function numberText(words: Int32Array, start: number, count: number, type
   const bits = BigInt(words[start] >>> 0) | (count > 1 ? BigInt(words[start + 1] >>> 0) << 32n : 0n);
   const value = type.signed ? BigInt.asIntN(type.width, bits) : BigInt.asUintN(type.width, bits);
   if (BigInt.asUintN(32 * count, value) !== bits) return undefined;
-  return type.float ? floatText(bits, type.float) : String(value);
+  if (!type.float) return String(value);
+  return typeof type.float === "function" ? byteText(bits, type.float) : floatText(bits, type.float);
 }
