@@ -12,6 +12,7 @@ import { graphRules } from "./extensions/graphs.js";
 import { kernelExtensionRules } from "./extensions/kernel-extensions.js";
 import { matrixConversionRules } from "./extensions/matrix-conversion.js";
 import { meshShadingRules } from "./extensions/mesh-shading.js";
+import { microscalingRules } from "./extensions/microscaling.js";
 import { nodePayloadRules } from "./extensions/node-payloads.js";
 import { rayTracingRules } from "./extensions/ray-tracing.js";
 import { subgroupExtensionRules } from "./extensions/subgroup-extensions.js";
@@ -85,6 +86,7 @@ export const FAMILIES: readonly RuleFamily[] = [
   interpolationRules,
   rayTracingRules,
   meshShadingRules,
+  microscalingRules,
   cooperativeMatrixRules,
   cooperativeVectorRules,
   tensorRules,

@@ -1,10 +1,12 @@
 import type { Inst } from "../../ir/handles.js";
 import { storageOf } from "../../ir/pointers.js";
-import { Decoration, Op, StorageClass } from "../../spirv/enums.js";
+import { Capability, Decoration, Glsl, Op, OpenCl, StorageClass } from "../../spirv/enums.js";
+import { ExtSet } from "../../spirv/grammar.js";
 import { isVariable } from "../../spirv/opcodes.js";
 import { Version } from "../../spirv/version.js";
 import type { Validation } from "../context.js";
 import { dataTypeOf, standalone, storageList } from "../environment/run.js";
+import { requireCapability } from "../features/availability.js";
 import { readImage, Usage } from "../images/image-types.js";
 import { fits } from "../operations/expect.js";
 import * as is from "../operations/type-rules.js";
@@ -80,7 +82,9 @@ export function checkRoundingMode(v: Validation, decoration: Inst, subject: Inst
   if (!ir.features.isStructured) {
     const op = ir.op(subject);
     if (op === Op.FConvert || (op >= Op.ConvertFToU && op <= Op.ConvertUToF)) return;
-    v.fault(decoration, "decoration/target", "FPRoundingMode must decorate a conversion to or from floats");
+    if (isDivisionOrRoot(v, subject)) {
+      requireCapability(v, decoration, "FPRoundingMode on a division or root", Capability.RoundedDivideSqrtINTEL);
+    } else v.fault(decoration, "decoration/target", "FPRoundingMode must decorate a conversion to or from floats");
     return;
   }
   if (ir.op(subject) !== Op.FConvert) {
@@ -96,6 +100,13 @@ export function checkRoundingMode(v: Validation, decoration: Inst, subject: Inst
     const message = `${v.name(subject)} has FPRoundingMode, so it can only be stored as 16-bit floats in`;
     v.fault(user, "decoration/rounding", `${message} ${storageList(ROUNDED_STORAGE)}`);
   }
+}
+
+/** SPV_INTEL_rounded_divide_sqrt. Like spirv-val, this is asked of kernels only. */
+function isDivisionOrRoot({ ir }: Validation, inst: Inst): boolean {
+  if (ir.op(inst) !== Op.ExtInst) return ir.op(inst) === Op.FDiv;
+  const [set, number] = [ir.extSetOf(inst), ir.literal(inst, 1)];
+  return (set === ExtSet.OpenCl && number === OpenCl.sqrt) || (set === ExtSet.Glsl && number === Glsl.Sqrt);
 }
 
 export function checkUniform(v: Validation, decoration: Inst, subject: Inst): void {

@@ -87,6 +87,8 @@ function targetOf(kind: Decoration): DefinitionRule | undefined {
       return definedBy("a payload array type", Op.TypeNodePayloadArrayAMDX);
     case Decoration.SaturatedToLargestFloat8NormalConversionEXT:
       return definedBy("a conversion to 8-bit floats", Op.FConvert, Op.ConvertSToF, Op.ConvertUToF, Op.SpecConstantOp);
+    case Decoration.CooperativeMatrixTransposeEXT:
+      return MATRIX_CONVERSION;
     case Decoration.CacheControlLoadINTEL:
     case Decoration.CacheControlStoreINTEL:
       return definitionRule("a pointer", (ir, inst) => ir.types.isPointer(ir.typeOf(inst)));
@@ -115,6 +117,11 @@ const TEXT = definitionRule(
   "an array type of integers",
   (ir, inst) => isArrayType(ir, inst) && ir.types.isInt(ir.operand(inst, 0)),
 );
+const MATRIX_CONVERSION = definitionRule("a conversion of a cooperative matrix", (ir, inst) => {
+  const op = ir.op(inst);
+  const converts = op === Op.CooperativeMatrixConvertUseEXT || (op >= Op.ConvertFToU && op <= Op.FConvert);
+  return converts && ir.op(ir.typeOf(inst)) === Op.TypeCooperativeMatrixKHR;
+});
 const CONSTANT = definitionRule("a constant, for WorkgroupSize", (ir, inst) => ir.constants.isAny(inst));
 
 const INTERFACE = [StorageClass.Input, StorageClass.Output];

@@ -1,4 +1,4 @@
-import type { Inst } from "../../ir/handles.js";
+import { type Inst, NONE } from "../../ir/handles.js";
 import {
   Capability,
   CooperativeMatrixLayout,
@@ -19,17 +19,9 @@ import { expectOperand, expectResult, fits, signature } from "../operations/expe
 import type { Signature } from "../operations/signatures.js";
 import * as is from "../operations/type-rules.js";
 import { entriesOf, entryName, findMode } from "../stages/stages.js";
-import { mayEqual, Shape, shapeOf } from "../types/shapes.js";
+import { componentOf, laneCount, mayEqual, Shape, shapeOf } from "../types/shapes.js";
 import { functionTypeOf } from "../types/type-facts.js";
-
-/** The operands of both cooperative matrix types. Only the KHR type has a use. */
-export enum Field {
-  Component,
-  Scope,
-  Rows,
-  Columns,
-  Use,
-}
+import { Field, field, isAllowedChangeOfUse, isTransposing, keepsSize } from "./matrix-uses.js";
 
 const MATRIX = is.ofType(Op.TypeCooperativeMatrixKHR);
 const MATRIX_NV = is.ofType(Op.TypeCooperativeMatrixNV);
@@ -40,7 +32,7 @@ export const SHARED_POINTER = is.pointerInto(
   StorageClass.PhysicalStorageBuffer,
 );
 
-/** SPV_KHR_cooperative_matrix, SPV_NV_cooperative_matrix and SPV_NV_cooperative_matrix2. */
+/** SPV_KHR_cooperative_matrix, SPV_NV_cooperative_matrix, and the extensions that build on them. */
 export const cooperativeMatrixRules: RuleFamily = {
   instructions(on) {
     on(Op.Capability, (v, inst) => {
@@ -57,9 +49,10 @@ export const cooperativeMatrixRules: RuleFamily = {
     on(Op.CooperativeMatrixLengthNV, (v, inst) => checkLength(v, inst, MATRIX_NV));
     on(Op.CooperativeMatrixMulAddKHR, (v, inst) => checkMultiplyAdd(v, inst, MATRIX));
     on(Op.CooperativeMatrixMulAddNV, (v, inst) => checkMultiplyAdd(v, inst, MATRIX_NV));
-    on([Op.CooperativeMatrixConvertNV, Op.CooperativeMatrixTransposeNV], checkConversion);
-    on(Op.CooperativeMatrixReduceNV, checkReduction);
-    on(Op.CooperativeMatrixPerElementOpNV, checkPerElement);
+    on([Op.CooperativeMatrixConvertUseEXT, Op.CooperativeMatrixTransposeNV], checkConversion);
+    on(Op.CooperativeMatrixReduceEXT, checkReduction);
+    on(Op.CooperativeMatrixPerElementOpEXT, checkPerElement);
+    on(Op.CooperativeMatrixGetCoordinateEXT, signature(is.vector(Shape.Int, 2, 32), MATRIX, is.INT32));
     memoryRules(on);
   },
 };
@@ -79,11 +72,6 @@ function memoryRules(on: RegisterRule): void {
   on(Op.CooperativeMatrixLoadKHR, (v, inst) => checkStrideIsGiven(v, inst, 1));
   on(Op.CooperativeMatrixStoreKHR, (v, inst) => checkStrideIsGiven(v, inst, 2));
   on([Op.CooperativeMatrixLoadTensorNV, Op.CooperativeMatrixStoreTensorNV], checkTensorAddressing);
-}
-
-/** Undefined if the type has no such field, or a specialization constant decides it. */
-export function field({ ir }: Validation, type: Inst, index: Field): number | undefined {
-  return ir.constants.index(optionalId(ir, type, index));
 }
 
 function checkType(v: Validation, type: Inst): void {
@@ -155,21 +143,28 @@ function checkTensorAddressing(v: Validation, inst: Inst): void {
   const mask = ir.literal(inst, at);
   const hasView = (mask & TensorAddressingOperands.TensorView) !== 0;
   if (hasView) expectOperand(v, inst, at + 1, is.ofType(Op.TypeTensorViewNV));
-  if (!(mask & TensorAddressingOperands.DecodeFunc)) return;
-  const decoder = functionTypeOf(ir, ir.operand(inst, at + (hasView ? 2 : 1)));
   const element = optionalId(ir, ir.typeOf(inst), Field.Component);
-  if (
-    !isLoad ||
-    decoder.length < 4 ||
-    decoder[0] !== element ||
-    ir.types.storageClass(decoder[1]) !== StorageClass.PhysicalStorageBuffer
-  ) {
-    v.fault(
-      inst,
-      "cooperative/function",
-      "DecodeFunc is for loads: it makes one component from a physical pointer and two coordinates",
-    );
+  const decodesOne = (mask & TensorAddressingOperands.DecodeFunc) !== 0;
+  const first = at + (hasView ? 2 : 1);
+  const inputs = "from a physical pointer and two arrays with a coordinate for each dimension";
+  if (decodesOne && !(isLoad && decodedType(v, inst, first) === element)) {
+    v.fault(inst, "cooperative/function", `DecodeFunc is for loads: it makes one component ${inputs}`);
   }
+  if (!(mask & TensorAddressingOperands.DecodeVectorFunc)) return;
+  const vector = decodesOne ? decodedType(v, inst, first + 1) : NONE;
+  if (vector && componentOf(ir, vector) === element && [2, 4, 8, undefined].includes(laneCount(ir, vector))) return;
+  v.fault(inst, "cooperative/function", `DecodeVectorFunc needs DecodeFunc, and makes 2, 4 or 8 components ${inputs}`);
+}
+
+/** What the function at `index` returns; NONE if it does not have the parameters of a decoder. */
+function decodedType(v: Validation, load: Inst, index: number): Inst {
+  const { ir } = v;
+  const [result, pointer, ...coordinates] = functionTypeOf(ir, ir.operand(load, index));
+  const dimensions = ir.constants.index(optionalId(ir, operandType(ir, load, 2), 0));
+  const isCoordinate = (type: Inst): boolean =>
+    ir.op(type) === Op.TypeArray && mayEqual(ir.constants.index(ir.operand(type, 1)), dimensions);
+  if (coordinates.length < 2 || !coordinates.slice(0, 2).every(isCoordinate)) return NONE;
+  return ir.types.storageClass(pointer) === StorageClass.PhysicalStorageBuffer ? result : NONE;
 }
 
 function checkMultiplyAdd(v: Validation, inst: Inst, matrix: is.TypeRule): void {
@@ -196,26 +191,18 @@ function checkConversion(v: Validation, inst: Inst): void {
   const { ir } = v;
   if (!expectResult(v, inst, MATRIX) || !expectOperand(v, inst, 0, MATRIX)) return;
   const [to, from] = [ir.typeOf(inst), operandType(ir, inst, 0)];
-  const transposes = ir.op(inst) === Op.CooperativeMatrixTransposeNV;
-  const same = (ours: Field, theirs: Field): boolean => mayEqual(field(v, to, ours), field(v, from, theirs));
-  const [rows, columns] = transposes ? [Field.Columns, Field.Rows] : [Field.Rows, Field.Columns];
-  if (!same(Field.Scope, Field.Scope) || !same(Field.Rows, rows) || !same(Field.Columns, columns)) {
-    v.fault(
-      inst,
-      "cooperative/size",
-      `the result must have the scope and the${transposes ? " swapped" : ""} size of the operand`,
-    );
-  } else if (!transposes && ir.operand(to, Field.Component) !== ir.operand(from, Field.Component)) {
+  const transposes = isTransposing(ir, inst);
+  const isNvTranspose = ir.op(inst) === Op.CooperativeMatrixTransposeNV;
+  if (!keepsSize(ir, inst, from)) {
+    const size = transposes ? "swapped size" : "size";
+    v.fault(inst, "cooperative/size", `the result must have the scope and the ${size} of the operand`);
+  } else if (!isNvTranspose && ir.operand(to, Field.Component) !== ir.operand(from, Field.Component)) {
     v.fault(inst, "cooperative/type", "the result must have the component type of the operand");
   }
-  const use = field(v, to, Field.Use);
-  const isOperandUse = transposes ? mayEqual(use, Use.MatrixBKHR) : use !== Use.MatrixAccumulatorKHR;
-  if (!isOperandUse || !mayEqual(field(v, from, Field.Use), Use.MatrixAccumulatorKHR)) {
-    v.fault(
-      inst,
-      "cooperative/use",
-      `this turns an Accumulator matrix into ${transposes ? "a B" : "an A or B"} matrix`,
-    );
+  if (!isAllowedChangeOfUse(ir, inst, from) || (isNvTranspose && !mayEqual(field(v, to, Field.Use), Use.MatrixBKHR))) {
+    const back = transposes ? "" : ", or back with CooperativeMatrixConversionsEXT";
+    const message = `this turns an Accumulator matrix into ${isNvTranspose ? "a B" : "an A or B"} matrix${back}`;
+    v.fault(inst, "cooperative/use", message);
   }
 }
 

@@ -7,7 +7,7 @@ import { type Operation, span } from "../operations/signatures.js";
 import * as is from "../operations/type-rules.js";
 import { RESULT } from "../operations/type-rules.js";
 import { componentWidth, mayEqual, Shape } from "../types/shapes.js";
-import { Field, field } from "./cooperative-matrices.js";
+import { Field, field } from "./matrix-uses.js";
 
 const CODE = "cooperative/conversion";
 /** The size of a row of an A matrix, and of a column of a B matrix. */

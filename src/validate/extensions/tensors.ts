@@ -121,7 +121,8 @@ function checkTensorOperands(v: Validation, inst: Inst, element: Inst): void {
     const message = `the out-of-bounds value must have the tensor's element type, ${v.name(element)}`;
     // spirv-val looks through vectors, arrays and the like.
     const type = operandType(ir, inst, index + 1);
-    const isWarning = ir.op(type) !== Op.TypeStruct && ir.types.partType(type, 0) !== NONE;
+    const isWarning =
+      ir.op(type) === Op.TypeTensorARM || (ir.op(type) !== Op.TypeStruct && ir.types.partType(type, 0) !== NONE);
     v.fault(inst, "tensor/operands", message, { isWarning });
   }
 }

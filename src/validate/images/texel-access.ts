@@ -4,6 +4,7 @@ import { enumerantName, opName } from "../../spirv/grammar.js";
 import type { RuleFamily, Validation } from "../context.js";
 import type { Problem } from "../environment/problem.js";
 import { operandType, standalone } from "../environment/run.js";
+import { requireCapability } from "../features/availability.js";
 import { expectOperand, fits } from "../operations/expect.js";
 import * as is from "../operations/type-rules.js";
 import { limitStages, Stage } from "../stages/stages.js";
@@ -17,9 +18,10 @@ enum Form {
   Dref = 1,
   Proj = 2,
   Sparse = 4,
+  WithMode = 8,
 }
 
-const { Plain, Dref, Proj, Sparse } = Form;
+const { Plain, Dref, Proj, Sparse, WithMode } = Form;
 
 const INSTRUCTIONS: readonly (readonly [Op, Access, number])[] = [
   [Op.ImageSampleImplicitLod, Access.ImplicitLod, Plain],
@@ -32,6 +34,7 @@ const INSTRUCTIONS: readonly (readonly [Op, Access, number])[] = [
   [Op.ImageSampleProjDrefExplicitLod, Access.ExplicitLod, Proj | Dref],
   [Op.ImageFetch, Access.Fetch, Plain],
   [Op.ImageGather, Access.Gather, Plain],
+  [Op.ImageGatherQCOM, Access.Gather, WithMode],
   [Op.ImageDrefGather, Access.Gather, Dref],
   [Op.ImageRead, Access.Read, Plain],
   [Op.ImageWrite, Access.Write, Plain],
@@ -53,6 +56,7 @@ const RESERVED = [
 ];
 
 const WITH_SAMPLER = Access.ImplicitLod | Access.ExplicitLod | Access.Gather;
+const LAST_GATHER_MODE = 3;
 const FOUR_NUMBERS = is.vector(Shape.Number, 4);
 export const FLOAT_COORDINATE = is.all(is.FLOATS, is.width(32));
 export const INTEGER_COORDINATE = is.all(is.INTS, is.width(32));
@@ -102,7 +106,19 @@ function checkAccess(v: Validation, inst: Inst, access: Access, form: number): v
     expectOperand(v, inst, 2, v.isVulkan ? is.constant(is.INT32) : is.INT32, standalone(v, "OpImageGather-04664"));
   }
   if (image.dim === Dim.SubpassData && access === Access.Read) checkSubpassRead(v, inst);
-  checkImageOperands(v, inst, form & Dref || access & (Access.Gather | Access.Write) ? 3 : 2, image, access);
+  if (form & WithMode) checkGatherMode(v, inst);
+  const maskIndex = form & WithMode ? 4 : form & Dref || access & (Access.Gather | Access.Write) ? 3 : 2;
+  checkImageOperands(v, inst, maskIndex, image, access);
+}
+
+/** SPV_QCOM_image_processing3. */
+function checkGatherMode(v: Validation, inst: Inst): void {
+  const mode = expectOperand(v, inst, 3, is.INT32) ? v.ir.constants.index(v.ir.operand(inst, 3)) : undefined;
+  if (mode === undefined) return;
+  const needed = mode === 0 ? Capability.ImageGatherLinearQCOM : Capability.ImageGatherExtendedModesQCOM;
+  if (mode > LAST_GATHER_MODE)
+    v.fault(inst, "image/gather-mode", `a gather mode is 0 to ${LAST_GATHER_MODE}, not ${mode}`);
+  else requireCapability(v, inst, `the gather mode ${mode}`, needed);
 }
 
 function checkSubpassRead(v: Validation, inst: Inst): void {

@@ -1,11 +1,11 @@
 import { type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { blockTypeOf } from "../../ir/pointers.js";
-import { AddressingModel, Capability, Decoration, Op, StorageClass } from "../../spirv/enums.js";
+import { AddressingModel, Capability, Decoration, MemoryAccess, Op, StorageClass } from "../../spirv/enums.js";
 import { Version } from "../../spirv/version.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { operandType, standalone, storageName } from "../environment/run.js";
-import { expectOperand } from "../operations/expect.js";
+import { expectOperand, signature } from "../operations/expect.js";
 import * as is from "../operations/type-rules.js";
 import { limitStages, Stage } from "../stages/stages.js";
 import { storageCapabilities } from "../types/storage-only.js";
@@ -19,8 +19,29 @@ export const accessRules: RuleFamily = {
     on(Op.Load, checkLoad);
     on(Op.Store, checkStore);
     on([Op.CopyMemory, Op.CopyMemorySized], checkCopy);
+    on(Op.PredicatedLoadINTEL, signature(is.NUMBERS, undefined, is.BOOL, is.SAME));
+    on(Op.PredicatedStoreINTEL, signature(undefined, undefined, is.NUMBERS, is.BOOL));
+    on([Op.PredicatedLoadINTEL, Op.PredicatedStoreINTEL], checkPredicated);
   },
 };
+
+/** SPV_INTEL_predicated_io. */
+function checkPredicated(v: Validation, inst: Inst): void {
+  const { ir } = v;
+  const pointer = accessedPointer(v, inst, 0);
+  if (!pointer) return;
+  const isLoad = ir.op(inst) === Op.PredicatedLoadINTEL;
+  const type = isLoad ? ir.typeOf(inst) : operandType(ir, inst, 1);
+  const pointee = ir.types.pointee(pointer);
+  if (pointee && pointee !== type) {
+    const message = `the value has the type ${v.name(type)}, but the pointer is to ${v.name(pointee)}`;
+    v.fault(inst, isLoad ? "memory/load-type" : "memory/store-type", message);
+  }
+  if (ir.operandCount(inst) > 3 && ir.literal(inst, 3) & MemoryAccess.Volatile) {
+    v.fault(inst, "memory/operands", "a predicated access cannot be Volatile");
+  }
+  checkMemoryOperands(v, inst, 3, pointer, isLoad ? Direction.Read : Direction.Write);
+}
 
 /** The type of the pointer that an instruction accesses memory through; NONE, after a fault, if it cannot be one. */
 export function accessedPointer(v: Validation, inst: Inst, index: number): Inst {

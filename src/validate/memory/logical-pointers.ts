@@ -41,6 +41,8 @@ const NO_LOGICAL_POINTER_OPS = [
   ...[Op.SubgroupImageBlockReadINTEL, Op.SubgroupImageBlockWriteINTEL, Op.MaskedGatherINTEL, Op.MaskedScatterINTEL],
   ...[Op.SubgroupImageMediaBlockReadINTEL, Op.SubgroupImageMediaBlockWriteINTEL],
   ...[Op.ImageSampleFootprintNV, Op.FragmentMaskFetchAMD, Op.FragmentFetchAMD, Op.ImageBoxFilterQCOM],
+  ...[Op.GetKernelLocalSizeForSubgroupCount, Op.GetKernelMaxNumSubgroups, Op.WritePackedPrimitiveIndices4x8NV],
+  ...[Op.FetchMicroTriangleVertexPositionNV, Op.FetchMicroTriangleVertexBarycentricNV],
   ...span(Op.EnqueueMarker, Op.BuildNDRange),
   ...span(Op.SubgroupAllKHR, Op.SubgroupAllEqualKHR),
   ...span(Op.GroupIAddNonUniformAMD, Op.GroupSMaxNonUniformAMD),

@@ -2,6 +2,7 @@ import { type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Capability, Op } from "../../spirv/enums.js";
 import { isConstantOp } from "../../spirv/opcodes.js";
+import { matchLogically } from "../types/logical-match.js";
 import { componentOf, isCooperativeMatrix, laneCount, mayEqual } from "../types/shapes.js";
 import { typeText } from "../types/type-text.js";
 import type { Operation, OperationTable } from "./signatures.js";
@@ -154,20 +155,4 @@ function checkIndexedPart(operation: Operation, compositePlace: number, partPlac
   }
   const actual = partPlace === RESULT ? operation.result : operation.operandType(partPlace);
   return actual === type || operation.reject(CODE, partPlace, `of the indexed part's type, ${typeText(v, type)}`);
-}
-
-/** §2.2.2: arrays of one length and structs of one size, whose parts are the same or match in turn. */
-function matchLogically(ir: Ir, first: Inst, second: Inst): boolean {
-  const met = new Set<number>();
-  const pending = [[first, second]];
-  for (const [a, b] of pending) {
-    if (a === b || met.size === met.add(a * ir.handleBound + b).size) continue;
-    if (ir.op(a) !== ir.op(b) || ir.operandCount(a) !== ir.operandCount(b)) return false;
-    if (ir.op(a) === Op.TypeStruct) {
-      for (let i = 0; i < ir.operandCount(a); i++) pending.push([ir.operand(a, i), ir.operand(b, i)]);
-    } else if (ir.op(a) === Op.TypeArray && ir.operand(a, 1) === ir.operand(b, 1)) {
-      pending.push([ir.operand(a, 0), ir.operand(b, 0)]);
-    } else return false;
-  }
-  return true;
 }

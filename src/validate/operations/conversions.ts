@@ -1,8 +1,9 @@
 import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { AddressingModel, Capability, Op, StorageClass } from "../../spirv/enums.js";
+import { AddressingModel, Op, StorageClass } from "../../spirv/enums.js";
 import { Version } from "../../spirv/version.js";
 import { storageName } from "../environment/run.js";
+import { isAllowedChangeOfUse, isTransposing, keepsSize } from "../extensions/matrix-uses.js";
 import {
   componentOf,
   componentWidth,
@@ -22,9 +23,16 @@ const CODE = "conversion/type";
 /** §3.3.11. */
 export function addConversions(table: OperationTable<Op>): void {
   const to = (component: Shape): is.TypeRule => is.shaped(component | Shape.ScalarOrVector | Shape.Cooperative);
-  // SPV_NV_cooperative_matrix2 lets a conversion change a matrix's use.
-  const alike = is.typeRule(is.sameDimensions(RESULT).text, (type, { ir, result }) =>
-    haveSameDimensions(ir, type, result, !ir.features.has(Capability.CooperativeMatrixConversionsNV)),
+  const alike = is.typeRule(is.sameDimensions(RESULT).text, (type, { ir, inst, result }) => {
+    if (ir.op(type) !== Op.TypeCooperativeMatrixKHR || ir.op(result) !== ir.op(type)) {
+      return haveSameDimensions(ir, type, result);
+    }
+    if (!isTransposing(ir, inst) && haveSameDimensions(ir, type, result)) return true;
+    return keepsSize(ir, inst, type) && isAllowedChangeOfUse(ir, inst, type);
+  });
+  const wider = is.typeRule(
+    "of a greater bit width than the result",
+    (type, { ir, result }) => componentWidth(ir, type) > componentWidth(ir, result),
   );
   const from = (component: Shape): is.TypeRule => is.all(to(component), alike);
   const otherWidth = is.typeRule(
@@ -47,6 +55,7 @@ export function addConversions(table: OperationTable<Op>): void {
     [[Op.UConvert], to(Shape.Unsigned), is.all(from(Shape.Int), otherWidth)],
     [[Op.SConvert], to(Shape.Int), is.all(from(Shape.Int), otherWidth)],
     [[Op.FConvert], to(Shape.AnyFloat), is.all(from(Shape.AnyFloat), otherFormat)],
+    [[Op.BitcastExtractEXT], is.NUMBERS, is.all(is.NUMBERS, alike, wider), is.INT],
     [[Op.QuantizeToF16], is.all(is.FLOATS, is.width(32)), is.SAME],
     [[Op.SatConvertSToU, Op.SatConvertUToS], is.INTS, is.all(is.INTS, alike)],
     [[Op.ConvertPtrToU], is.UINTS, is.all(orVector(is.POINTER), alike)],

@@ -16,6 +16,7 @@ import {
 /** The types of an instruction's result and operands, as a type rule sees them. */
 export interface Site {
   readonly ir: Ir;
+  readonly inst: Inst;
   readonly result: Inst;
   /** The type of the instruction's own nth operand. */
   operandType(index: number): Inst;

@@ -125,6 +125,9 @@ function checkOperands(v: Validation, inst: Inst): void {
   } else if (takesIds && mode !== Mode.FPFastMathDefault) {
     const variable = ir.operands(inst, 2).find((operand) => !ir.constants.isAny(operand));
     if (variable) v.fault(inst, "mode/operand", `${modeName(mode)} takes constants; ${v.name(variable)} is not one`);
+    else if (mode === Mode.OpacityMicromapIdKHR && !ir.types.isBool(ir.typeOf(ir.operand(inst, 2)))) {
+      v.fault(inst, "mode/operand", "OpacityMicromapIdKHR takes a Boolean constant");
+    }
   }
   if (!v.isVulkan) return;
   if (mode === Mode.OriginLowerLeft || mode === Mode.PixelCenterInteger) {

@@ -1,8 +1,8 @@
 import { type Fn, type Inst, Section } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
 import { isVariable } from "../../spirv/opcodes.js";
 import type { RuleFamily, Validation } from "../context.js";
+import { mayStandIn } from "../types/logical-match.js";
 import { typeText } from "../types/type-text.js";
 
 /** Functions, their parameters, calls and returns (§2.4, §3.3.9). */
@@ -108,14 +108,9 @@ function checkCall(v: Validation, call: Inst): void {
   }
   for (let i = 1; i < count; i++) {
     const [argument, parameterType] = [ir.operand(call, i), ir.operand(type, i)];
-    if (v.options.beforeHlslLegalization && areBothPointers(ir, ir.typeOf(argument), parameterType)) continue;
+    if (v.options.beforeHlslLegalization && mayStandIn(ir, ir.typeOf(argument), parameterType)) continue;
     requireType(v, call, argument, parameterType, "call/arguments", "the argument", "the callee's parameter does");
   }
-}
-
-/** Before legalization, HLSL passes pointers to structs that differ in layout. */
-function areBothPointers({ types }: Ir, a: Inst, b: Inst): boolean {
-  return types.isPointer(a) && types.isPointer(b);
 }
 
 function checkReturn(v: Validation, inst: Inst): void {

@@ -1,3 +1,4 @@
+import { ENCODED_TYPES } from "../../format/number-text.js";
 import { type Inst, Section } from "../../ir/handles.js";
 import { Capability, FPEncoding, Op, StorageClass } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
@@ -66,7 +67,7 @@ function checkFloat(v: Validation, type: Inst): void {
   const width = ir.literal(type, 0);
   if (ir.operandCount(type) > 1) {
     const encoding: FPEncoding = ir.literal(type, 1);
-    const expected = encoding === FPEncoding.BFloat16KHR ? 16 : 8;
+    const expected = ENCODED_TYPES[encoding]?.width;
     if (width !== expected)
       v.fault(type, "type/width", `${FPEncoding[encoding]} is ${expected} bits wide, not ${width}`);
   } else if (width === 64) requireCapability(v, type, "a float type of 64 bits", Capability.Float64);

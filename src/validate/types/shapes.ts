@@ -11,8 +11,10 @@ export enum Shape {
   Float = 8,
   BFloat16 = 16,
   Float8 = 32,
+  /** The floats of SPV_EXT_ocp_microscaling_types. */
+  Microscaled = 1024,
   Int = Unsigned | Signed,
-  AnyFloat = Float | BFloat16 | Float8,
+  AnyFloat = Float | BFloat16 | Float8 | Microscaled,
   Number = Int | AnyFloat,
   Components = Number | Bool,
 
@@ -50,10 +52,17 @@ function componentBit(ir: Ir, type: Inst): number {
       return ir.literal(type, 1) === 0 ? Shape.Unsigned : Shape.Signed;
     case Op.TypeFloat:
       if (ir.operandCount(type) === 1) return Shape.Float;
-      return ir.literal(type, 1) === FPEncoding.BFloat16KHR ? Shape.BFloat16 : Shape.Float8;
+      return encodingBit(ir.literal(type, 1));
     default:
       return 0;
   }
+}
+
+function encodingBit(encoding: FPEncoding): Shape {
+  if (encoding === FPEncoding.BFloat16KHR) return Shape.BFloat16;
+  return encoding === FPEncoding.Float8E4M3EXT || encoding === FPEncoding.Float8E5M2EXT
+    ? Shape.Float8
+    : Shape.Microscaled;
 }
 
 export function hasShape(ir: Ir, type: Inst, mask: number): boolean {
@@ -94,11 +103,11 @@ export function isCooperativeMatrix(ir: Ir, type: Inst): boolean {
   return ir.op(type) === Op.TypeCooperativeMatrixKHR || ir.op(type) === Op.TypeCooperativeMatrixNV;
 }
 
-/** Whether two types have the same arrangement of components. A cooperative matrix's use is compared on request. */
-export function haveSameDimensions(ir: Ir, a: Inst, b: Inst, comparesUse = true): boolean {
+/** Whether two types have the same arrangement of components. */
+export function haveSameDimensions(ir: Ir, a: Inst, b: Inst): boolean {
   if (!isCooperativeMatrix(ir, a) && !isCooperativeMatrix(ir, b)) return mayEqual(laneCount(ir, a), laneCount(ir, b));
   if (ir.op(a) !== ir.op(b)) return false;
-  for (let i = comparesUse ? ir.operandCount(a) - 1 : 3; i > 0; i--) {
+  for (let i = ir.operandCount(a) - 1; i > 0; i--) {
     if (!mayEqual(ir.constants.index(ir.operand(a, i)), ir.constants.index(ir.operand(b, i)))) return false;
   }
   return true;

@@ -2,6 +2,7 @@ import type { Case } from "./case.js";
 import { extensionCases, imageCases, memoryCases, synchronizationCases } from "./code-cases.js";
 import { decorationCases, interfaceCases, layoutCases, stageCases } from "./interface-cases.js";
 import { kernelCases } from "./kernel-cases.js";
+import { machineLearningCases } from "./machine-learning-cases.js";
 import { heapCases, vendorImageCases, vendorShaderCases } from "./vendor-cases.js";
 
 export const CASES: Readonly<Record<string, readonly Case[]>> = {
@@ -11,6 +12,7 @@ export const CASES: Readonly<Record<string, readonly Case[]>> = {
   extensions: extensionCases,
   vendorImages: vendorImageCases,
   vendorShaders: vendorShaderCases,
+  machineLearning: machineLearningCases,
   heaps: heapCases,
   kernels: kernelCases,
   stages: stageCases,

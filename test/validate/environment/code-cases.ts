@@ -97,6 +97,16 @@ export const memoryCases: readonly Case[] = [
     { relaxStructStore: true },
     universal(TWIN, ["OpTypeStruct %float", "OpTypeStruct %float %float", "memory/store-type"]),
   ),
+  withOptions(
+    { beforeHlslLegalization: true },
+    universal(
+      `%A = OpTypeStruct %uint; %B = OpTypeStruct %uint; OpMemberDecorate %A 0 RelaxedPrecision
+      %r = OpFunctionCall %void %f %var_Private_A; functions; %F = OpTypeFunction %void %ptr_Function_B
+      %f = OpFunction %void None %F; %p = OpFunctionParameter %ptr_Function_B; %l = OpLabel; OpReturn; OpFunctionEnd`,
+      ["%B = OpTypeStruct %uint", "%B = OpTypeStruct %int", "call/arguments"],
+      ["Decorate %A", "Decorate %B", "call/arguments"],
+    ),
+  ),
 ];
 
 export const imageCases: readonly Case[] = [

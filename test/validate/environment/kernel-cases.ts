@@ -85,8 +85,21 @@ export const kernelCases: readonly Case[] = [
   kernel(
     "%r = OpConvertFToS %uint %float_1; OpDecorate %r FPRoundingMode RTE",
     ["OpConvertFToS %uint", "OpFNegate %float", "decoration/target"],
-    ["OpConvertFToS %uint", "OpFDiv %float %float_1", "decoration/target"],
+    ["OpConvertFToS %uint", "OpFDiv %float %float_1", "feature/capability"],
   ),
   kernel("OpExecutionMode %main MaximumRegistersIdINTEL %uint_64"),
   kernel("mode MaxWorkDimINTEL 1", ["Kernel", "GLCompute", "mode/stage"]),
+  universal(
+    `stage Kernel; %r = OpPredicatedLoadINTEL %uint %var_CrossWorkgroup_uint %true %uint_1 Aligned 4
+    OpPredicatedStoreINTEL %var_Workgroup_uint %r %some_bool`,
+    ["%true", "%uint_1", "operand/type"],
+    ["CrossWorkgroup_uint", "CrossWorkgroup_float", "memory/load-type"],
+    ["%r %some", "%float_1 %some", "memory/store-type"],
+    ["Aligned 4", "Volatile", "memory/operands"],
+  ),
+  universal(
+    "stage Kernel; +RoundedDivideSqrtINTEL; %r = OpFDiv %float %some_float %float_3; OpDecorate %r FPRoundingMode RTP",
+    ["OpFDiv", "OpFMul", "decoration/target"],
+    ["+RoundedDivideSqrtINTEL", "+Kernel", "feature/capability"],
+  ),
 ];

@@ -37,6 +37,13 @@ export const vendorImageCases: readonly Case[] = [
     OpDecorate %v Binding 0; OpDecorate %v DescriptorSet 0; %i = OpLoad %image_2D_Storage %v`,
     ["", "%q = OpImageQuerySize %uint2 %i", "10697"],
   ),
+  universal(
+    "+ImageGatherLinearQCOM; %r = OpImageGatherQCOM %float4 %some_sampled_2D %some_float2 %int_2 %int_0 ConstOffset %null_int2",
+    ["%int_0", "%int_1", "feature/capability"],
+    ["%int_0", "%int_7", "image/gather-mode"],
+    ["%null_int2", "%null_int3", "operand/type"],
+    ["%float4", "%int4", "image/texel"],
+  ),
 ];
 
 function builtIn(stage: string, name: string, storage: string, type: string): string {
@@ -166,6 +173,12 @@ export const vendorShaderCases: readonly Case[] = [
   vulkan(builtIn("TaskNV", "TaskCountNV", "Output", "uint"), ["Output", "Input", "04385"]),
   vulkan(builtIn("MeshNV", "LayerPerViewNV", "Output", "array2_array4_int"), ["_int", "_float", "04280"]),
   vulkan(builtIn("AnyHitKHR", "HitLSSRadiiNV", "Input", "array2_float"), ["array2", "array3", "10530"]),
+  universal('OpExtension "SPV_KHR_opacity_micromap"; mode OpacityMicromapIdKHR %true', [
+    "%true",
+    "%uint_1",
+    "mode/operand",
+  ]),
+  universal("%r = OpFNegate %float %some_float; OpDecorate %r IntrinsicSAMSUNG 1"),
 ];
 
 const HEAP = `+DescriptorHeapEXT; %h = OpUntypedVariableKHR %untyped_UniformConstant UniformConstant
