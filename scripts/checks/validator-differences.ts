@@ -4,7 +4,7 @@ import type { Diagnostic } from "../../src/spirv/diagnostic.js";
 const STRICTER_ON_PURPOSE: readonly RegExp[] = [
   /^cfg\/continue-dominance /,
   /^id\/operand-kind OpExtInst needs a value /,
-  /^id\/operand-kind Op\w+(AMDX|INTEL) needs a (type|function) .* which is a value/,
+  /^id\/operand-kind Op(TypeStructContinued|ConstantFunctionPointer)INTEL needs a (type|function) .* which is a value/,
   /^id\/operand-kind .* ((NoAlias|AliasScope)INTELMask|MaximumRegistersIdINTEL)/,
   /^id\/operand-kind .* needs a value .* which is an OpExtInstImport/,
   /^function\/parameters function .* has \d+ parameters, but its type has/,

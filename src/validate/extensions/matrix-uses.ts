@@ -40,7 +40,7 @@ export function keepsSize(ir: Ir, conversion: Inst, from: Inst): boolean {
 export function isAllowedChangeOfUse(ir: Ir, conversion: Inst, from: Inst): boolean {
   const [before, after] = [from, ir.typeOf(conversion)].map((type) => field({ ir }, type, Field.Use));
   const leaves = (a: number | undefined, b: number | undefined): boolean =>
-    mayEqual(a, Use.MatrixAccumulatorKHR) && b !== Use.MatrixAccumulatorKHR;
+    mayEqual(a, Use.MatrixAccumulatorKHR) && (mayEqual(b, Use.MatrixAKHR) || b === Use.MatrixBKHR);
   const hasExt = ir.features.has(Capability.CooperativeMatrixConversionsEXT);
   if (leaves(before, after)) return hasExt || ir.features.has(Capability.CooperativeMatrixConversionsNV);
   return hasExt && leaves(after, before) && !isTransposing(ir, conversion);

@@ -17,6 +17,7 @@ const EXTENSION_VERSIONS: Readonly<Record<string, Version>> = {
   SPV_NV_shader_invocation_reorder: Version.V1_4,
   SPV_QCOM_image_processing: Version.V1_4,
   SPV_QCOM_image_processing2: Version.V1_4,
+  SPV_KHR_opacity_micromap: Version.V1_4,
 };
 
 /** Extensions, imports and the memory model. */

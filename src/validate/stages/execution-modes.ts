@@ -121,7 +121,8 @@ function checkOperands(v: Validation, inst: Inst): void {
   if (mode === Mode.MaximumRegistersIdINTEL) return;
   const takesIds = ir.operandCount(inst) > 2 && ir.isIdOperand(inst, 2);
   if (takesIds !== (ir.op(inst) === Op.ExecutionModeId)) {
-    v.fault(inst, "mode/form", `${modeName(mode)} must be declared with OpExecutionMode${takesIds ? "Id" : ""}`);
+    const message = `${modeName(mode)} must be declared with OpExecutionMode${takesIds ? "Id" : ""}`;
+    v.fault(inst, "mode/form", message, { isWarning: mode === Mode.OpacityMicromapIdKHR });
   } else if (takesIds && mode !== Mode.FPFastMathDefault) {
     const variable = ir.operands(inst, 2).find((operand) => !ir.constants.isAny(operand));
     if (variable) v.fault(inst, "mode/operand", `${modeName(mode)} takes constants; ${v.name(variable)} is not one`);

@@ -181,9 +181,10 @@ export class IdChecker {
   /** Wrong kinds of id that spirv-val accepts, and that passes only carry along. */
   private isHarmless(inst: Inst, def: Inst, referent: Referent): boolean {
     const op = this.ir.op(inst);
-    return (
-      op === Op.Source || (referent === Referent.Function && invokeIndex(op) >= 0 && this.isA(def, Referent.Value))
-    );
+    if (op === Op.Source) return true;
+    if (!this.isA(def, Referent.Value)) return false;
+    if (referent === Referent.Function) return invokeIndex(op) >= 0;
+    return op === Op.IsNodePayloadValidAMDX || op === Op.UntypedVariableLengthArrayINTEL;
   }
 
   private isPresent(inst: Inst, def: Inst): boolean {

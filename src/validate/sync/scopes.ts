@@ -22,6 +22,7 @@ export function fixedOperand(v: Validation, inst: Inst, index: number, role: str
       inst,
       "scope/not-constant",
       `in a shader, the ${role} must be an OpConstant; ${v.name(operand)} is not one`,
+      { isWarning: ir.op(operand) === Op.ConstantSizeOfEXT },
     );
   }
   return undefined;

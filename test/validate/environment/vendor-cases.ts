@@ -178,6 +178,10 @@ export const vendorShaderCases: readonly Case[] = [
     "%uint_1",
     "mode/operand",
   ]),
+  universal(
+    'OpExtension "SPV_KHR_opacity_micromap"; OpExecutionModeId %main OpacityMicromapIdKHR %true; +RayQueryKHR',
+    ["ModeId", "Mode", "mode/form"],
+  ),
   universal("%r = OpFNegate %float %some_float; OpDecorate %r IntrinsicSAMSUNG 1"),
 ];
 
