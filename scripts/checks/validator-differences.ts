@@ -11,7 +11,7 @@ const STRICTER_ON_PURPOSE: readonly RegExp[] = [
   /^layout\/outside-block OpExtInst must be in a block/,
   /^operand\/malformed OpExtInst ends before its operand Value/,
   /^composite\/type OpCompositeConstruct: .* as a part of \S+\[\?\]/,
-  /^constant\/type Op\w*ConstantComposite: .* as a part of \S+\[\],/,
+  /^constant\/type Op\w*ConstantComposite: .* as a part of \S+\[\][ ,]/,
 ];
 
 /** Whether every error among the diagnostics is one of those. */

@@ -54,8 +54,9 @@ export function checkAccessLimit(v: Validation, decoration: Inst, subject: Inst)
     case StorageClass.StorageBuffer:
       if (ir.decorations.has(type, Decoration.Block) || !type) return;
       break;
-    case StorageClass.UniformConstant:
     case StorageClass.TileAttachmentQCOM:
+      return;
+    case StorageClass.UniformConstant:
       if (ir.op(type) === Op.TypeTensorARM) return;
       if (ir.op(type) === Op.TypeImage && readImage(ir, type).usage === Usage.Storage) return;
   }

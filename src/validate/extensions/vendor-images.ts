@@ -104,6 +104,14 @@ function requireDecoration(operation: Operation, index: number, kind: Decoration
   return operation.fault("image/processing", `${operation.operandText(index)} must be loaded from ${origin}`);
 }
 
+/** spirv-val looks only at the pointer of the load, and so overlooks the elements of a decorated array. */
+function isDecoratedItself({ ir }: Validation, image: Inst): boolean {
+  const pointer = ir.operand(ir.op(image) === Op.SampledImage ? ir.operand(image, 0) : image, 0);
+  return [Decoration.WeightTextureQCOM, Decoration.BlockMatchTextureQCOM].some((kind) =>
+    ir.decorations.has(pointer, kind),
+  );
+}
+
 function checkOrdinaryUse(v: Validation, inst: Inst): void {
   const op = v.ir.op(inst);
   const isCoreAccess =
@@ -120,5 +128,6 @@ function checkOrdinaryUse(v: Validation, inst: Inst): void {
     inst,
     "image/processing",
     `${v.name(image)} is decorated for image processing, so ${opName(op)} cannot take it`,
+    { isWarning: !isDecoratedItself(v, image) },
   );
 }

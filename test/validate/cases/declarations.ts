@@ -50,6 +50,12 @@ export const typeCases: readonly Case[] = [
   snippet("type/member", "a sampler in a struct", "%s = OpTypeSampler; %t = OpTypeStruct %s", VULKAN),
   snippet("type/member", "a block in a block", "OpDecorate %t Block; %t = OpTypeStruct %Buffer"),
   snippet("type/parameter", "a void parameter", "%t = OpTypeFunction %void %void"),
+  snippet(
+    VALID,
+    "a function type as a decoration's parameter",
+    `OpCapability SpecConditionalINTEL; OpExtension "SPV_INTEL_function_variants";
+    %t = OpTypeStruct %uint; OpMemberDecorate %t 0 ConditionalINTEL %voidfn`,
+  ),
   snippet("type/function-use", "a struct of functions", "%t = OpTypeStruct %voidfn"),
   snippet("limit/struct-members", "many members", "%t = OpTypeStruct %uint %uint", { limits: { structMembers: 1 } }),
   snippet("limit/struct-depth", "deep structs", "%s = OpTypeStruct %uint; %t = OpTypeStruct %s", {

@@ -11,6 +11,7 @@ export const vendorImageCases: readonly Case[] = [
     %r = OpImageSampleWeightedQCOM %float4 %some_sampled_2D %null_float2 %t`,
     ["WeightTextureQCOM", "RelaxedPrecision", "image/processing"],
     ["", "%q = OpImageSampleExplicitLod %float4 %t %null_float2 Lod %float_0", "image/processing"],
+    ["", "+ImageQuery; %q = OpImageQueryLevels %uint %i", "image/processing"],
     ["%null_float2", "%null_float3", TYPE],
     ["%some_sampled_2D", "%some_sampled_2D_MS", TYPE],
   ),
@@ -19,6 +20,13 @@ export const vendorImageCases: readonly Case[] = [
     %r = OpImageBlockMatchWindowSADQCOM %float4 %t %null_uint2 %t %null_uint2 %some_uint2`,
     ["BlockMatchSamplerQCOM", "RelaxedPrecision", "image/processing"],
     ["%some_uint2", "%some_float2", TYPE],
+  ),
+  vulkan(
+    `+TextureSampleWeightedQCOM; %images = OpTypeArray %image_2D %uint_2; %p = OpTypePointer UniformConstant %images
+    %v = OpVariable %p UniformConstant; OpDecorate %v Binding 7; OpDecorate %v DescriptorSet 0; +ImageQuery
+    %e = OpAccessChain %ptr_UniformConstant_image_2D %v %uint_1; %i = OpLoad %image_2D %e; %q = OpImageQueryLevels %uint %i`,
+    ["", "OpDecorate %v WeightTextureQCOM", "image/processing"],
+    ["", "OpDecorate %e WeightTextureQCOM", "image/processing"],
   ),
   vulkan(
     `%s = OpTypeStruct %bool %uint2 %uint2 %uint2 %uint %uint
@@ -36,6 +44,11 @@ export const vendorImageCases: readonly Case[] = [
     `stage Fragment; +TileShadingQCOM; %v = OpVariable %ptr_TileAttachmentQCOM_image_2D_Storage TileAttachmentQCOM
     OpDecorate %v Binding 0; OpDecorate %v DescriptorSet 0; %i = OpLoad %image_2D_Storage %v`,
     ["", "%q = OpImageQuerySize %uint2 %i", "10697"],
+  ),
+  vulkan(
+    `stage Fragment; +TileShadingQCOM; %v = OpVariable %ptr_TileAttachmentQCOM_image_2D TileAttachmentQCOM
+    OpDecorate %v Binding 0; OpDecorate %v DescriptorSet 0; OpDecorate %v NonWritable`,
+    ["TileAttachmentQCOM", "UniformConstant", "decoration/target"],
   ),
   universal(
     "+ImageGatherLinearQCOM; %r = OpImageGatherQCOM %float4 %some_sampled_2D %some_float2 %int_2 %int_0 ConstOffset %null_int2",
