@@ -11,18 +11,6 @@ export class Loader extends ListEditor {
     this.clearInsts(this.instCount, this.instCount + insts);
   }
 
-  /** The next instruction. Its type, operands and place must follow. */
-  declare(op: Op, id: number, count: number): Inst {
-    const inst = this.instCount++;
-    this.ops[inst] = op;
-    this.ids[inst] = id;
-    this.starts[inst] = this.slotCount;
-    this.counts[inst] = count;
-    this.slotCount += count;
-    if (op === Op.Function || op === Op.Line || op === Op.NoLine) this.noteNew(inst as Inst, op);
-    return inst as Inst;
-  }
-
   /**
    * Takes all the operands from `source` at `from`, with `handles` to map their ids, which all get one role.
    * Returns false, having done nothing, if it lacks a handle.

@@ -91,16 +91,25 @@ export class OperandEditor extends Reader {
   /** An instruction whose type and `count` operands must follow, by `initType` and `initOperand`. */
   allocate(op: Op, id: number, count: number): Inst {
     if (this.instCount >= this.ops.length || this.slotCount + count > this.words.length) this.reserve(1, count);
+    const inst = this.instCount;
+    this.resultTypes[inst] = this.locations[inst] = this.stamps[inst] = this.extras[inst] = 0;
+    this.parents[inst] = this.prevs[inst] = this.nexts[inst] = this.firsts[inst] = this.lasts[inst] = 0;
+    this.useHeads[inst] = this.weakHeads[inst] = 0;
+    return this.declare(op, id, count);
+  }
+
+  /** `allocate`, where room has been made and cleared already, as by `beginLoading`. */
+  declare(op: Op, id: number, count: number): Inst {
     const inst = this.instCount++;
     this.ops[inst] = op;
     this.ids[inst] = id;
     this.starts[inst] = this.slotCount;
     this.counts[inst] = count;
     this.slotCount += count;
-    this.resultTypes[inst] = this.locations[inst] = this.stamps[inst] = this.extras[inst] = 0;
-    this.parents[inst] = this.prevs[inst] = this.nexts[inst] = this.firsts[inst] = this.lasts[inst] = 0;
-    this.useHeads[inst] = this.weakHeads[inst] = 0;
-    if (op === Op.Function || op === Op.Line || op === Op.NoLine) this.noteNew(inst as Inst, op);
+    if (op === Op.Line || op === Op.NoLine) this.mayHaveLines = true;
+    else if (op === Op.Function) {
+      this.extras[inst] = this.functionStates.push({ edgeStamp: 0, blockBound: 0, frozen: false, cache: [] }) - 1;
+    }
     return inst as Inst;
   }
 
@@ -222,11 +231,6 @@ export class OperandEditor extends Reader {
   /** The bookkeeping of a function. */
   stateOf(fn: Fn): FunctionState {
     return this.functionStates[this.extras[fn]];
-  }
-
-  protected noteNew(inst: Inst, op: Op.Function | Op.Line | Op.NoLine): void {
-    if (op !== Op.Function) this.mayHaveLines = true;
-    else this.extras[inst] = this.functionStates.push({ edgeStamp: 0, blockBound: 0, frozen: false, cache: [] }) - 1;
   }
 
   protected touch(inst: Inst): void {
