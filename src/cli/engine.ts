@@ -7,7 +7,7 @@ const LONG_RUN_BYTES = 100_000;
 
 /** A small budget for inlining still takes in the IR's accessors, and a young generation may as well grow at once. */
 const FLAGS = [
-  "--max-inlined-bytecode-size-cumulative=300",
+  "--max-inlined-bytecode-size-cumulative=100",
   "--max-inlined-bytecode-size-small=60",
   "--semi-space-growth-factor=16",
   "--no-parallel-scavenge",
@@ -27,12 +27,14 @@ const IS_NODE_20 = process.versions.v8.startsWith("11.3.");
 
 /** How much bytecode a function runs between V8's looks at it: at the start, halfway through, and at most. */
 const FIRST_BUDGET = 20_000;
-const HALFWAY_BUDGET = 120_000;
+const HALFWAY_BUDGET = 400_000;
 const MAX_BUDGET = 4_000_000;
+/** For one input, of which there is no telling how much is left. */
+const SINGLE_BUDGET = 120_000;
 
 /** Tunes the engine for one input. */
 export async function tuneEngineFor(bytes: number): Promise<void> {
-  if (bytes >= LONG_RUN_BYTES) (await tune())(HALFWAY_BUDGET);
+  if (bytes >= LONG_RUN_BYTES) (await tune())(SINGLE_BUDGET);
 }
 
 /** Tunes the engine for some files, which are taken in order. Call the result with the index of each that is done. */
