@@ -103,7 +103,8 @@ function checkForm(v: Validation, inst: Inst): void {
   const kind = ir.decorations.kindOf(inst);
   const first = ir.decorations.parameterIndex(inst);
   const takesIds = first < ir.operandCount(inst) && ir.isIdOperand(inst, first);
-  if (takesIds ? op === Op.Decorate : op === Op.DecorateId) {
+  // spirv-val takes ConditionalINTEL only in an OpDecorate, although its parameter is an id.
+  if (takesIds ? op === Op.Decorate && kind !== Decoration.ConditionalINTEL : op === Op.DecorateId) {
     v.fault(inst, "decoration/form", `${decorationName(kind)} must be applied with OpDecorate${takesIds ? "Id" : ""}`);
   } else if (op === Op.DecorateId && ir.op(ir.operand(inst, 0)) === Op.DecorationGroup) {
     v.fault(inst, "decoration/group", "OpDecorateId cannot decorate a decoration group");

@@ -56,6 +56,12 @@ export const typeCases: readonly Case[] = [
     `OpCapability SpecConditionalINTEL; OpExtension "SPV_INTEL_function_variants";
     %t = OpTypeStruct %uint; OpMemberDecorate %t 0 ConditionalINTEL %voidfn`,
   ),
+  snippet(
+    VALID,
+    "ConditionalINTEL in an OpDecorate",
+    `OpCapability SpecConditionalINTEL; OpExtension "SPV_INTEL_function_variants";
+    %on = OpSpecConstantTrue %bool; %t = OpTypeStruct %uint; OpDecorate %t ConditionalINTEL %on`,
+  ),
   snippet("type/function-use", "a struct of functions", "%t = OpTypeStruct %voidfn"),
   snippet("limit/struct-members", "many members", "%t = OpTypeStruct %uint %uint", { limits: { structMembers: 1 } }),
   snippet("limit/struct-depth", "deep structs", "%s = OpTypeStruct %uint; %t = OpTypeStruct %s", {
