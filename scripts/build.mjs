@@ -1,5 +1,5 @@
 // Builds dist/: the library as ES and CommonJS modules with types, and the commands with a V8 code cache.
-// usage: node scripts/build.mjs [--no-types]
+// usage: node scripts/build.mjs [--no-types] [--readable]   (--readable keeps the names in the commands, for profiles)
 import { execFileSync } from "node:child_process";
 import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -50,7 +50,7 @@ function buildCommands() {
     // A cached script cannot use import(), and one in ASCII loads fastest.
     supported: { "dynamic-import": false },
     charset: "ascii",
-    minify: !process.env.NOMIN,
+    minify: !process.argv.includes("--readable"),
     write: false,
   });
   const bundle = `(function (require) { "use strict"; const module = {};\n${outputFiles[0].text}\nreturn module.exports; })`;

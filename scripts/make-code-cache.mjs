@@ -7,6 +7,8 @@ import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 
 const source = readFileSync("dist/commands.bundle", "latin1");
+// V8 takes a cache only under the flags that it was saved with, so the commands must not tune this process.
+process.binding = () => ({ setFlagsFromString() {} });
 const host = { workerScript: "", loadPasses: async () => [] };
 
 async function run(filename, commandLines) {
@@ -32,7 +34,6 @@ try {
     ...shaders.map((name) => ["opt", "-O", join("bench/shaders", name), "-o", output]),
     ["val", input],
   ]);
-  // V8 takes a cache only under the flags that it was saved with.
   setFlagsFromString("--sparkplug");
   writeFileSync("dist/commands.cache", script.createCachedData());
 } finally {

@@ -1,19 +1,16 @@
-// On a run of seconds V8's optimizing compiler takes about as long as the code that it compiles, so it pays to tune it.
+// V8's compilers take about as long as the code that they compile, so it pays to tell them how much work is coming.
 import { Ir } from "../ir/ir.js";
 import { sizeOfFile } from "./files.js";
 
-/** Below this amount of input, loading `node:v8` costs more than tuning gains. */
-const LONG_RUN_BYTES = 100_000;
+/** Below this amount of input, interpreting is quicker than even V8's baseline compiler. */
+const BRIEF_RUN_BYTES = 8_000;
+/** From this amount on, the optimizing compiler and the IR's resident arrays earn what they cost. */
+const LONG_RUN_BYTES = 400_000;
 
-/** A small budget for inlining still takes in the IR's accessors, and a young generation may as well grow at once. */
-const FLAGS = [
-  "--max-inlined-bytecode-size-cumulative=100",
-  "--max-inlined-bytecode-size-small=60",
-  "--semi-space-growth-factor=16",
-  "--no-parallel-scavenge",
-];
+/** A small budget for inlining still takes in the IR's accessors. */
+const FLAGS = "--max-inlined-bytecode-size-cumulative=100 --max-inlined-bytecode-size-small=60 --no-parallel-scavenge";
 
-/** Node 20 has no middle tier, so it pays to compile sooner and less thoroughly. Later engines lack some of these. */
+/** Node 20 has no middle tier, so it pays to compile less thoroughly. Later engines lack some of these. */
 const NODE_20_FLAGS = [
   "--minimum-invocations-after-ic-update=50",
   "--no-turbo-loop-peeling",
@@ -22,19 +19,26 @@ const NODE_20_FLAGS = [
   "--no-turbo-store-elimination",
   "--no-turbo-splitting",
   "--no-turbo-inline-array-builtins",
-];
+].join(" ");
 const IS_NODE_20 = process.versions.v8.startsWith("11.3.");
 
-/** How much bytecode a function runs between V8's looks at it: at the start, halfway through, and at most. */
-const FIRST_BUDGET = 20_000;
-const HALFWAY_BUDGET = 400_000;
-const MAX_BUDGET = 4_000_000;
-/** For one input, of which there is no telling how much is left. */
-const SINGLE_BUDGET = 120_000;
+/** How much bytecode a function runs between V8's looks at it. */
+enum Budget {
+  /** A small module can still unroll into much work, so the optimizing compiler is only put off. */
+  ShortRun = 1_000_000,
+  /** For one long input, of which there is no telling how much is left. */
+  LongInput = 150_000,
+  BatchStart = 20_000,
+  BatchHalfway = 400_000,
+  BatchEnd = 4_000_000,
+}
+
+type FlagSetter = (flags: string) => void;
 
 /** Tunes the engine for one input. */
 export async function tuneEngineFor(bytes: number): Promise<void> {
-  if (bytes >= LONG_RUN_BYTES) (await tune())(SINGLE_BUDGET);
+  if (bytes < LONG_RUN_BYTES) tuneForShortRun(bytes);
+  else (await tuneForLongRun())(Budget.LongInput);
 }
 
 /** Tunes the engine for some files, which are taken in order. Call the result with the index of each that is done. */
@@ -44,22 +48,50 @@ export async function tuneEngineForBatch(paths: readonly string[]): Promise<(ind
     total += sizeOfFile(path);
     return total;
   });
-  const setBudget = total >= LONG_RUN_BYTES ? await tune() : undefined;
+  if (total < LONG_RUN_BYTES) {
+    tuneForShortRun(total);
+    return () => {};
+  }
+  const setBudget = await tuneForLongRun();
+  setBudget(Budget.BatchStart);
   // Compiling a function pays if it will run long enough in what is left, judging by how much it has run so far.
-  return (index) => setBudget?.(FIRST_BUDGET + (HALFWAY_BUDGET * ends[index]) / (total - ends[index] + 1));
+  return (index) => setBudget(Budget.BatchStart + (Budget.BatchHalfway * ends[index]) / (total - ends[index] + 1));
 }
 
-async function tune(): Promise<(budget: number) => void> {
-  const { setFlagsFromString } = await import("node:v8");
+function tuneForShortRun(bytes: number): void {
+  // A pipe states no size.
+  if (bytes === 0) return;
+  const tiers = bytes < BRIEF_RUN_BYTES ? "--no-sparkplug" : "--sparkplug";
+  node20FlagSetter()?.(`${FLAGS} ${NODE_20_FLAGS} --interrupt-budget=${Budget.ShortRun} ${tiers}`);
+}
+
+async function tuneForLongRun(): Promise<(budget: number) => void> {
+  const setFlags = node20FlagSetter() ?? (await import("node:v8")).setFlagsFromString;
   Ir.reserveResidence();
-  for (const flag of IS_NODE_20 ? [...FLAGS, ...NODE_20_FLAGS] : FLAGS) setFlagsFromString(flag);
+  setFlags(`${FLAGS} --semi-space-growth-factor=16`);
+  if (!IS_NODE_20) return () => {};
+  setFlags(NODE_20_FLAGS);
   let current = 0;
-  const setBudget = (wanted: number): void => {
-    const budget = Math.min(Math.round(wanted), MAX_BUDGET);
-    if (!IS_NODE_20 || budget < 1.2 * current) return;
+  return (wanted) => {
+    const budget = Math.min(Math.round(wanted), Budget.BatchEnd);
+    if (budget < 1.2 * current) return;
     current = budget;
-    setFlagsFromString(`--interrupt-budget=${budget}`);
+    setFlags(`--interrupt-budget=${budget}`);
   };
-  setBudget(FIRST_BUDGET);
-  return setBudget;
+}
+
+/** Loading `node:v8` takes 8 ms, more than a brief run gains. Node 20 also offers its setter through a legacy binding. */
+function node20FlagSetter(): FlagSetter | undefined {
+  if (!IS_NODE_20) return undefined;
+  const legacy = process as unknown as { binding(name: "v8"): { setFlagsFromString: FlagSetter } };
+  const wasQuiet = process.noDeprecation;
+  try {
+    if (!wasQuiet) process.noDeprecation = true;
+    return legacy.binding("v8").setFlagsFromString;
+  } catch {
+    // Node's permission model refuses bindings.
+    return undefined;
+  } finally {
+    if (!wasQuiet) process.noDeprecation = false;
+  }
 }

@@ -26,29 +26,48 @@ export interface GrammarEntry {
   readonly group: string;
 }
 
+/** The fields of a row, in order. */
+enum Field {
+  Value,
+  Names,
+  Operands,
+  Capabilities,
+  Extensions,
+  FirstVersion,
+  LastVersion,
+  Group,
+}
+
 function parseRow(row: string): GrammarEntry {
-  const [value, names, operands, capabilities, extensions, first, last, group = ""] = row.split("|");
-  const list = (field: string | undefined): string[] => (field ? field.split(";") : []);
-  const [name, ...aliases] = list(names);
-  const specs = list(operands).map((operand): OperandSpec => {
-    const [kind, quantifier, operandName] = operand.split(":");
-    return { kind: Number(kind), quantifier: quantifier as OperandSpec["quantifier"], name: operandName };
-  });
+  const fields = row.split("|");
+  const names = listIn(fields[Field.Names]);
+  const specs = listIn(fields[Field.Operands]).map(parseOperand);
   const hasType = specs[0]?.kind === OperandKind.IdResultType;
   const hasResult = specs[hasType ? 1 : 0]?.kind === OperandKind.IdResult;
+  const first = fields[Field.FirstVersion];
+  const last = fields[Field.LastVersion];
   return {
-    value: Number(value),
-    name,
-    aliases,
+    value: Number(fields[Field.Value]),
+    name: names[0],
+    aliases: names.slice(1),
     hasType,
     hasResult,
     operands: specs.slice(Number(hasType) + Number(hasResult)),
-    capabilities: list(capabilities).map(Number),
-    extensions: list(extensions),
-    firstVersion: first === "None" ? Version.Never : parseVersion(first || "1.0"),
+    capabilities: listIn(fields[Field.Capabilities]).map(Number),
+    extensions: listIn(fields[Field.Extensions]),
+    firstVersion: first === "None" ? Version.Never : !first || first === "1.0" ? Version.V1_0 : parseVersion(first),
     lastVersion: last ? parseVersion(last) : Version.Never,
-    group,
+    group: fields[Field.Group] ?? "",
   };
+}
+
+function listIn(field: string | undefined): string[] {
+  return field ? field.split(";") : [];
+}
+
+function parseOperand(text: string): OperandSpec {
+  const parts = text.split(":");
+  return { kind: Number(parts[0]), quantifier: parts[1] as OperandSpec["quantifier"], name: parts[2] };
 }
 
 const COMMON_VALUES = 512;
@@ -109,7 +128,7 @@ export enum Category {
 }
 
 const CATEGORIES = ["Id", "Literal", "ValueEnum", "BitEnum", "Composite"];
-const categories: Category[] = OPERAND_KINDS.map(([, category]) => CATEGORIES.indexOf(category));
+const categories: Category[] = OPERAND_KINDS.map((kind) => CATEGORIES.indexOf(kind[1]));
 const enumerantTables = OPERAND_KINDS.map(([name, , rows]) => new GrammarTable(name, rows));
 
 export function categoryOf(kind: OperandKind): Category {

@@ -3,7 +3,7 @@ import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { assemble, disassemble, optimize } from "../../src/api.js";
 import { builtInPasses } from "../../src/passes/registry.js";
-import { workspace } from "../support/commands.js";
+import { scriptOf, workspace } from "../support/commands.js";
 import { BRANCHING_SHADER } from "../support/modules.js";
 
 const BINARY = Buffer.from(assemble(BRANCHING_SHADER));
@@ -81,3 +81,18 @@ test("a code cache that V8 rejects changes nothing", () => {
   const { stdout, stderr } = spawnSync(process.execPath, [path("spirv-ts-opt.cjs"), FLAG], { input: BINARY, env });
   expect([stdout, stderr.toString()]).toEqual([OPTIMIZED, ""]);
 });
+
+test("the build's code cache is one that V8 accepts", () => {
+  const check = `const { readFileSync } = require("node:fs");
+    const cachedData = readFileSync("dist/commands.cache");
+    console.log(new (require("node:vm").Script)(readFileSync("dist/commands.bundle", "latin1"), { cachedData }).cachedDataRejected);`;
+  expect(spawnSync(process.execPath, ["-e", check], { encoding: "utf8" }).stdout).toBe("false\n");
+});
+
+test.each(["--throw-deprecation", "--pending-deprecation", "--no-deprecation"])(
+  "tuning V8 is silent under node %s",
+  (flag) => {
+    const { stdout, stderr } = spawnSync(process.execPath, [flag, scriptOf("opt"), FLAG], { input: BINARY });
+    expect([stdout, stderr.toString()]).toEqual([OPTIMIZED, ""]);
+  },
+);

@@ -37,12 +37,13 @@ export function allRules(): Rule[] {
 }
 
 export function variantsOf(rule: Rule): Variant[] {
-  return (orders(rule.from) as Application[]).map((from) => ({ rule, from, price: priceOf(rule) }));
+  const price = priceOf(rule);
+  return (orders(rule.from) as Application[]).map((from) => ({ rule, from, price }));
 }
 
-/** The variants with one head. Operands whose heads none of them tells apart are of one kind. */
-interface HeadVariants {
-  readonly all: readonly Variant[];
+/** The rules with one head. Operands whose heads none of them tells apart are of one kind. */
+interface HeadRules {
+  readonly all: readonly Rule[];
   /** The kind of each head: 0 for any other value, 1 for any other constant. */
   readonly kinds: Uint8Array;
   readonly kindCount: number;
@@ -51,38 +52,40 @@ interface HeadVariants {
 }
 
 let rules: Rule[] | undefined;
-const byHead = new Array<HeadVariants | undefined>(HEAD_BOUND).fill(undefined);
+const byHead = new Array<HeadRules | undefined>(HEAD_BOUND).fill(undefined);
 
 /**
  * The variants that can match an instruction, going by its head and those of its first two operands, and by whether
  * those are the same value. Most instructions have none, and cost this one look-up.
  */
 export function variantsFor(head: Head, first: Head, second: Head, areTwins: boolean): readonly Variant[] {
-  const ofHead = byHead[head] ?? collectVariants(head);
+  const ofHead = byHead[head] ?? collectRules(head);
   const index = (ofHead.kinds[first] * ofHead.kindCount + ofHead.kinds[second]) * 2 + (areTwins ? 1 : 0);
   return ofHead.selections[index] ?? selectVariants(ofHead, index, first, second, areTwins);
 }
 
-function collectVariants(head: Head): HeadVariants {
+function collectRules(head: Head): HeadRules {
   rules ??= allRules();
-  const all = rules.filter((rule) => rule.from.head === head).flatMap(variantsOf);
+  const all = rules.filter((rule) => rule.from.head === head);
   const kinds = new Uint8Array(HEAD_BOUND).fill(1, CONSTANT_HEAD);
   let kindCount = 2;
-  const named = all.flatMap(({ from }) => from.operands.slice(0, 2).flatMap(headNamedBy));
-  for (const operandHead of new Set(named)) kinds[operandHead] = kindCount++;
+  const giveKind = (term: Term): void => {
+    const named = typeof term === "number" ? headOfNumber(term) : isApplication(term) ? term.head : undefined;
+    if (named !== undefined && kinds[named] < 2) kinds[named] = kindCount++;
+  };
+  for (const { from } of all) from.operands.slice(0, 2).forEach(giveKind);
   const selections = new Array<Variant[] | undefined>(2 * kindCount * kindCount).fill(undefined);
   byHead[head] = { all, kinds, kindCount, selections };
   return byHead[head];
 }
 
-function headNamedBy(term: Term): Head[] {
-  return typeof term === "number" ? [headOfNumber(term)] : isApplication(term) ? [term.head] : [];
-}
-
-function selectVariants(ofHead: HeadVariants, index: number, first: Head, second: Head, areTwins: boolean): Variant[] {
-  const variants = ofHead.all.filter(({ from: { operands } }) => {
-    return admits(operands[0], first) && admits(operands[1], second) && (areTwins || operands[0] !== operands[1]);
-  });
+function selectVariants(ofHead: HeadRules, index: number, first: Head, second: Head, areTwins: boolean): Variant[] {
+  const fits = (a: Term, b: Term): boolean => admits(a, first) && admits(b, second) && (areTwins || a !== b);
+  // Spelling out every order of a rule takes time, so the rules that fit in no order go first.
+  const variants = ofHead.all
+    .filter(({ from: { operands } }) => fits(operands[0], operands[1]) || fits(operands[1], operands[0]))
+    .flatMap(variantsOf)
+    .filter(({ from: { operands } }) => fits(operands[0], operands[1]));
   ofHead.selections[index] = variants;
   return variants;
 }
