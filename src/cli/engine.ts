@@ -24,10 +24,8 @@ const IS_NODE_20 = process.versions.v8.startsWith("11.3.");
 
 /** How much bytecode a function runs between V8's looks at it. */
 enum Budget {
-  /** A small module can still unroll into much work, so the optimizing compiler is only put off. */
-  ShortRun = 1_000_000,
-  /** For one long input, of which there is no telling how much is left. */
-  LongInput = 150_000,
+  /** Of one input there is no telling how much is left: even a small module can unroll into much work. */
+  OneInput = 200_000,
   BatchStart = 20_000,
   BatchHalfway = 400_000,
   BatchEnd = 4_000_000,
@@ -38,7 +36,7 @@ type FlagSetter = (flags: string) => void;
 /** Tunes the engine for one input. */
 export async function tuneEngineFor(bytes: number): Promise<void> {
   if (bytes < LONG_RUN_BYTES) tuneForShortRun(bytes);
-  else (await tuneForLongRun())(Budget.LongInput);
+  else (await tuneForLongRun())(Budget.OneInput);
 }
 
 /** Tunes the engine for some files, which are taken in order. Call the result with the index of each that is done. */
@@ -62,7 +60,7 @@ function tuneForShortRun(bytes: number): void {
   // A pipe states no size.
   if (bytes === 0) return;
   const tiers = bytes < BRIEF_RUN_BYTES ? "--no-sparkplug" : "--sparkplug";
-  node20FlagSetter()?.(`${FLAGS} ${NODE_20_FLAGS} --interrupt-budget=${Budget.ShortRun} ${tiers}`);
+  node20FlagSetter()?.(`${FLAGS} ${NODE_20_FLAGS} --interrupt-budget=${Budget.OneInput} ${tiers}`);
 }
 
 async function tuneForLongRun(): Promise<(budget: number) => void> {

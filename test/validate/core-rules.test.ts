@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { assemble, validate } from "../../src/api.js";
 import { moduleText, VALID } from "./cases/case.js";
 import { featureCases, operationCases, typeCases } from "./cases/declarations.js";
-import { graphCases, openClCases, reflectionCases } from "./cases/extensions.js";
+import { graphCases, openClCases, reflectionCases, tensorCases } from "./cases/extensions.js";
 import { controlFlowCases, idCases } from "./cases/structure.js";
 
 test.each([
@@ -14,6 +14,8 @@ test.each([
   "shader-debug-info",
   "opencl-debug-info",
   "graph",
+  "tensor-constants",
+  "long-vectors",
   "clspv-reflection",
 ])("the module %s is valid", (name) => expect(validate(moduleText(name)).diagnostics).toEqual([]));
 
@@ -31,6 +33,7 @@ describe.each(
     operationCases,
     openClCases,
     graphCases,
+    tensorCases,
     reflectionCases,
   }),
 )("%s", (_, cases) => {

@@ -2,7 +2,7 @@ import { Glsl, Op, StorageClass } from "../../spirv/enums.js";
 import { type Operation, OperationTable, span } from "../operations/signatures.js";
 import * as is from "../operations/type-rules.js";
 import { RESULT } from "../operations/type-rules.js";
-import { Shape } from "../types/shapes.js";
+import { componentWidth, Shape } from "../types/shapes.js";
 
 const CODE = "glsl/type";
 
@@ -22,7 +22,7 @@ export function glslTable(): OperationTable<Glsl> {
     is.INTS,
     is.sameDimensions(0),
     is.typeRule("32 bits wide", (type, { ir }) => {
-      const width = ir.types.width(type);
+      const width = componentWidth(ir, type);
       return width === 32 || (width === 16 && ir.features.hasExtension("SPV_AMD_gpu_shader_int16"));
     }),
   );

@@ -3,6 +3,7 @@ import type { RuleFamily } from "../context.js";
 import { operandType } from "../environment/run.js";
 import { signature } from "../operations/expect.js";
 import * as is from "../operations/type-rules.js";
+import { componentOf } from "../types/shapes.js";
 
 const TILE_IMAGE = is.typeRule(
   "a TileImageDataEXT image",
@@ -18,7 +19,7 @@ export const tileImageRules: RuleFamily = {
     on(Op.ColorAttachmentReadEXT, (v, inst) => {
       const { ir } = v;
       const image = operandType(ir, inst, 0);
-      if (ir.op(image) !== Op.TypeImage || ir.operand(image, 0) === ir.types.scalarOf(ir.typeOf(inst))) return;
+      if (ir.op(image) !== Op.TypeImage || ir.operand(image, 0) === componentOf(ir, ir.typeOf(inst))) return;
       v.fault(inst, "image/texel", `the result must be made of the sampled type, ${v.name(ir.operand(image, 0))}`);
     });
   },

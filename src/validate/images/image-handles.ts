@@ -140,7 +140,7 @@ export function checkTexelAddress(v: Validation, inst: Inst, imageType: Inst, co
   const texel = ir.types.pointee(ir.typeOf(inst));
   const isHalfVector = ir.features.has(Capability.AtomicFloat16VectorNV) && isHalfTexel(v, texel, image);
   const needed = image.dim === Dim.Cube ? 3 : planeCoordinates(image) + image.arrayed;
-  const spare = ir.types.lanes(operandType(ir, inst, coordinateIndex)) - needed;
+  const spare = (laneCount(ir, operandType(ir, inst, coordinateIndex)) ?? needed) - needed;
   if (texel && texel !== image.sampledType && !isHalfVector) {
     fault(`the result must point to the sampled type, ${v.name(image.sampledType)}`);
   } else if (image.dim >= Dim.SubpassData || (image.arrayed && image.dim !== Dim.Cube && image.dim > Dim.Dim2D)) {

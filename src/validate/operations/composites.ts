@@ -4,6 +4,7 @@ import { Capability, Op } from "../../spirv/enums.js";
 import { isConstantOp } from "../../spirv/opcodes.js";
 import { matchLogically } from "../types/logical-match.js";
 import { componentOf, isCooperativeMatrix, laneCount, mayEqual } from "../types/shapes.js";
+import { isShapedTensor } from "../types/tensor-constants.js";
 import { typeText } from "../types/type-text.js";
 import type { Operation, OperationTable } from "./signatures.js";
 import * as is from "./type-rules.js";
@@ -93,7 +94,7 @@ export function checkConstituents(operation: Operation, code: string): boolean {
 /** SPV_EXT_replicated_composites. */
 export function checkReplicated(operation: Operation, code: string): boolean {
   const { ir, result } = operation;
-  if (!isConstructible(ir, result)) return operation.reject(code, RESULT, "a composite");
+  if (!isConstructible(ir, result) && !isShapedTensor(ir, result)) return operation.reject(code, RESULT, "a composite");
   const parts = ir.op(result) === Op.TypeStruct ? ir.operands(result) : [ir.operand(result, 0)];
   const type = operation.operandType(0);
   return parts.every((part) => part === type) || operation.reject(code, 0, "of the type of every part of the result");

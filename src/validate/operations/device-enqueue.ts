@@ -20,6 +20,8 @@ export const deviceEnqueueRules = rareOperations(
     const range = is.declaredBy("an ND-range struct", Op.TypeStruct);
     // Clang passes a pointer to the range.
     const givenRange = is.either(range, is.pointerTo(range), range.text);
+    // The LLVM translator names a pointer type, where the specification has a pointer.
+    const pointerType = is.typeRule("a pointer type", (_, { ir }, operand) => ir.types.isPointer(operand));
     const onRange = [Op.GetKernelNDrangeSubGroupCount, Op.GetKernelNDrangeMaxSubGroupSize];
     const onKernel = [
       Op.GetKernelWorkGroupSize,
@@ -39,7 +41,7 @@ export const deviceEnqueueRules = rareOperations(
       [[Op.GetKernelLocalSizeForSubgroupCount], is.INT32, is.INT32, ...invocation],
       [[Op.BuildNDRange], range, is.either(is.INT, is.arrayOf(is.INT)), is.sameType(0), is.sameType(0)],
       [[Op.GenericPtrMemSemantics], is.INT32, is.pointerInto(StorageClass.Generic)],
-      [[Op.SizeOf], is.INT, is.POINTER],
+      [[Op.SizeOf], is.INT, is.either(is.POINTER, pointerType, is.POINTER.text)],
     ]);
     table.add([Op.EnqueueKernel, Op.GetKernelLocalSizeForSubgroupCount, ...onRange, ...onKernel], checkInvoke);
   },

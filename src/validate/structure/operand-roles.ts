@@ -72,6 +72,7 @@ function listedReferents(op: Op): readonly Referent[] {
       return [Value, Referent.Function, Value];
     case Op.CooperativeMatrixReduceNV:
       return [Value, Referent.Function];
+    case Op.SizeOf:
     case Op.CooperativeMatrixLoadTensorNV:
     case Op.ConditionalEntryPointINTEL:
     case Op.GraphEntryPointARM:

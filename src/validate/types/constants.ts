@@ -9,6 +9,7 @@ import { requireCapability } from "../features/availability.js";
 import { checkConstituents, checkReplicated } from "../operations/composites.js";
 import { Operation, onOperation, span } from "../operations/signatures.js";
 import { RESULT } from "../operations/type-rules.js";
+import { checkTensorConstituents, isShapedTensor } from "./tensor-constants.js";
 import { typeText } from "./type-text.js";
 
 const CODE = "constant/type";
@@ -29,7 +30,11 @@ export const constantRules: RuleFamily = {
     on(Op.ConstantNull, checkNull);
     on(
       composites,
-      onOperation((operation) => checkConstituents(operation, CODE)),
+      onOperation((operation) =>
+        isShapedTensor(operation.ir, operation.result)
+          ? checkTensorConstituents(operation, CODE)
+          : checkConstituents(operation, CODE),
+      ),
     );
     on(
       replicated,
@@ -95,7 +100,7 @@ function hasNull(ir: Ir, type: Inst): boolean {
     case Op.TypeNodePayloadArrayAMDX:
       return false;
     case Op.TypeTensorARM:
-      return ir.operandCount(type) === 3;
+      return isShapedTensor(ir, type);
     case Op.TypePointer:
     case Op.TypeUntypedPointerKHR:
       return ir.types.storageClass(type) !== StorageClass.PhysicalStorageBuffer;

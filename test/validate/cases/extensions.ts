@@ -20,10 +20,20 @@ export const graphCases: readonly Case[] = [
   edited("graph/port", "graph", "%second %zero %one", "%both %zero %one"),
 ];
 
+export const tensorCases: readonly Case[] = [
+  edited("constant/type", "tensor-constants", "%row %one %two", "%row %one"),
+  edited("constant/type", "tensor-constants", "%row %one %two", "%row %one %half"),
+  edited("constant/type", "tensor-constants", "%row %one %two", "%shapeless %one %two"),
+  edited("constant/type", "tensor-constants", "%grid %pair %pair %pair", "%grid %one %one %one"),
+  edited("constant/type", "tensor-constants", "%grid %pair %pair %pair", "%grid %pair %pair %triple"),
+  edited("constant/type", "tensor-constants", "ReplicateEXT %grid %one", "ReplicateEXT %grid %pair"),
+];
+
 const BFLOAT16 = 'OpCapability Int64\nOpCapability BFloat16TypeKHR\nOpExtension "SPV_KHR_bfloat16"';
 const withBFloat16 = edited(VALID, "kernel", "OpCapability Int64", BFLOAT16);
 
 export const openClCases: readonly Case[] = [
+  edited(VALID, "kernel", "OpReturn\n", "%size_of_type = OpSizeOf %uint %pfloat\nOpReturn\n"),
   { ...withBFloat16, text: withBFloat16.text.replace("OpTypeFloat 16", "OpTypeFloat 16 BFloat16KHR") },
 ];
 
