@@ -37,7 +37,8 @@ const REDUCE = passes(
 
 const TIDY = passes("eliminate-dead-code-aggressive", "bypass-empty-blocks", "merge-blocks");
 
-const FASTEST: Pipeline = [...FLATTEN, ...passes("loop-unroll"), ...PRUNE, ...REDUCE, ...TIDY];
+/** A loop that is not unrolled keeps its mark, so the driver can still do it. */
+const FASTEST: Pipeline = [...FLATTEN, ...passes("loop-unroll=256"), ...PRUNE, ...REDUCE, ...TIDY];
 
 /** As with spirv-opt, this recipe drops unused block members, which reflection can notice, and -O does not. */
 const SMALL: Pipeline = [

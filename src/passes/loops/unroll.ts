@@ -3,8 +3,9 @@ import { Builder } from "../../ir/builder.js";
 import { type Block, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { LoopControl, Op } from "../../spirv/enums.js";
+import { isBranch } from "../../spirv/opcodes.js";
 import { removeDeadBranches } from "../control-flow/dead-branches.js";
-import { functionPass, positiveArgument } from "../pass.js";
+import { countArgument, functionPass, positiveArgument } from "../pass.js";
 import { addBlockAfter, syncPhis } from "../rewrite/blocks.js";
 import { replaceValue } from "../rewrite/values.js";
 import { Folder } from "../values/folder.js";
@@ -17,20 +18,26 @@ import { decideBranch, isOnlyExit, type TripCount, tripCountOf } from "./simulat
 /** How many instructions unrolling may add to one function. */
 const MAX_GROWTH = 500_000;
 
-export const loopUnroll = functionPass(
+export const loopUnroll = functionPass<number>(
   {
     name: "loop-unroll",
     summary:
-      "Fully unrolls the loops marked Unroll whose trip count is known, adding at most 500,000 instructions to a function.",
+      "Fully unrolls the loops marked Unroll whose trip count is known, adding at most 500,000 instructions to a " +
+      "function. A loop that breaks, continues, returns or holds another may add only N.",
+    argument: countArgument("N", 256, MAX_GROWTH),
   },
-  (ir, fn, { options }) => {
+  (ir, fn, { options, argument: maxIrregularGrowth }) => {
     const changed = transformLoops<{ trips: TripCount; continues: Continues }>(ir, fn, options, MAX_GROWTH, {
       considers: (header) => isMarked(ir, header),
       plan(shape, room) {
         const size = sizeOf(shape);
         const continues = continuesOf(shape);
         const trips = continues !== Continues.FromSwitches && tripCountOf(shape, new Folder(ir, options), room / size);
-        return trips ? { trips, continues, growth: trips.repeats * size } : undefined;
+        if (!trips) return undefined;
+        const growth = trips.repeats * size;
+        return growth <= maxIrregularGrowth || isRegular(shape, trips, continues)
+          ? { trips, continues, growth }
+          : undefined;
       },
       prepare: (shape, { continues }) => flattenLoop(shape, continues),
       apply: (shape, { trips }) => unrollFully(shape, trips),
@@ -71,6 +78,15 @@ const MAX_COUNTED_TRIPS = 65_536;
 
 function isMarked(ir: Ir, header: Block): boolean {
   return ir.isLoopHeader(header) && (ir.literal(ir.mergeInst(header), 2) & LoopControl.Unroll) !== 0;
+}
+
+/** Whether the copies would be straight code. Otherwise they keep the branches, and little of them folds away. */
+function isRegular(shape: LoopShape, trips: TripCount, continues: Continues): boolean {
+  const { ir, loop, blocks } = shape;
+  if (continues !== Continues.Never || loop.children.length > 0 || !isOnlyExit(shape, trips)) return false;
+  return blocks.every(
+    (block) => isBranch(ir.op(ir.terminator(block))) || ir.op(ir.terminator(block)) === Op.Unreachable,
+  );
 }
 
 function sizeOf(shape: LoopShape): number {
