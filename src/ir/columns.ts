@@ -105,12 +105,9 @@ export class Columns {
       this.leaveResidence();
       return;
     }
-    if (
-      Object.hasOwn(this, "ops") &&
-      this.ops !== EMPTY &&
-      pool.length < POOL_LIMIT &&
-      this.ops.length <= POOLED_INSTS_LIMIT
-    ) {
+    // On a second call, a module has no arrays, or still sees the resident ones, which are not its to give.
+    const ownsArrays = Object.hasOwn(this, "ops") && this.ops !== EMPTY;
+    if (ownsArrays && pool.length < POOL_LIMIT && this.ops.length <= POOLED_INSTS_LIMIT) {
       pool.push(COLUMNS.map((name) => this[name]));
     }
     for (const name of COLUMNS) this[name] = EMPTY;

@@ -22,7 +22,7 @@ export class LivenessMarking {
   private readonly pending: Inst[] = [];
   /** A block whose surroundings are known to be live. */
   private lastBlock: Block = NONE;
-  /** Two-way branches that head no construct, by the construct that they are in. */
+  /** Branches that leave a construct without reaching a merge block of their own, by that construct. */
   private readonly exits = new Map<Construct, Inst[]>();
 
   constructor(
@@ -60,12 +60,16 @@ export class LivenessMarking {
       // Skipping a construct that nothing leaves would run code that never ran.
       if (this.cfg?.isReachable(construct.merge)) return;
       this.hasEffects ||= construct.continueTarget !== NONE;
-      this.mark(terminator);
-    } else if (op !== Op.Branch) {
-      const exits = this.exits.get(construct);
-      if (exits) exits.push(terminator);
-      else this.exits.set(construct, [terminator]);
-    }
+      // A selection whose arms all break or continue can still go with the construct around it.
+      if (construct.parent && !construct.continueTarget) this.addExit(construct.parent, terminator);
+      else this.mark(terminator);
+    } else if (op !== Op.Branch) this.addExit(construct, terminator);
+  }
+
+  private addExit(construct: Construct, branch: Inst): void {
+    const exits = this.exits.get(construct);
+    if (exits) exits.push(branch);
+    else this.exits.set(construct, [branch]);
   }
 
   private isEffect(inst: Inst): boolean {

@@ -1,5 +1,6 @@
 import type { Fn, Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
+import { rootPointer } from "../../ir/pointers.js";
 import { Op } from "../../spirv/enums.js";
 import { functionPass } from "../pass.js";
 import { splitCopyMemory } from "../rewrite/split-copy.js";
@@ -36,7 +37,11 @@ function promoteLocals(ir: Ir, fn: Fn, wanted: (accesses: Accesses) => boolean):
     if (copies.length > 0) copies.length = 0;
     let accesses = accessesOf(ir, variable, copies);
     if (accesses && copies.length > 0) {
-      if (!canPromote(ir, variable, accesses)) continue;
+      const stores = [
+        ...accesses.stores,
+        ...copies.filter((copy) => rootPointer(ir, ir.operand(copy, 0)) === variable),
+      ];
+      if (!canPromote(ir, variable, { ...accesses, stores }) || !wanted({ ...accesses, stores })) continue;
       for (const copy of copies) if (ir.op(copy) === Op.CopyMemory) splitCopyMemory(ir, copy);
       accesses = accessesOf(ir, variable);
     }

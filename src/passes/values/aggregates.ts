@@ -169,7 +169,7 @@ function isWholePartInsert(ir: Ir, inst: Inst): boolean {
   return ir.op(inst) === Op.CompositeInsert && ir.operandCount(inst) === 3;
 }
 
-function haveSameOperands(ir: Ir, a: Inst, fromA: number, b: Inst, fromB: number, count: number): boolean {
+export function haveSameOperands(ir: Ir, a: Inst, fromA: number, b: Inst, fromB: number, count: number): boolean {
   for (let i = 0; i < count; i++) if (ir.operand(a, fromA + i) !== ir.operand(b, fromB + i)) return false;
   return true;
 }

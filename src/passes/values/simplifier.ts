@@ -4,9 +4,11 @@ import { constantOf, laneOf } from "../../eval/value.js";
 import { type Fn, type Inst, NONE, PseudoOp } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Decoration, Op } from "../../spirv/enums.js";
+import { isAccessChain } from "../../spirv/opcodes.js";
 import type { PassOptions } from "../pass.js";
 import { simplifyConstruct, simplifyDynamicAccess, simplifyExtract, simplifyInsert } from "./aggregates.js";
 import { foldIntoChoice } from "./choices.js";
+import { takeColumn } from "./columns.js";
 import { type EditListener, Editor, type Outcome } from "./editor.js";
 import { Folder, isLiteralConstant, isStorageOnly } from "./folder.js";
 import { RuleEngine } from "./rules/engine.js";
@@ -75,7 +77,8 @@ export class Simplifier {
       case Op.CompositeInsert:
         return simplifyInsert(ir, editor, inst) || this.vectors.simplify(inst) || this.fold(inst);
       case Op.CompositeConstruct:
-        return ir.types.isVector(ir.typeOf(inst)) ? this.vectors.simplify(inst) : simplifyConstruct(ir, editor, inst);
+        if (!ir.types.isVector(ir.typeOf(inst))) return simplifyConstruct(ir, editor, inst);
+        return this.vectors.simplify(inst) || takeColumn(ir, editor, inst);
       case Op.VectorShuffle:
         return this.vectors.simplify(inst) || this.fold(inst);
       case Op.VectorExtractDynamic:
@@ -146,9 +149,10 @@ export class Simplifier {
     const { ir } = this;
     const base = ir.operand(chain, 0);
     if (ir.operandCount(chain) === 1 && ir.typeOf(base) === ir.typeOf(chain)) return base;
-    if (ir.op(base) !== ir.op(chain) || ir.soleUser(base) !== chain || ir.decorations.any(base)) return NONE;
+    if (!isAccessChain(ir.op(base)) || ir.soleUser(base) !== chain || ir.decorations.any(base)) return NONE;
     if (ir.operandCount(base) + ir.operandCount(chain) > MAX_JOINED_OPERANDS) return NONE;
-    return this.editor.rewrite(chain, ir.op(chain), [...ir.operands(base), ...ir.operands(chain, 1)]);
+    const op = ir.op(base) === ir.op(chain) ? ir.op(chain) : Op.AccessChain;
+    return this.editor.rewrite(chain, op, [...ir.operands(base), ...ir.operands(chain, 1)]);
   }
 
   private simplifyLogicalCopy(copy: Inst): Outcome {

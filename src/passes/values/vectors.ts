@@ -8,7 +8,7 @@ import { Lanes, movesLanes, privateCost, SCALAR } from "./vector-lanes.js";
 const BASE_COST = 4;
 const IMPOSSIBLE = 1 << 20;
 /** Longer vectors are left alone: a piece of one may have a length for which the module has no capability. */
-const MAX_LANES = 4;
+export const MAX_LANES = 4;
 
 /**
  * Rebuilds a tree of shuffles, constructions, insertions and extractions in the cheapest form that gives the same

@@ -47,7 +47,10 @@ class Trial {
   ) {
     this.builder = Builder.atEnd(ir, ir.append(addFunction(ir, ir.types.void(), []), ir.createBlock()));
     const name = nameOf(variant.from.head);
-    const givesBoolean = /Equal|Than|^Logical(And|Or|Not)/.test(name) || (name === "Select" && random.chance(0.7));
+    const [condition] = variant.from.operands;
+    const comparesItsArms = isApplication(condition) && /^I(Not)?Equal/.test(nameOf(condition.head));
+    const choosesBooleans = name === "Select" && !comparesItsArms && random.chance(0.7);
+    const givesBoolean = /Equal|Than|^Logical(And|Or|Not)/.test(name) || choosesBooleans;
     const type = givesBoolean ? ir.types.vector(ir.types.bool(), lanes) : this.numericType(name);
     this.root = this.build(variant.from, name === "Dot" ? ir.types.scalarOf(type) : type);
   }

@@ -52,6 +52,7 @@ export function comparisonRules(): Rule[] {
 export function logicRules(): Rule[] {
   const [And, Or, Not, Select] = [Op.LogicalAnd, Op.LogicalOr, Op.LogicalNot, Op.Select].map(core);
   const [Same, Differ] = [Op.LogicalEqual, Op.LogicalNotEqual].map(core);
+  const [Equal, Unequal] = [Op.IEqual, Op.INotEqual].map(core);
   const choosesBooleans = (match: Match): boolean => match.hasResultType(p);
   return [
     rule("not-twice", Not(Not(x)), x),
@@ -74,6 +75,8 @@ export function logicRules(): Rule[] {
     rule("select-true", Select(1, x, y), x),
     rule("select-false", Select(0, x, y), y),
     rule("select-same", Select(p, x, x), x),
+    rule("select-equal", Select(Equal(x, y), x, y), y),
+    rule("select-unequal", Select(Unequal(x, y), x, y), x),
     rule("select-negated", Select(Not(p), x, y), Select(p, y, x)),
     rule("select-again-if-true", Select(p, Select(p, x, y), z), Select(p, x, z)),
     rule("select-again-if-false", Select(p, x, Select(p, y, z)), Select(p, x, z)),
