@@ -23,7 +23,7 @@ export interface FunctionState {
 export class OperandEditor extends Reader {
   /** Counts edits. A pass changed the module exactly if this moved. */
   clock = 0;
-  /** The time of the last in-place edit to a type, constant or global variable. */
+  /** The time of the last in-place edit to a type, constant or global variable, or to the ids that decorate one. */
   globalEditStamp = 0;
 
   /** Whether the module has ever had an OpLine or OpNoLine. */
@@ -279,8 +279,11 @@ export class OperandEditor extends Reader {
     if (parent === Section.Globals) {
       this.globalEditStamp = this.clock;
       this.unhashedGlobals.push(inst);
-    } else if (parent === Section.Annotations) this.touchTarget(inst);
-    else if (parent === Section.Imports) this.forgetImports();
+    } else if (parent === Section.Annotations) {
+      this.touchTarget(inst);
+      if (this.ops[inst] === Op.DecorateId || this.ops[inst] === Op.MemberDecorateIdEXT)
+        this.globalEditStamp = this.clock;
+    } else if (parent === Section.Imports) this.forgetImports();
     else if (mayChangeEdges && this.ops[inst] !== Op.Phi) this.touchEdges(parent as Block);
   }
 

@@ -91,8 +91,11 @@ function convertibleClasses(ir: Ir, context: PassContext): Set<StorageClass | un
 function canTakeUntyped(ir: Ir, user: Inst, pointer: Inst): boolean {
   const op = ir.op(user);
   if (isAggregateInBufferBlock(ir, pointer)) return false;
-  // A matrix takes its layout from the struct member that it was reached through, which its type does not tell.
-  if (UNTYPED_FORMS.has(op)) return ir.op(elementOf(ir, ir.typeOf(pointer))) !== Op.TypeMatrix;
+  if (UNTYPED_FORMS.has(op)) {
+    // The base type cannot be a pointer. A matrix takes its layout from the struct member that it was reached through.
+    const base = ir.types.pointee(ir.typeOf(pointer));
+    return !ir.types.isPointer(base) && ir.op(elementOf(ir, base)) !== Op.TypeMatrix;
+  }
   const isAnnotation = ir.parent(user) === Section.Names || ir.parent(user) === Section.Annotations;
   return INDIFFERENT.includes(op) || instructions.get(op)?.group === "Atomic" || isAnnotation || isDebugInst(ir, user);
 }

@@ -46,6 +46,13 @@ const INHERITED_FROM_MEMBER = [
   Decoration.Restrict,
 ];
 
+/** SPV_QCOM_image_processing marks an element of an array on the access chain to it. */
+const INHERITED_FROM_ACCESS = [
+  Decoration.WeightTextureQCOM,
+  Decoration.BlockMatchTextureQCOM,
+  Decoration.BlockMatchSamplerQCOM,
+];
+
 function splitDescriptors(ir: Ir, context: PassContext, kinds: readonly Op[]): void {
   const successors = new Map<Inst, Inst[]>();
   const pending = descriptorVariables(ir);
@@ -100,8 +107,12 @@ function split(ir: Ir, variable: Inst, accesses: readonly Inst[]): Inst[] {
 
 /** Makes an access chain or extraction start from the part that its first index picked. */
 function descend(ir: Ir, access: Inst, part: Inst): void {
-  if (ir.operandCount(access) === 2 && ir.typeOf(access) === ir.typeOf(part)) ir.replace(access, part);
-  else ir.setOperands(access, [part, ...ir.operands(access, 2)]);
+  if (ir.operandCount(access) > 2 || ir.typeOf(access) !== ir.typeOf(part)) {
+    ir.setOperands(access, [part, ...ir.operands(access, 2)]);
+    return;
+  }
+  for (const kind of INHERITED_FROM_ACCESS) if (ir.decorations.has(access, kind)) ir.decorations.add(part, kind);
+  ir.replace(access, part);
 }
 
 function createPart(ir: Ir, variable: Inst, index: number): Inst {

@@ -68,15 +68,15 @@ function undefineForwardUses(ir: Ir, fn: Fn): void {
 /** Moves types, constants and global variables up, where an edit has left one after something that refers to it. */
 export function restoreGlobalOrder(ir: Ir): void {
   const seen = borrowSet();
+  const isUnseen = (def: Inst): boolean => def !== NONE && !seen.has(def) && ir.parent(def) === Section.Globals;
   const unseenDependency = (inst: Inst): Inst => {
     const op = ir.op(inst);
     if (op === Op.TypeForwardPointer || op === Op.ExtInstWithForwardRefsKHR) return NONE;
     for (let i = -1; i < ir.operandCount(inst); i++) {
       const def = i < 0 ? ir.typeOf(inst) : ir.isIdOperand(inst, i) ? ir.operand(inst, i) : NONE;
-      if (!def || seen.has(def) || ir.parent(def) !== Section.Globals) continue;
-      if (!mayReferForward(ir, inst, def)) return def;
+      if (isUnseen(def) && !mayReferForward(ir, inst, def)) return def;
     }
-    return NONE;
+    return findDecorationParameter(ir, inst, isUnseen);
   };
   for (let inst = ir.first(Section.Globals); inst; inst = ir.next(inst)) {
     if (!seen.add(inst) || !unseenDependency(inst)) continue;
@@ -91,6 +91,17 @@ export function restoreGlobalOrder(ir: Ir): void {
       }
     }
   }
+}
+
+/** The ids in a decoration must be defined before its target. */
+function findDecorationParameter(ir: Ir, target: Inst, wanted: (id: Inst) => boolean): Inst {
+  for (let use = ir.firstWeakUse(target); use; use = ir.nextUse(use)) {
+    const decoration = ir.user(use);
+    if (ir.op(decoration) !== Op.DecorateId && ir.op(decoration) !== Op.MemberDecorateIdEXT) continue;
+    const found = ir.operands(decoration).find((id, i) => i > 0 && ir.isIdOperand(decoration, i) && wanted(id));
+    if (found) return found;
+  }
+  return NONE;
 }
 
 function mayReferForward(ir: Ir, user: Inst, def: Inst): boolean {
