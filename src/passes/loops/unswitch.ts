@@ -42,7 +42,7 @@ function findInvariantBranch(shape: LoopShape): Inst {
     const branch = ir.terminator(block);
     if (block === shape.latch || new Set(ir.targets(block)).size < 2) continue;
     const condition = ir.operand(branch, 0);
-    if (shape.holds(condition) || ir.constants.isKnown(condition) || ir.op(condition) === Op.Undef) continue;
+    if (shape.holds(condition) || ir.constants.isKnown(condition) || mayBeUndefined(ir, condition)) continue;
     // Narrow selectors may have no value left over to stand for the default.
     if (ir.op(branch) === Op.Switch && ir.types.width(ir.typeOf(condition)) !== 32) continue;
     // Invocations that took different copies would no longer run the loop together.
@@ -50,6 +50,19 @@ function findInvariantBranch(shape: LoopShape): Inst {
     if (!isConvergent || isUniform(ir, condition)) return branch;
   }
   return NONE;
+}
+
+const MAX_DEFINED_STEPS = 256;
+
+/** To branch on an undefined value is undefined behaviour, and the loop might never have come to that branch. */
+function mayBeUndefined(ir: Ir, value: Inst): boolean {
+  const sources = new Set([value]);
+  for (const inst of sources) {
+    const op = ir.op(inst);
+    if (op === Op.Undef || op === Op.PoisonKHR || sources.size > MAX_DEFINED_STEPS) return true;
+    if (ir.blockOf(inst) || ir.constants.isAny(inst)) ir.forEachOperand(inst, (operand) => sources.add(operand));
+  }
+  return false;
 }
 
 /** Callees with more code than this in all are not searched. */
