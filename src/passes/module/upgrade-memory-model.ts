@@ -12,9 +12,7 @@ import {
   ImageOperands,
   MemoryAccess,
   MemoryModel,
-  MemorySemantics,
   Op,
-  OperandKind,
   Scope,
   StorageClass,
 } from "../../spirv/enums.js";
@@ -23,6 +21,7 @@ import { Trait, traitsOf } from "../../spirv/opcodes.js";
 import { Version } from "../../spirv/version.js";
 import { splitCopyMemory } from "../rewrite/split-copy.js";
 import { wholeModulePass } from "../rewrite/whole-module.js";
+import { synchronizeOutputs, upgradeSynchronization } from "./upgrade-synchronization.js";
 
 export const upgradeMemoryModel = wholeModulePass(
   {
@@ -147,52 +146,4 @@ function markTexel(ir: Ir, inst: Inst, maskAt: number, direction: ImageOperands)
     operands.push(ir.constants.uint(Scope.QueueFamily));
   }
   ir.setOperands(inst, operands);
-}
-
-/** Under GLSL450 a tessellation control barrier orders the outputs without saying so. */
-function synchronizeOutputs(ir: Ir, barrier: Inst): void {
-  const semantics = ir.constants.index(ir.operand(barrier, 2));
-  if (semantics === undefined) return;
-  const order = semantics & ORDERINGS ? MemorySemantics.Relaxed : MemorySemantics.AcquireRelease;
-  ir.setOperand(barrier, 2, ir.constants.uint(semantics | order | MemorySemantics.OutputMemory));
-  if (ir.constants.index(ir.operand(barrier, 1)) === Scope.Invocation) {
-    ir.setOperand(barrier, 1, ir.constants.uint(Scope.Workgroup));
-  }
-}
-
-const ORDERINGS =
-  MemorySemantics.Acquire |
-  MemorySemantics.Release |
-  MemorySemantics.AcquireRelease |
-  MemorySemantics.SequentiallyConsistent;
-
-/** Atomics and barriers: each has a memory scope, then one or two semantics. */
-function upgradeSynchronization(ir: Ir, inst: Inst): void {
-  const kinds = ir.operandKinds(inst).slice(0, ir.operandCount(inst));
-  const first = kinds.indexOf(OperandKind.IdMemorySemantics);
-  if (first < 0) return;
-  const scope = ir.constants.index(ir.operand(inst, first - 1));
-  if (scope === undefined) ir.features.require(Capability.VulkanMemoryModelDeviceScope);
-  else if (scope === Scope.Device) ir.setOperand(inst, first - 1, ir.constants.uint(Scope.QueueFamily));
-  const isVolatile = isVolatileAtomic(ir, inst);
-  for (let at = first; kinds[at] === OperandKind.IdMemorySemantics; at++) {
-    const before = ir.constants.index(ir.operand(inst, at));
-    if (before === undefined) continue;
-    let after = before | (isVolatile ? MemorySemantics.Volatile : 0);
-    if (before & MemorySemantics.SequentiallyConsistent)
-      after = (after & ~ORDERINGS) | strongestOrder(ir.op(inst), at > first);
-    if (after !== before) ir.setOperand(inst, at, ir.constants.uint(after));
-  }
-}
-
-function isVolatileAtomic(ir: Ir, inst: Inst): boolean {
-  const pointer = ir.operand(inst, 0);
-  const memory = ir.op(pointer) === Op.ImageTexelPointer ? ir.operand(pointer, 0) : pointer;
-  return ir.types.isPointer(ir.typeOf(pointer)) && mayPointToDecorated(ir, memory, Decoration.Volatile);
-}
-
-/** The Vulkan memory model has no sequential consistency. */
-function strongestOrder(op: Op, isForFailure: boolean): MemorySemantics {
-  if (op === Op.AtomicLoad || isForFailure) return MemorySemantics.Acquire;
-  return op === Op.AtomicStore ? MemorySemantics.Release : MemorySemantics.AcquireRelease;
 }
