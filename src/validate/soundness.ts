@@ -37,7 +37,7 @@ const UNSOUND: ReadonlySet<string> = new Set([
 export function soundnessFaults(ir: Ir): Diagnostic[] {
   const v = new SoundnessValidation(ir, {});
   withTables(() => {
-    const ids = new IdChecker(v);
+    const ids = new IdChecker(v, true);
     for (let section = Section.Capabilities; section < Section.Graphs; section++) {
       for (let inst = ir.first(section); inst; inst = ir.next(inst)) {
         check(v, ids, inst);

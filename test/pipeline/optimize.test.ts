@@ -8,6 +8,7 @@ import {
   type OptimizeOptions,
   optimize,
 } from "../../src/index.js";
+import { withPrelude } from "../support/fixture.js";
 import { BRANCHING_SHADER, refusalOf } from "../support/modules.js";
 
 const breakBranch = functionPass({ name: "break", summary: "Branches to the entry block." }, (ir, fn) => {
@@ -86,6 +87,29 @@ test("--skip-validation lets passes run on an invalid module, unless it has a cy
   expect(codes).toEqual(["pipeline/invalid-input", "id/forward-reference"]);
   const endless = BRANCHING_SHADER.replace("OpBranch %merge", "OpBranch %then");
   expect(refusalOf(() => optimize(endless, { flags }))[1].code).toBe("cfg/back-edge-target");
+});
+
+test.each([
+  ["an unknown storage class", "OpUnknown(59, 4) %plocal %strange 13", "%tainted = OpLoad %uint %strange"],
+  ["an unknown instruction", "OpUnknown(9999, 3) %uint %strange", "%tainted = OpCopyObject %uint %strange"],
+])("%s does not hide a cycle from --skip-validation", (_, global, use) => {
+  const text = (last: string) =>
+    withPrelude("compute", `${use}\n%sum = OpIAdd %uint %tainted ${last}`).replace("%main = ", `${global}\n$&`);
+  const flags = "--skip-validation -O";
+  expect(disassemble(optimize(text("%x"), { flags }))).not.toContain("OpIAdd");
+  expect(refusalOf(() => optimize(text("%sum"), { flags }))[1].code).toBe("id/forward-reference");
+});
+
+test("an index far beyond a struct costs --eliminate-dead-members nothing", () => {
+  const text = withPrelude(
+    "compute",
+    `%pair = OpTypeStruct %uint %uint
+    %both = OpCompositeConstruct %pair %x %y
+    %far = OpCompositeExtract %uint %both 4000000000
+    OpStore %out %far`,
+  );
+  const output = disassemble(optimize(text, { flags: "--skip-validation --eliminate-dead-members" }));
+  expect(output).toMatch(/OpTypeStruct %uint\n/);
 });
 
 test("when a pass fails on an input that was not validated, the input's faults are given", () => {

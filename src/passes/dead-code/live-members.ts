@@ -125,7 +125,8 @@ export class LiveMembers {
     for (let i = 1, type = base; i < ir.operandCount(access) && this.holders.has(type); i++) {
       const index = indexAt(ir, access, i);
       const live = this.structs.get(type);
-      if (live) live[index] = true;
+      // Under --skip-validation an index can be out of range.
+      if (live && index < live.length) live[index] = true;
       type = ir.types.partType(type, index);
     }
   }

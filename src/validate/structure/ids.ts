@@ -36,7 +36,11 @@ export class IdChecker {
   /** Where a value that is defined now can be used without a look at the dominators. */
   private scope: number = Known.SoundGlobalValue;
 
-  constructor(private readonly v: Validation) {
+  /** With `looksPastUnknowns`, to use what is unsound or outside the grammar excuses an instruction from no check. */
+  constructor(
+    private readonly v: Validation,
+    private readonly looksPastUnknowns = false,
+  ) {
     this.ir = v.ir;
     this.known = new Int32Array(v.ir.handleBound);
   }
@@ -153,6 +157,7 @@ export class IdChecker {
     if (!(traits & Trait.HasType)) {
       return !type || this.reject(inst, "id/result-type", `${opName(ir.op(inst))} cannot have a result type`);
     }
+    if (this.isTakenOnTrust(type)) return true;
     if (!this.isPresent(inst, type)) return false;
     if (!isTypeOp(ir.op(type))) {
       return this.reject(inst, "id/result-type", `the result type ${v.name(type)} is ${this.nature(type)}, not a type`);
@@ -165,6 +170,7 @@ export class IdChecker {
   private checkOperand(inst: Inst, index: number, referent: Referent): boolean {
     const { v, ir } = this;
     const def = ir.operand(inst, index);
+    if (referent !== Referent.Label && this.isTakenOnTrust(def)) return true;
     if (!this.isPresent(inst, def)) return false;
     if (!this.isA(def, referent)) {
       const message = `${opName(ir.op(inst))} needs ${REFERENT_NAMES[referent]} where it has ${v.name(def)}`;
@@ -187,9 +193,13 @@ export class IdChecker {
     return op === Op.IsNodePayloadValidAMDX || op === Op.UntypedVariableLengthArrayINTEL;
   }
 
+  private isTakenOnTrust(def: Inst): boolean {
+    return this.looksPastUnknowns && this.ir.op(def) === PseudoOp.Placeholder;
+  }
+
   private isPresent(inst: Inst, def: Inst): boolean {
     const { ir } = this;
-    if (ir.op(def) === PseudoOp.Placeholder) {
+    if (ir.op(def) === PseudoOp.Placeholder && !this.looksPastUnknowns) {
       // An instruction outside the grammar may define it.
       if (ir.hasUnknownWords || !this.v.isFirst(`undefined ${def}`)) return false;
       return this.reject(
@@ -198,7 +208,7 @@ export class IdChecker {
         `${opName(ir.op(inst))} refers to ${this.v.name(def)}, which is never defined`,
       );
     }
-    if (ir.parent(def)) return this.isSound(def);
+    if (ir.parent(def)) return this.looksPastUnknowns || this.isSound(def);
     const what = def ? `a result of ${opName(ir.op(def))} that is no longer in the module` : "nothing";
     return this.reject(inst, "id/undefined", `${opName(ir.op(inst))} refers to ${what}`);
   }
