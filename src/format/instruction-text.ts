@@ -94,8 +94,12 @@ export class InstructionFormatter {
           op === Op.Switch ? (context.numberType(context.typeOf(operands[0])) ?? UINT32) : context.numberType(type);
         return scalar && numberText(operands, at, end - at, scalar);
       }
-      case OperandKind.LiteralExtInstInteger:
-        return this.context.importOf(operands[0])?.table?.get(word)?.name ?? String(word);
+      case OperandKind.LiteralExtInstInteger: {
+        const imported = this.context.importOf(operands[0]);
+        // spirv-as knows no names in this set.
+        const entry = imported?.name === "NonSemantic.DebugBreak" ? undefined : imported?.table?.get(word);
+        return entry?.name ?? String(word);
+      }
       case OperandKind.LiteralSpecConstantOpInteger:
         return instructions.get(word)?.name.slice(2);
       default:

@@ -169,3 +169,8 @@ describe("ids and the header", () => {
     expect(instructionPrinter(ir, { rawIds: true })(branch)).toBe("OpBranchConditional %4 %8 %9");
   });
 });
+
+test("DebugBreak is read by name, and printed as the number that spirv-as needs", () => {
+  const text = '%1 = OpExtInstImport "NonSemantic.DebugBreak"\n%2 = OpTypeVoid\n%3 = OpExtInst %2 %1 DebugBreak\n';
+  expect(disassemble(assemble(text), PLAIN)).toBe(text.replace("%1 DebugBreak", "%1 1"));
+});
