@@ -12,6 +12,7 @@ const FLAGS = "--max-inlined-bytecode-size-cumulative=100 --max-inlined-bytecode
 
 /** Node 20 has no middle tier, so it pays to compile less thoroughly. Later engines lack some of these. */
 const NODE_20_FLAGS = [
+  "--max-bytecode-size-for-early-opt=0",
   "--minimum-invocations-after-ic-update=50",
   "--no-turbo-loop-peeling",
   "--no-turbo-loop-variable",

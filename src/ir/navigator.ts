@@ -17,7 +17,11 @@ export class Navigator extends Loader {
 
   /** The functions that a pass may edit. */
   bodies(): Fn[] {
-    return this.functions().filter((fn) => this.isEditable(fn));
+    const result: Fn[] = [];
+    for (let inst = this.first(Section.Functions); inst; inst = this.next(inst)) {
+      if (this.op(inst) === Op.Function && this.isEditable(inst as Fn)) result.push(inst as Fn);
+    }
+    return result;
   }
 
   /** Whether a function has a body, and no instruction outside the grammar in it. */
@@ -47,6 +51,12 @@ export class Navigator extends Loader {
     const result: Block[] = [];
     for (let block = this.entryBlock(fn); block; block = this.nextBlock(block)) result.push(block);
     return result;
+  }
+
+  blockCount(fn: Fn): number {
+    let count = 0;
+    for (let block = this.entryBlock(fn); block; block = this.nextBlock(block)) count++;
+    return count;
   }
 
   /** The block that holds an instruction; NONE for globals, parameters, labels and functions. */

@@ -19,6 +19,6 @@ export function runPass(ir: Ir, pass: Pass, context: PassContext, wants: (fn: Fn
 
 function tidyBlocks(ir: Ir, fn: Fn): void {
   // Analyses take room for every block number ever used, so numbers are reclaimed once most are stale.
-  if (ir.stateOf(fn).blockBound > 2 * ir.blocks(fn).length) ir.renumberBlocks(fn);
+  if (ir.stateOf(fn).blockBound > 2 * ir.blockCount(fn)) ir.renumberBlocks(fn);
   restoreBlockOrder(ir, fn);
 }

@@ -170,8 +170,9 @@ class Runner {
   private runOnUnsettled(step: PassStep, pass: Pass, context: PassContext): boolean {
     const { ir } = this;
     // A function's stamp at the start of a run is its stamp at the next one only if nothing has edited it since.
-    const stamps = this.settled.get(flagOf(step)) ?? new Map<Fn, number>();
-    this.settled.set(flagOf(step), stamps);
+    const key = step.argument === undefined ? step.name : flagOf(step);
+    const stamps = this.settled.get(key) ?? new Map<Fn, number>();
+    this.settled.set(key, stamps);
     return runPass(ir, pass, context, (fn) => {
       const isSettled = stamps.get(fn) === ir.stamp(fn);
       stamps.set(fn, ir.stamp(fn));

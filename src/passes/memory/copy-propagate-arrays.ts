@@ -1,4 +1,4 @@
-import { type DominatorTree, dominatorsOf } from "../../analysis/dominators.js";
+import { dominatorsOf } from "../../analysis/dominators.js";
 import { Builder } from "../../ir/builder.js";
 import { Effect, effectsOf } from "../../ir/effects.js";
 import { type Fn, type Inst, NONE } from "../../ir/handles.js";
@@ -71,18 +71,14 @@ function forwardCopiedInput(ir: Ir, variable: Inst): void {
 }
 
 class CopyPropagation {
-  private readonly dominators: DominatorTree;
+  /** Where each instruction is in its block, for the blocks that have been asked about. */
   private readonly positions: InstMap<number> = borrowMap<number>();
   private readonly constantTables = new Map<Inst, Inst>();
 
   constructor(
     private readonly ir: Ir,
-    fn: Fn,
-  ) {
-    this.dominators = dominatorsOf(ir, fn);
-    let position = 0;
-    ir.forEachInst(fn, (inst) => this.positions.set(inst, ++position));
-  }
+    private readonly fn: Fn,
+  ) {}
 
   run(variables: readonly Inst[]): void {
     const { ir } = this;
@@ -174,7 +170,12 @@ class CopyPropagation {
   }
 
   private precedes(a: Inst, b: Inst): boolean {
-    const [from, to] = [this.ir.blockOf(a), this.ir.blockOf(b)];
-    return from === to ? this.positions.get(a) < this.positions.get(b) : this.dominators.dominates(from, to);
+    const { ir, positions } = this;
+    const block = ir.blockOf(a);
+    if (block !== ir.blockOf(b)) return dominatorsOf(ir, this.fn).dominates(block, ir.blockOf(b));
+    if (positions.add(block)) {
+      for (let inst = ir.first(block), position = 1; inst; inst = ir.next(inst)) positions.set(inst, position++);
+    }
+    return positions.get(a) < positions.get(b);
   }
 }

@@ -107,7 +107,11 @@ export class Simplifier {
       if (choice || (op !== Op.Select && op !== Op.Phi)) return NONE;
       choice = ir.operand(inst, i);
     }
-    if (choice) return foldIntoChoice(ir, this.editor, folder, inst, choice);
+    return choice ? foldIntoChoice(ir, this.editor, folder, inst, choice) : this.evaluate(inst);
+  }
+
+  private evaluate(inst: Inst): Outcome {
+    const { ir, folder } = this;
     const operation = folder.operationOf(inst);
     const values = operation?.inputs.map((input) => folder.knownValue(input));
     if (!operation || !values || values.includes(undefined)) return NONE;
