@@ -1,4 +1,4 @@
-import { type Inst, NONE, PseudoOp, Role, Section } from "../ir/handles.js";
+import { type Fn, type Inst, NONE, PseudoOp, Role, Section } from "../ir/handles.js";
 import { Ir } from "../ir/ir.js";
 import { roleOfId } from "../ir/operand-editor.js";
 import { HEADER_WORDS } from "../ir/traversal.js";
@@ -68,7 +68,10 @@ class Decoder implements FaultSink {
     if (this.undefinedIds.length > 0 && !this.hasUnknownOpcode && !keepsUndefinedIds)
       throw new SpirvError([...this.faults, ...this.undefinedIds]);
     if (this.pinned.length > 0) ir.append(Section.Hidden, ir.create(PseudoOp.Pin, NONE, this.pinned));
-    for (const fn of this.frozenAt.map((unknown) => ir.functionOf(unknown))) if (fn) ir.stateOf(fn).frozen = true;
+    for (const unknown of this.frozenAt) {
+      const fn = ir.op(unknown) === Op.Function ? (unknown as Fn) : ir.functionOf(unknown);
+      if (fn) ir.stateOf(fn).frozen = true;
+    }
     ir.readFaults = this.faults;
     ir.decodedAt = ir.clock;
   }

@@ -127,6 +127,8 @@ export class OperandEditor extends Reader {
   }
 
   setOperand(inst: Inst, index: number, value: Inst): void {
+    // In an invalid module a word may be missing, or be a literal because an unknown one came before it.
+    if (index >= this.counts[inst] || !this.isIdOperand(inst, index)) throw new Error(`operand ${index} is not an id`);
     this.setUse((this.starts[inst] + index) as Use, value);
   }
 

@@ -100,6 +100,24 @@ test.each([
   expect(refusalOf(() => optimize(text("%sum"), { flags }))[1].code).toBe("id/forward-reference");
 });
 
+test("a function with an unknown control bit is kept as it is", () => {
+  const text = withPrelude(
+    "compute",
+    `%result = OpFunctionCall %uint %callee %x
+    OpStore %out %result
+    %signature = OpTypeFunction %uint %uint
+    ; functions:
+    OpUnknown(54, 5) %uint %callee 16 %signature
+    %unused = OpFunctionParameter %uint
+    %start = OpLabel
+    %two = OpIAdd %uint %u1 %u1
+    OpReturnValue %two
+    OpFunctionEnd`.replace(/^ +/gm, ""),
+  );
+  const output = disassemble(optimize(text, { flags: "--skip-validation -Oz" }));
+  expect(output).toMatch(/OpFunctionCall.*OpUnknown\(54, 5\).*OpFunctionParameter.*OpIAdd/s);
+});
+
 test("an index far beyond a struct costs --eliminate-dead-members nothing", () => {
   const text = withPrelude(
     "compute",
