@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { assemble, validate } from "../../src/api.js";
-import { moduleText, VALID } from "./cases/case.js";
+import { moduleText, snippet, VALID } from "./cases/case.js";
 import { featureCases, operationCases, typeCases } from "./cases/declarations.js";
 import { graphCases, openClCases, reflectionCases, tensorCases } from "./cases/extensions.js";
 import { controlFlowCases, idCases } from "./cases/structure.js";
@@ -18,6 +18,16 @@ test.each([
   "long-vectors",
   "clspv-reflection",
 ])("the module %s is valid", (name) => expect(validate(moduleText(name)).diagnostics).toEqual([]));
+
+test("a pointer is an error as the value of an AMD group instruction, and a warning as its scope", () => {
+  const verdict = (operands: string) => {
+    const body = `OpCapability Groups;OpExtension "SPV_AMD_shader_ballot";%sum = OpGroupIAddNonUniformAMD %uint ${operands}`;
+    const { valid, diagnostics } = validate(snippet(VALID, "", body).text);
+    return [valid, diagnostics.some(({ code }) => code === "pointer/operand")];
+  };
+  expect(verdict("%u3 Reduce %px")).toEqual([false, true]);
+  expect(verdict("%px Reduce %x")).toEqual([true, true]);
+});
 
 test("a binary that is newer than its target is refused", () => {
   const { diagnostics } = validate(assemble(moduleText("operations")), { targetEnv: "vulkan1.1" });

@@ -1,6 +1,6 @@
 import type { Inst } from "../../ir/handles.js";
 import { basePointer, isLogicalPointerType } from "../../ir/pointers.js";
-import { AddressingModel, Capability, Op, StorageClass } from "../../spirv/enums.js";
+import { AddressingModel, Capability, Op, OperandKind, StorageClass } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
 import { isAccessChain, isVariable } from "../../spirv/opcodes.js";
 import type { RuleFamily, Validation } from "../context.js";
@@ -129,6 +129,8 @@ function checkOperandsAreNotPointers(v: Validation, inst: Inst): void {
       inst,
       "pointer/operand",
       `${opName(ir.op(inst))} cannot take the logical pointer ${v.name(ir.operand(inst, i))}`,
+      // spirv-val does not look at the scope of a vendor's group instruction.
+      { isWarning: ir.operandKinds(inst)[i] === OperandKind.IdScope },
     );
   }
 }
