@@ -29,6 +29,17 @@ test("a pointer is an error as the value of an AMD group instruction, and a warn
   expect(verdict("%px Reduce %x")).toEqual([true, true]);
 });
 
+test.each(["SamplerHeapEXT", "HitLSSPositionsNV"])(
+  "an input that is the built-in %s is in no descriptor heap",
+  (name) => {
+    const body = `OpCapability DescriptorHeapEXT;OpExtension "SPV_EXT_descriptor_heap";OpDecorate %in BuiltIn ${name};
+    %image = OpTypeImage %float 2D 0 0 0 1 Unknown;%pointer = OpTypePointer Input %image;
+    %in = OpVariable %pointer Input;%handle = OpLoad %image %in`;
+    const { diagnostics } = validate(snippet(VALID, "", body).text, { targetEnv: "vulkan1.3" });
+    expect(diagnostics.map(({ code }) => code)).not.toContain("heap/origin");
+  },
+);
+
 test("a binary that is newer than its target is refused", () => {
   const { diagnostics } = validate(assemble(moduleText("operations")), { targetEnv: "vulkan1.1" });
   expect(diagnostics.map(({ code }) => code)).toEqual(["module/version"]);

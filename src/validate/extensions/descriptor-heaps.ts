@@ -1,4 +1,5 @@
 import { type Inst, NONE, Section } from "../../ir/handles.js";
+import { storageOf } from "../../ir/pointers.js";
 import { forEachWithin } from "../../ir/traversal.js";
 import { BuiltIn, Capability, Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import type { RuleFamily, Validation } from "../context.js";
@@ -87,7 +88,9 @@ function checkLoad(v: Validation, load: Inst): void {
     op === Op.TypeSampler ? 11336 : op === Op.TypeImage ? 11337 : op === Op.TypeAccelerationStructureKHR && 11339;
   const needed = op === Op.TypeSampler ? BuiltIn.SamplerHeapEXT : BuiltIn.ResourceHeapEXT;
   const pointer = v.ir.operand(load, 0);
-  if (!rule || (heapOf(v, pointer) ?? needed) === needed) return;
+  if (!rule || storageOf(v.ir, pointer) !== StorageClass.UniformConstant) return;
+  const other = op === Op.TypeSampler ? BuiltIn.ResourceHeapEXT : BuiltIn.SamplerHeapEXT;
+  if (heapOf(v, pointer) !== other) return;
   if (v.ir.decorations.has(originOf(v, pointer), Decoration.DescriptorSet)) return;
   const message = `this descriptor must come from a variable with a binding, or from ${builtInName(needed)}`;
   v.fault(load, "heap/origin", message, standalone(v, `Result-${rule}`));
