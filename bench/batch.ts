@@ -30,7 +30,8 @@ printTable({
   title: `-O on batches drawn from ${modules.length} modules`,
   columns: ["modules", "jobs", "wall s", "CPU s", "modules/s", "peak MB"],
   rows: runs.map(([count, jobs]) => {
-    const flags = ["-O", `--jobs=${jobs}`, "--out-dir", join(folder, "out"), batchOf(count)];
+    // A folder of its own: replacing a file makes some file systems wait for the disk.
+    const flags = ["-O", `--jobs=${jobs}`, "--out-dir", join(folder, `out-${count}-${jobs}`), batchOf(count)];
     const { wallSeconds, cpuSeconds, megabytes } = runOurs("spirv-ts-opt", flags);
     return [count, jobs, wallSeconds, cpuSeconds, count / wallSeconds, megabytes];
   }),

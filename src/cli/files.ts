@@ -84,12 +84,15 @@ function readToEnd(fd: number, limit: number): Uint8Array | undefined {
   return undefined;
 }
 
-/** Writes to standard output for `-`. A file is replaced in one step, so it is never seen half written. */
-export function writeOutput(path: string, data: Uint8Array | string): void {
-  attempt("write", path, () => (path === "-" ? writeFully(STDOUT, data) : replaceFile(path, data)));
+/**
+ * Writes to standard output for `-`. A file is replaced in one step, so it is never seen half written.
+ * `beforeTemporary` is called if a temporary file is about to be made.
+ */
+export function writeOutput(path: string, data: Uint8Array | string, beforeTemporary?: () => void): void {
+  attempt("write", path, () => (path === "-" ? writeFully(STDOUT, data) : replaceFile(path, data, beforeTemporary)));
 }
 
-function replaceFile(path: string, data: Uint8Array | string): void {
+function replaceFile(path: string, data: Uint8Array | string, beforeTemporary?: () => void): void {
   const link = lstatSync(path, { throwIfNoEntry: false });
   const old = link?.isSymbolicLink() ? statSync(path, { throwIfNoEntry: false }) : link;
   // A device or a pipe cannot be replaced, only written to.
@@ -99,6 +102,7 @@ function replaceFile(path: string, data: Uint8Array | string): void {
   }
   const target = link?.isSymbolicLink() ? linkTarget(path) : path;
   const temporary = join(dirname(target), `.spirv-ts-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
+  beforeTemporary?.();
   const fd = openSync(temporary, "wx");
   try {
     writeAndClose(fd, data, old?.mode);

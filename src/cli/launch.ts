@@ -1,5 +1,5 @@
 // The script behind each entry of `bin`. The build makes one copy for each command.
-import { readFileSync } from "node:fs";
+import { closeSync, openSync, readFileSync, readSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Script } from "node:vm";
@@ -9,17 +9,30 @@ import type * as Main from "./main.js";
 
 declare const COMMAND: CommandName;
 
+/** Address space only: a page takes memory once it is written. */
+const BUFFER_BYTES = 4 << 20;
+
 /** The bundle is a function expression, compiled with the code that a warm-up run at build time left. */
 function loadBundle(): typeof Main {
-  const filename = join(__dirname, "commands.bundle");
+  const filename = `${__dirname}/commands.bundle`;
+  // Fresh memory costs more than reading does, so the cache takes the place of the source.
+  const buffer = Buffer.allocUnsafeSlow(BUFFER_BYTES);
+  const source = readInto(buffer, filename).toString("latin1");
   let cachedData: Buffer | undefined;
   try {
-    cachedData = readFileSync(join(__dirname, "commands.cache"));
+    cachedData = readInto(buffer, `${__dirname}/commands.cache`);
   } catch {
     // Without the cache, as when another version of V8 rejects it, the bundle is simply compiled.
   }
-  const script = new Script(readFileSync(filename, "latin1"), { filename, cachedData });
-  return script.runInThisContext()(require);
+  return new Script(source, { filename, cachedData }).runInThisContext()(require);
+}
+
+function readInto(buffer: Buffer, path: string): Buffer {
+  const fd = openSync(path, "r");
+  let length = 0;
+  for (let count = 1; count > 0; length += count) count = readSync(fd, buffer, length, buffer.length - length, null);
+  closeSync(fd);
+  return length < buffer.length ? buffer.subarray(0, length) : readFileSync(path);
 }
 
 async function launch(args: readonly string[]): Promise<number> {

@@ -3,7 +3,7 @@ import { tuneEngineFor } from "./engine.js";
 import { readInput, writeOutput } from "./files.js";
 import { highlight } from "./highlight.js";
 import { printableLines, reportingErrors, type Status } from "./messages.js";
-import { isTerminal, STDIN, STDOUT, uninterrupted, wantsColour } from "./streams.js";
+import { deferStopSignals, isTerminal, STDIN, STDOUT, wantsColour } from "./streams.js";
 
 /** The one input of a command. With none it is standard input, unless that would wait on a terminal. */
 export function soleInput(operands: readonly string[], hint = ""): string {
@@ -12,7 +12,7 @@ export function soleInput(operands: readonly string[], hint = ""): string {
   return operands[0] ?? "-";
 }
 
-/** Reads a file, converts it and writes the result. Nothing is written after a failure. */
+/** Reads a file, converts it and writes the result, as the last act of a command. Nothing is written after a failure. */
 export function convertFile(
   input: string,
   output: string,
@@ -24,8 +24,7 @@ export function convertFile(
     await tuneEngineFor(bytes.length);
     const result = convert(bytes);
     const data = typeof result === "string" ? displayed(result, output, colour) : result;
-    if (output === "-") writeOutput(output, data);
-    else await uninterrupted(() => writeOutput(output, data));
+    writeOutput(output, data, deferStopSignals);
     return 0 as const;
   }, input);
 }

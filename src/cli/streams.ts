@@ -41,6 +41,18 @@ export function wantsColour(fd: typeof STDOUT | typeof STDERR): boolean {
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
+let areSignalsDeferred = false;
+
+/** For a process that is about to write its last file and exit: Ctrl-C and its kin now wait for the event loop. */
+export function deferStopSignals(): void {
+  if (areSignalsDeferred) return;
+  areSignalsDeferred = true;
+  for (const signal of STOP_SIGNALS) {
+    const act = (): void => void process.off(signal, act).kill(process.pid, signal);
+    process.on(signal, act);
+  }
+}
+
 /** Holds back Ctrl-C and its kin while `write` runs, so that no temporary file is left, and then lets them act. */
 export async function uninterrupted(write: () => void): Promise<void> {
   let received: NodeJS.Signals | undefined;

@@ -91,7 +91,8 @@ export class ArgumentReader {
 
   /** The value that the current flag must have: after its `=`, or else the next word. */
   value(syntax: string): string {
-    const value = this.attached ?? (/^-\D/.test(this.words[this.at] ?? "") ? undefined : this.words[this.at++]);
+    const next = this.words[this.at] ?? "";
+    const value = this.attached ?? (next.startsWith("-") && /^-\D/.test(next) ? undefined : this.words[this.at++]);
     return value ?? fail("usage/argument", `${this.flag} needs an argument: ${this.flag}=${syntax}`);
   }
 

@@ -129,7 +129,7 @@ export enum Category {
 
 const CATEGORIES = ["Id", "Literal", "ValueEnum", "BitEnum", "Composite"];
 const categories: Category[] = OPERAND_KINDS.map((kind) => CATEGORIES.indexOf(kind[1]));
-const enumerantTables = OPERAND_KINDS.map(([name, , rows]) => new GrammarTable(name, rows));
+const enumerantTables = new Array<GrammarTable | undefined>(OPERAND_KINDS.length).fill(undefined);
 
 export function categoryOf(kind: OperandKind): Category {
   return categories[kind];
@@ -141,6 +141,7 @@ export function isEnumerant(kind: OperandKind): boolean {
 
 /** The enumerants of an operand kind; the table's name is the kind's. */
 export function enumerants(kind: OperandKind): GrammarTable {
+  enumerantTables[kind] ??= new GrammarTable(OPERAND_KINDS[kind][0], OPERAND_KINDS[kind][2]);
   return enumerantTables[kind];
 }
 
@@ -152,8 +153,9 @@ const extendedTables = EXTENDED_SETS.map(([name, rows]) => new GrammarTable(name
 
 /** The instructions of the extended set imported under `name`, if the grammar has it. */
 export function extendedSet(name: string): GrammarTable | undefined {
-  return extendedTables.find(
-    (table) => table.name === name || (/^NonSemantic\.(Shader|Clspv|Vksp)/.test(name) && name.startsWith(table.name)),
+  return (
+    extendedTables.find((table) => table.name === name) ??
+    extendedTables.find((table) => /^NonSemantic\.(Shader|Clspv|Vksp)/.test(name) && name.startsWith(table.name))
   );
 }
 

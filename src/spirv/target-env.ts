@@ -48,7 +48,7 @@ export function targetEnv(name: string = DEFAULT_TARGET_ENV): TargetEnv {
   if (!TARGET_ENV_NAMES.includes(name)) {
     fail("usage/target-env", `unknown target environment "${name}"; choose from ${TARGET_ENV_NAMES.join(", ")}`);
   }
-  const digit = name.search(/\d/);
+  const digit = name.indexOf(".") - 1;
   const api = name.slice(0, digit);
   return {
     name,

@@ -12,8 +12,8 @@ export enum Version {
 }
 
 export function parseVersion(text: string): Version {
-  const [major, minor] = text.split(".").map(Number);
-  return (major << 16) | (minor << 8);
+  const dot = text.indexOf(".");
+  return (Number(text.slice(0, dot)) << 16) | (Number(text.slice(dot + 1)) << 8);
 }
 
 export function versionText(version: number): string {

@@ -16,8 +16,10 @@ export type RegisterRule = (ops: Op | readonly Op[], rule: InstructionRule) => v
  * each id is a value, type, label or function as required, and no type contains itself other than through a pointer.
  */
 export interface RuleFamily {
-  /** Registers rules that run on each instruction with one of the given opcodes. Called once, on first use. */
+  /** Registers rules that run on each instruction with one of the given opcodes. Called on first use. */
   instructions?(on: RegisterRule): void;
+  /** The same, for opcodes from `FIRST_RARE_OPCODE` on only. Most modules have none, and so never pay for this call. */
+  rareInstructions?(on: RegisterRule): void;
   /** Runs on each function that has a body. */
   function?(v: Validation, fn: Fn): void;
   /** Runs once, last. */

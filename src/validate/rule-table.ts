@@ -2,7 +2,7 @@ import { Op } from "../spirv/enums.js";
 import { type GrammarEntry, instructions, isEnumerant } from "../spirv/grammar.js";
 import { MAX_INSTRUCTION_WORDS } from "../spirv/limits.js";
 import { traitsOf } from "../spirv/opcodes.js";
-import type { InstructionRule } from "./context.js";
+import type { InstructionRule, RegisterRule } from "./context.js";
 import { FAMILIES } from "./families.js";
 import { isAlwaysAvailable } from "./features/availability.js";
 import { type Referent, referentsOf } from "./structure/operand-roles.js";
@@ -22,7 +22,12 @@ export interface OpcodeRules {
   readonly rules: readonly InstructionRule[];
 }
 
-let registered: Map<Op, InstructionRule[]> | undefined;
+/** The opcodes of ordinary shaders come before this one. */
+export const FIRST_RARE_OPCODE = Op.LifetimeStart;
+
+type RulesByOpcode = Map<Op, InstructionRule[]>;
+let commonRules: RulesByOpcode | undefined;
+let rareRules: RulesByOpcode | undefined;
 /** Opcodes below this number, which include all the common ones, are looked up in an array. */
 const DENSE_OPCODES = 512;
 const dense = new Array<OpcodeRules | undefined>(DENSE_OPCODES).fill(undefined);
@@ -33,7 +38,6 @@ export function rulesFor(op: Op): OpcodeRules {
 }
 
 function gather(op: Op): OpcodeRules {
-  registered ??= registerAll();
   const entry = instructions.get(op);
   const firstEnumerant = entry?.operands.findIndex(({ kind }) => isEnumerant(kind)) ?? -1;
   const gathered: OpcodeRules = {
@@ -43,23 +47,34 @@ function gather(op: Op): OpcodeRules {
     isAlwaysValue: op !== Op.Function && op !== Op.ExtInst && op !== Op.ExtInstWithForwardRefsKHR,
     firstEnumerant: firstEnumerant < 0 ? MAX_INSTRUCTION_WORDS : firstEnumerant,
     referents: referentsOf(op),
-    rules: registered.get(op) ?? [],
+    rules: registeredRules(op).get(op) ?? [],
   };
   if (op < DENSE_OPCODES) dense[op] = gathered;
   else sparse.set(op, gathered);
   return gathered;
 }
 
-function registerAll(): Map<Op, InstructionRule[]> {
-  const rules = new Map<Op, InstructionRule[]>();
+function registeredRules(op: Op): RulesByOpcode {
+  if (op < FIRST_RARE_OPCODE) {
+    commonRules ??= registerAll(false);
+    return commonRules;
+  }
+  rareRules ??= registerAll(true);
+  return rareRules;
+}
+
+function registerAll(isRare: boolean): RulesByOpcode {
+  const rules: RulesByOpcode = new Map();
   const register = (op: Op, rule: InstructionRule): void => {
-    if (!rules.get(op)?.push(rule)) rules.set(op, [rule]);
+    if (op >= FIRST_RARE_OPCODE === isRare && !rules.get(op)?.push(rule)) rules.set(op, [rule]);
+  };
+  const on: RegisterRule = (ops, rule) => {
+    if (typeof ops === "number") register(ops, rule);
+    else for (let i = 0; i < ops.length; i++) register(ops[i], rule);
   };
   for (const family of FAMILIES) {
-    family.instructions?.((ops, rule) => {
-      if (typeof ops === "number") register(ops, rule);
-      else for (const op of ops) register(op, rule);
-    });
+    family.instructions?.(on);
+    if (isRare) family.rareInstructions?.(on);
   }
   return rules;
 }

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, existsSync, lstatSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { open } from "node:fs/promises";
 import { describe, expect, test } from "vitest";
 import { assemble, optimize } from "../../src/api.js";
 import { scriptOf, workspace } from "../support/commands.js";
@@ -84,6 +85,17 @@ describe.skipIf(process.platform !== "linux")("when writing goes wrong", () => {
       stderr: expect.stringContaining("no space left"),
     });
     expect(shell("opt in.spv | true").stderr).toMatch(/^error: cannot write standard output: the pipe is closed.*\n$/);
+  });
+
+  test("Ctrl-C stops a write to a named pipe that nobody empties", async () => {
+    const { root, env, shell, path } = workspace({ "in.spv": LARGE });
+    shell("mkfifo pipe");
+    const child = spawn(process.execPath, [scriptOf("opt"), "in.spv", "-o", "pipe"], { cwd: root, env });
+    const pipe = await open(path("pipe"));
+    await pipe.read(Buffer.alloc(1));
+    child.kill("SIGINT");
+    expect(await once(child, "exit")).toEqual([null, "SIGINT"]);
+    await pipe.close();
   });
 
   test("Ctrl-C stops a batch, and leaves only whole outputs", async () => {

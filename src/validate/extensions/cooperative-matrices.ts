@@ -39,6 +39,8 @@ export const cooperativeMatrixRules: RuleFamily = {
       if (v.ir.literal(inst, 0) !== Capability.CooperativeMatrixKHR || !v.ir.features.isStructured) return;
       requireCapability(v, inst, "a shader with CooperativeMatrixKHR", Capability.VulkanMemoryModel);
     });
+  },
+  rareInstructions(on) {
     const size = is.constant(is.INT);
     on(
       [Op.TypeCooperativeMatrixKHR, Op.TypeCooperativeMatrixNV],

@@ -20,7 +20,7 @@ const ARRAY_POINTER = is.all(SHARED_POINTER, is.pointerTo(NUMBER_ARRAY));
 
 /** SPV_NV_cooperative_vector. */
 export const cooperativeVectorRules: RuleFamily = {
-  instructions(on) {
+  rareInstructions(on) {
     const matrix = [ARRAY_POINTER, OFFSET, FIXED];
     const dimensions = [FIXED, FIXED, FIXED, is.constant(is.BOOL)];
     on(Op.TypeVectorIdEXT, checkType);

@@ -13,7 +13,7 @@ import { isArrayType } from "../types/type-facts.js";
 
 /** SPV_EXT_mesh_shader. Its modes and built-ins are with the others. */
 export const meshShadingRules: RuleFamily = {
-  instructions(on) {
+  rareInstructions(on) {
     on(
       Op.EmitMeshTasksEXT,
       signature(undefined, is.UINT32, is.UINT32, is.UINT32, is.variableIn(StorageClass.TaskPayloadWorkgroupEXT)),

@@ -83,7 +83,7 @@ const REPACKING = [
 
 /** Ray pipelines, ray queries and hit objects. */
 export const rayTracingRules: RuleFamily = {
-  instructions(on) {
+  rareInstructions(on) {
     on([Op.TraceRayKHR, Op.ExecuteCallableKHR, Op.ReportIntersectionKHR], checkRayInstruction);
     on(
       Op.ConvertUToAccelerationStructureKHR,

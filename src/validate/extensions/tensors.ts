@@ -15,7 +15,7 @@ const RANKED_TENSOR = is.typeRule(
 
 /** SPV_NV_tensor_addressing and SPV_ARM_tensors. */
 export const tensorRules: RuleFamily = {
-  instructions(on) {
+  rareInstructions(on) {
     addressingRules(on);
     on(Op.TypeTensorARM, checkTensorType);
     on(Op.TensorReadARM, (v, inst) => checkTensorAccess(v, inst, v.ir.typeOf(inst)));

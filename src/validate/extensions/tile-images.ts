@@ -12,7 +12,7 @@ const TILE_IMAGE = is.typeRule(
 
 /** SPV_EXT_shader_tile_image. */
 export const tileImageRules: RuleFamily = {
-  instructions(on) {
+  rareInstructions(on) {
     on(Op.DepthAttachmentReadEXT, signature(is.FLOAT32, is.INT32));
     on(Op.StencilAttachmentReadEXT, signature(is.INT32, is.INT32));
     on(Op.ColorAttachmentReadEXT, signature(is.NUMBERS, TILE_IMAGE, is.INT32));

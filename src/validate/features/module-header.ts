@@ -1,5 +1,6 @@
 import { type Inst, NONE, Section } from "../../ir/handles.js";
-import { AddressingModel, Capability, MemoryModel, Op } from "../../spirv/enums.js";
+import { AddressingModel, Capability, MemoryModel, Op, OperandKind } from "../../spirv/enums.js";
+import { enumerantName } from "../../spirv/grammar.js";
 import { printable } from "../../spirv/strings.js";
 import { Version, versionText } from "../../spirv/version.js";
 import type { RuleFamily, Validation } from "../context.js";
@@ -86,19 +87,23 @@ function checkMemoryModel(v: Validation, inst: Inst): void {
   const model: MemoryModel = v.ir.literal(inst, 1);
   const isPhysical = addressing === AddressingModel.Physical32 || addressing === AddressingModel.Physical64;
   if (model !== MemoryModel.Vulkan && v.ir.features.has(Capability.VulkanMemoryModel)) {
-    const message = `the VulkanMemoryModel capability needs the Vulkan memory model, not ${MemoryModel[model]}`;
+    const message = `the VulkanMemoryModel capability needs the Vulkan memory model, not ${enumerantName(OperandKind.MemoryModel, model)}`;
     v.fault(inst, "module/memory-model", message);
   }
   if (v.isVulkan && isPhysical) {
-    const message = `Vulkan needs Logical or PhysicalStorageBuffer64 addressing, not ${AddressingModel[addressing]}`;
+    const message = `Vulkan needs Logical or PhysicalStorageBuffer64 addressing, not ${enumerantName(OperandKind.AddressingModel, addressing)}`;
     v.fault(inst, "module/addressing-model", message, standalone(v, "None-04635"));
   }
   if (v.env.api !== "opencl") return;
   if (!isPhysical) {
-    const message = `OpenCL needs Physical32 or Physical64 addressing, not ${AddressingModel[addressing]}`;
+    const message = `OpenCL needs Physical32 or Physical64 addressing, not ${enumerantName(OperandKind.AddressingModel, addressing)}`;
     v.fault(inst, "module/addressing-model", message);
   }
   if (model !== MemoryModel.OpenCL) {
-    v.fault(inst, "module/memory-model", `OpenCL needs the OpenCL memory model, not ${MemoryModel[model]}`);
+    v.fault(
+      inst,
+      "module/memory-model",
+      `OpenCL needs the OpenCL memory model, not ${enumerantName(OperandKind.MemoryModel, model)}`,
+    );
   }
 }

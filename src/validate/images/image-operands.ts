@@ -117,7 +117,7 @@ function checkSignedness(v: Validation, inst: Inst, mask: number, { format, samp
   const isSignedFormat = format <= ImageFormat.R8i || format === ImageFormat.R64i;
   const isSigned = mask & Mask.SignExtend || (!(mask & Mask.ZeroExtend) && v.ir.types.isSigned(sampledType));
   if (Boolean(isSigned) === isSignedFormat) return;
-  const message = `the access is ${isSigned ? "signed" : "unsigned"}, but the format ${ImageFormat[format]} is not`;
+  const message = `the access is ${isSigned ? "signed" : "unsigned"}, but the format ${enumerantName(OperandKind.ImageFormat, format)} is not`;
   v.fault(inst, "image/operands", message, standalone(v, "Image-04965"));
 }
 

@@ -61,13 +61,12 @@ export function isNeverMember(builtIn: BuiltIn): boolean {
 }
 
 function graphicsBuiltIns(): [BuiltIn, BuiltInRule][] {
-  const { Vertex, Control, Evaluation, Tessellation, Geometry, Fragment, Mesh, MeshEXT, Task } = Stage;
-  const middle = Tessellation | Geometry;
-  const writers = Vertex | middle | Mesh;
+  const middle = Stage.Tessellation | Stage.Geometry;
+  const writers = Stage.Vertex | middle | Stage.Mesh;
   const perVertex = (type: is.TypeRule, inputs: number, first: number, last: number): BuiltInRule => ({
     ...simple(type, inputs, writers, first),
     typeRule: last,
-    arrayedIn: middle | Mesh,
+    arrayedIn: middle | Stage.Mesh,
   });
   const perPrimitive = (rule: BuiltInRule, perPrimitiveRule: number, lengthRule: number): BuiltInRule => ({
     arrayedIn: Stage.All,
@@ -76,69 +75,84 @@ function graphicsBuiltIns(): [BuiltIn, BuiltInRule][] {
     lengthRule,
   });
   const layered = (first: number): BuiltInRule => ({
-    ...simple(is.INT32, Fragment, writers & ~Control, first),
+    ...simple(is.INT32, Stage.Fragment, writers & ~Stage.Control, first),
     inputRule: first + 2,
     outputRule: first + 3,
     typeRule: first + 4,
   });
   const level = (length: number, first: number): BuiltInRule => ({
-    ...simple(is.arrayOf(is.FLOAT32, length), Evaluation, Control, first),
+    ...simple(is.arrayOf(is.FLOAT32, length), Stage.Evaluation, Stage.Control, first),
     outputRule: first + 2,
     typeRule: first + 3,
   });
   const indices = (element: is.TypeRule, first: number): BuiltInRule => ({
-    ...output(MeshEXT, is.arrayOf(element), first + 1),
+    ...output(Stage.MeshEXT, is.arrayOf(element), first + 1),
     stageRule: first,
     lengthRule: first + 5,
   });
   const primitiveId: BuiltInRule = {
-    ...simple(is.INT32, middle | Fragment | Mesh | Stage.Intersection | Stage.Hit, Geometry | Mesh, 4330),
+    ...simple(
+      is.INT32,
+      middle | Stage.Fragment | Stage.Mesh | Stage.Intersection | Stage.Hit,
+      Stage.Geometry | Stage.Mesh,
+      4330,
+    ),
     inputRule: 4336,
     outputRule: 4334,
     typeRule: 4337,
   };
   return [
     [BuiltIn.Position, perVertex(is.vector(Shape.Float, 4, 32), middle, 4318, 4321)],
-    [BuiltIn.PointSize, perVertex(is.FLOAT32, middle | Mesh, 4314, 4317)],
-    [BuiltIn.ClipDistance, { ...perVertex(is.arrayOf(is.FLOAT32), middle | Fragment, 4187, 4191), outputRule: 4189 }],
-    [BuiltIn.CullDistance, { ...perVertex(is.arrayOf(is.FLOAT32), middle | Fragment, 4196, 4200), outputRule: 4198 }],
+    [BuiltIn.PointSize, perVertex(is.FLOAT32, middle | Stage.Mesh, 4314, 4317)],
+    [
+      BuiltIn.ClipDistance,
+      { ...perVertex(is.arrayOf(is.FLOAT32), middle | Stage.Fragment, 4187, 4191), outputRule: 4189 },
+    ],
+    [
+      BuiltIn.CullDistance,
+      { ...perVertex(is.arrayOf(is.FLOAT32), middle | Stage.Fragment, 4196, 4200), outputRule: 4198 },
+    ],
     [BuiltIn.PrimitiveId, perPrimitive(primitiveId, 7040, 10596)],
     [BuiltIn.Layer, perPrimitive(layered(4272), 7039, 10593)],
     [BuiltIn.ViewportIndex, perPrimitive(layered(4404), 7060, 10602)],
     [
       BuiltIn.PrimitiveShadingRateKHR,
-      perPrimitive({ ...output(Vertex | Geometry | Mesh, is.INT32, 4484), arrayedIn: MeshEXT }, 7059, 10599),
+      perPrimitive(
+        { ...output(Stage.Vertex | Stage.Geometry | Stage.Mesh, is.INT32, 4484), arrayedIn: Stage.MeshEXT },
+        7059,
+        10599,
+      ),
     ],
-    [BuiltIn.CullPrimitiveEXT, perPrimitive(output(MeshEXT, is.BOOL, 7034), 7038, 10589)],
+    [BuiltIn.CullPrimitiveEXT, perPrimitive(output(Stage.MeshEXT, is.BOOL, 7034), 7038, 10589)],
     [BuiltIn.PrimitivePointIndicesEXT, indices(is.INT32, 7041)],
     [BuiltIn.PrimitiveLineIndicesEXT, indices(is.vector(Shape.Int, 2, 32), 7047)],
     [BuiltIn.PrimitiveTriangleIndicesEXT, indices(is.vector(Shape.Int, 3, 32), 7053)],
     [BuiltIn.TessLevelOuter, level(4, 4390)],
     [BuiltIn.TessLevelInner, level(2, 4394)],
-    [BuiltIn.TessCoord, input(Evaluation, is.vector(Shape.Float, 3, 32), 4387)],
-    [BuiltIn.PatchVertices, input(Tessellation, is.INT32, 4308)],
-    [BuiltIn.InvocationId, input(Control | Geometry, is.INT32, 4257)],
-    [BuiltIn.VertexIndex, input(Vertex, is.INT32, 4398)],
-    [BuiltIn.InstanceIndex, input(Vertex, is.INT32, 4263)],
-    [BuiltIn.BaseVertex, input(Vertex, is.INT32, 4184)],
-    [BuiltIn.BaseInstance, input(Vertex, is.INT32, 4181)],
-    [BuiltIn.DrawIndex, input(Vertex | Mesh | Task, is.INT32, 4207)],
+    [BuiltIn.TessCoord, input(Stage.Evaluation, is.vector(Shape.Float, 3, 32), 4387)],
+    [BuiltIn.PatchVertices, input(Stage.Tessellation, is.INT32, 4308)],
+    [BuiltIn.InvocationId, input(Stage.Control | Stage.Geometry, is.INT32, 4257)],
+    [BuiltIn.VertexIndex, input(Stage.Vertex, is.INT32, 4398)],
+    [BuiltIn.InstanceIndex, input(Stage.Vertex, is.INT32, 4263)],
+    [BuiltIn.BaseVertex, input(Stage.Vertex, is.INT32, 4184)],
+    [BuiltIn.BaseInstance, input(Stage.Vertex, is.INT32, 4181)],
+    [BuiltIn.DrawIndex, input(Stage.Vertex | Stage.Mesh | Stage.Task, is.INT32, 4207)],
     [BuiltIn.ViewIndex, input(Stage.All & ~Stage.Compute, is.INT32, 4401)],
-    [BuiltIn.FragCoord, input(Fragment, is.vector(Shape.Float, 4, 32), 4210)],
-    [BuiltIn.PointCoord, input(Fragment, is.vector(Shape.Float, 2, 32), 4311)],
-    [BuiltIn.FrontFacing, input(Fragment, is.BOOL, 4229)],
-    [BuiltIn.HelperInvocation, input(Fragment, is.BOOL, 4239)],
-    [BuiltIn.FullyCoveredEXT, input(Fragment, is.BOOL, 4232)],
-    [BuiltIn.SampleId, input(Fragment, is.INT32, 4354)],
-    [BuiltIn.SamplePosition, input(Fragment, is.vector(Shape.Float, 2, 32), 4360)],
-    [BuiltIn.SampleMask, simple(is.arrayOf(is.INT32), Fragment, Fragment, 4357)],
-    [BuiltIn.ShadingRateKHR, input(Fragment, is.INT32, 4490)],
-    [BuiltIn.FragSizeEXT, input(Fragment, is.vector(Shape.Int, 2, 32), 4220)],
-    [BuiltIn.FragInvocationCountEXT, input(Fragment, is.INT32, 4217)],
-    [BuiltIn.BaryCoordKHR, input(Fragment, is.vector(Shape.Float, 3, 32), 4154)],
-    [BuiltIn.BaryCoordNoPerspKHR, input(Fragment, is.vector(Shape.Float, 3, 32), 4160)],
-    [BuiltIn.FragDepth, output(Fragment, is.FLOAT32, 4213)],
-    [BuiltIn.FragStencilRefEXT, output(Fragment, is.INT, 4223)],
+    [BuiltIn.FragCoord, input(Stage.Fragment, is.vector(Shape.Float, 4, 32), 4210)],
+    [BuiltIn.PointCoord, input(Stage.Fragment, is.vector(Shape.Float, 2, 32), 4311)],
+    [BuiltIn.FrontFacing, input(Stage.Fragment, is.BOOL, 4229)],
+    [BuiltIn.HelperInvocation, input(Stage.Fragment, is.BOOL, 4239)],
+    [BuiltIn.FullyCoveredEXT, input(Stage.Fragment, is.BOOL, 4232)],
+    [BuiltIn.SampleId, input(Stage.Fragment, is.INT32, 4354)],
+    [BuiltIn.SamplePosition, input(Stage.Fragment, is.vector(Shape.Float, 2, 32), 4360)],
+    [BuiltIn.SampleMask, simple(is.arrayOf(is.INT32), Stage.Fragment, Stage.Fragment, 4357)],
+    [BuiltIn.ShadingRateKHR, input(Stage.Fragment, is.INT32, 4490)],
+    [BuiltIn.FragSizeEXT, input(Stage.Fragment, is.vector(Shape.Int, 2, 32), 4220)],
+    [BuiltIn.FragInvocationCountEXT, input(Stage.Fragment, is.INT32, 4217)],
+    [BuiltIn.BaryCoordKHR, input(Stage.Fragment, is.vector(Shape.Float, 3, 32), 4154)],
+    [BuiltIn.BaryCoordNoPerspKHR, input(Stage.Fragment, is.vector(Shape.Float, 3, 32), 4160)],
+    [BuiltIn.FragDepth, output(Stage.Fragment, is.FLOAT32, 4213)],
+    [BuiltIn.FragStencilRefEXT, output(Stage.Fragment, is.INT, 4223)],
   ];
 }
 
@@ -200,62 +214,61 @@ function rayBuiltIns(): [BuiltIn, BuiltInRule][] {
 }
 
 function vendorBuiltIns(): [BuiltIn, BuiltInRule][] {
-  const { Fragment, Compute, MeshNV, TaskNV, Hit } = Stage;
   const [pair, point] = [is.vector(Shape.Float, 2, 32), is.vector(Shape.Float, 3, 32)];
   const ints = is.arrayOf(is.INT32);
   const tile = (count: number, first: number): BuiltInRule =>
-    input(Fragment | Compute, is.vector(Shape.Unsigned, count, 32), first);
+    input(Stage.Fragment | Stage.Compute, is.vector(Shape.Unsigned, count, 32), first);
   const middle = Stage.Tessellation | Stage.Geometry;
   const perView = (type: is.TypeRule, first: number): BuiltInRule => ({
-    ...output(MeshNV, type, first),
+    ...output(Stage.MeshNV, type, first),
     typeRule: first + 3,
-    arrayedIn: MeshNV,
+    arrayedIn: Stage.MeshNV,
   });
   // glslang declares these in the output block of a tessellation control shader too.
   const mask = (type: is.TypeRule, first: number): BuiltInRule => ({
-    ...output(Stage.Vertex | middle | MeshNV, type, first),
-    arrayedIn: Stage.Control | MeshNV,
+    ...output(Stage.Vertex | middle | Stage.MeshNV, type, first),
+    arrayedIn: Stage.Control | Stage.MeshNV,
   });
   const distances = is.arrayOf(is.arrayOf(is.FLOAT32));
   return [
-    [BuiltIn.BaryCoordNoPerspAMD, input(Fragment, pair, 4157)],
+    [BuiltIn.BaryCoordNoPerspAMD, input(Stage.Fragment, pair, 4157)],
     // Vulkan's text says three components, but the extension and glslang have two.
-    [BuiltIn.BaryCoordNoPerspCentroidAMD, input(Fragment, is.either(pair, point), 4163)],
-    [BuiltIn.BaryCoordNoPerspSampleAMD, input(Fragment, pair, 4166)],
-    [BuiltIn.BaryCoordPullModelAMD, input(Fragment, point, 4169)],
-    [BuiltIn.BaryCoordSmoothAMD, input(Fragment, pair, 4172)],
-    [BuiltIn.BaryCoordSmoothCentroidAMD, input(Fragment, pair, 4175)],
-    [BuiltIn.BaryCoordSmoothSampleAMD, input(Fragment, pair, 4178)],
+    [BuiltIn.BaryCoordNoPerspCentroidAMD, input(Stage.Fragment, is.either(pair, point), 4163)],
+    [BuiltIn.BaryCoordNoPerspSampleAMD, input(Stage.Fragment, pair, 4166)],
+    [BuiltIn.BaryCoordPullModelAMD, input(Stage.Fragment, point, 4169)],
+    [BuiltIn.BaryCoordSmoothAMD, input(Stage.Fragment, pair, 4172)],
+    [BuiltIn.BaryCoordSmoothCentroidAMD, input(Stage.Fragment, pair, 4175)],
+    [BuiltIn.BaryCoordSmoothSampleAMD, input(Stage.Fragment, pair, 4178)],
     [BuiltIn.ShaderIndexAMDX, everywhere(is.INT32, 9175)],
     [BuiltIn.TileOffsetQCOM, tile(2, 10626)],
     [BuiltIn.TileDimensionQCOM, tile(3, 10629)],
     [BuiltIn.TileApronSizeQCOM, tile(2, 10632)],
-    [BuiltIn.TaskCountNV, output(TaskNV, is.INT32, 4384)],
-    [BuiltIn.PrimitiveCountNV, output(MeshNV, is.INT32, 4327)],
-    [BuiltIn.PrimitiveIndicesNV, output(MeshNV, ints, 4338)],
-    [BuiltIn.MeshViewCountNV, input(MeshNV | TaskNV, is.INT32, 4287)],
-    [BuiltIn.MeshViewIndicesNV, input(MeshNV | TaskNV, ints, 4290)],
+    [BuiltIn.TaskCountNV, output(Stage.TaskNV, is.INT32, 4384)],
+    [BuiltIn.PrimitiveCountNV, output(Stage.MeshNV, is.INT32, 4327)],
+    [BuiltIn.PrimitiveIndicesNV, output(Stage.MeshNV, ints, 4338)],
+    [BuiltIn.MeshViewCountNV, input(Stage.MeshNV | Stage.TaskNV, is.INT32, 4287)],
+    [BuiltIn.MeshViewIndicesNV, input(Stage.MeshNV | Stage.TaskNV, ints, 4290)],
     [BuiltIn.ClipDistancePerViewNV, perView(distances, 4192)],
     [BuiltIn.CullDistancePerViewNV, perView(distances, 4201)],
     [BuiltIn.LayerPerViewNV, perView(ints, 4277)],
     [
       BuiltIn.PositionPerViewNV,
       {
-        ...simple(is.arrayOf(is.vector(Shape.Float, 4, 32)), middle, Stage.Vertex | middle | MeshNV, 4322),
+        ...simple(is.arrayOf(is.vector(Shape.Float, 4, 32)), middle, Stage.Vertex | middle | Stage.MeshNV, 4322),
         typeRule: 4325,
-        arrayedIn: middle | MeshNV,
+        arrayedIn: middle | Stage.MeshNV,
       },
     ],
     [BuiltIn.ViewportMaskNV, mask(ints, 4409)],
     // In a mesh shader, each view has an array.
     [BuiltIn.ViewportMaskPerViewNV, mask(is.either(ints, is.arrayOf(ints)), 4412)],
-    [BuiltIn.CurrentRayTimeNV, input(Stage.Intersection | Hit | Stage.Miss, is.FLOAT32, 4942)],
-    [BuiltIn.HitIsSphereNV, input(Hit, is.BOOL, 10513)],
-    [BuiltIn.HitIsLSSNV, input(Hit, is.BOOL, 10516)],
-    [BuiltIn.HitSpherePositionNV, input(Hit, point, 10519)],
-    [BuiltIn.HitSphereRadiusNV, input(Hit, is.FLOAT32, 10522)],
-    [BuiltIn.HitLSSPositionsNV, input(Hit, is.arrayOf(point, 2), 10525)],
-    [BuiltIn.HitLSSRadiiNV, input(Hit, is.arrayOf(is.FLOAT32, 2), 10528)],
-    [BuiltIn.ClusterIDNV, input(Hit, is.INT32, 10531)],
+    [BuiltIn.CurrentRayTimeNV, input(Stage.Intersection | Stage.Hit | Stage.Miss, is.FLOAT32, 4942)],
+    [BuiltIn.HitIsSphereNV, input(Stage.Hit, is.BOOL, 10513)],
+    [BuiltIn.HitIsLSSNV, input(Stage.Hit, is.BOOL, 10516)],
+    [BuiltIn.HitSpherePositionNV, input(Stage.Hit, point, 10519)],
+    [BuiltIn.HitSphereRadiusNV, input(Stage.Hit, is.FLOAT32, 10522)],
+    [BuiltIn.HitLSSPositionsNV, input(Stage.Hit, is.arrayOf(point, 2), 10525)],
+    [BuiltIn.HitLSSRadiiNV, input(Stage.Hit, is.arrayOf(is.FLOAT32, 2), 10528)],
+    [BuiltIn.ClusterIDNV, input(Stage.Hit, is.INT32, 10531)],
   ];
 }

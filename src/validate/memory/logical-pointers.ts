@@ -22,14 +22,14 @@ const VARIABLE_POINTER_OPS = [
 ];
 
 /** Instructions of extensions that are for physical pointers, or whose types would let a pointer through. */
-const NO_LOGICAL_POINTER_OPS = [
+const extensionOpsWithoutPointers = (): Op[] => [
   ...[Op.PoisonKHR, Op.ArithmeticFenceEXT, Op.FPGARegALTERA, Op.FunctionPointerCallINTEL, Op.AsmCallINTEL],
   ...[Op.SubgroupShuffleINTEL, Op.SubgroupShuffleDownINTEL, Op.SubgroupShuffleUpINTEL, Op.SubgroupShuffleXorINTEL],
   ...[Op.SubgroupBlockReadINTEL, Op.SubgroupBlockWriteINTEL, Op.SubgroupBlockPrefetchINTEL, Op.UntypedPrefetchKHR],
   ...[Op.VariableLengthArrayINTEL, Op.UntypedVariableLengthArrayINTEL, Op.SaveMemoryINTEL, Op.RestoreMemoryINTEL],
   ...span(Op.Subgroup2DBlockLoadINTEL, Op.Subgroup2DBlockStoreINTEL),
   ...[Op.UntypedGroupAsyncCopyKHR, Op.PtrCastToCrossWorkgroupALTERA, Op.CrossWorkgroupCastToPtrALTERA],
-  ...[Op.ConditionalCopyObjectINTEL, Op.VmeImageINTEL, Op.TraceNV, Op.ExecuteCallableNV, Op.Bitcast],
+  ...[Op.ConditionalCopyObjectINTEL, Op.VmeImageINTEL, Op.TraceNV, Op.ExecuteCallableNV],
   ...[Op.FreezeKHR, Op.BitwiseFunctionINTEL, Op.ConvertFToBF16INTEL, Op.ConvertBF16ToFINTEL, Op.RoundFToTF32INTEL],
   ...[
     Op.SubgroupBallotKHR,
@@ -64,7 +64,7 @@ const NEVER_POINTER_OPS = [
   Op.UntypedInBoundsPtrAccessChainKHR,
   Op.CopyLogical,
   ...span(Op.SpecConstantTargetINTEL, Op.SpecConstantCapabilitiesINTEL),
-  ...NO_LOGICAL_POINTER_OPS,
+  Op.Bitcast,
 ];
 
 /** Instructions that can take a value of any type, but never a logical pointer. */
@@ -73,7 +73,7 @@ const NEVER_TAKE_POINTER_OPS = [
   Op.CompositeInsert,
   Op.ConvertPtrToU,
   Op.GenericPtrMemSemantics,
-  ...NO_LOGICAL_POINTER_OPS,
+  Op.Bitcast,
 ];
 
 /** The limits on logical pointers, and what variable pointers lift of them (§2.16.1). */
@@ -82,10 +82,7 @@ export const logicalPointerRules: RuleFamily = {
     on(VARIABLE_POINTER_OPS, (v, inst) => {
       if (isRestricted(v, v.ir.typeOf(inst))) checkVariablePointer(v, inst);
     });
-    on(NEVER_POINTER_OPS, (v, inst) => {
-      if (!isRestricted(v, v.ir.typeOf(inst))) return;
-      v.fault(inst, "pointer/result", `${opName(v.ir.op(inst))} cannot make a logical pointer`);
-    });
+    on(NEVER_POINTER_OPS, checkResultIsNotPointer);
     on(NEVER_TAKE_POINTER_OPS, checkOperandsAreNotPointers);
     on(Op.ReturnValue, (v, inst) => {
       const type = operandType(v.ir, inst, 0);
@@ -108,6 +105,11 @@ export const logicalPointerRules: RuleFamily = {
     });
     on([Op.PtrEqual, Op.PtrNotEqual, Op.PtrDiff], checkComparison);
   },
+  rareInstructions(on) {
+    const ops = extensionOpsWithoutPointers();
+    on(ops, checkResultIsNotPointer);
+    on(ops, checkOperandsAreNotPointers);
+  },
 };
 
 /** Whether the rules for logical pointers are in force. */
@@ -119,6 +121,11 @@ export function hasLogicalPointers({ ir, options }: Validation): boolean {
 
 function isRestricted(v: Validation, type: Inst): boolean {
   return isLogicalPointerType(v.ir, type) && hasLogicalPointers(v);
+}
+
+function checkResultIsNotPointer(v: Validation, inst: Inst): void {
+  if (!isRestricted(v, v.ir.typeOf(inst))) return;
+  v.fault(inst, "pointer/result", `${opName(v.ir.op(inst))} cannot make a logical pointer`);
 }
 
 function checkOperandsAreNotPointers(v: Validation, inst: Inst): void {

@@ -2,8 +2,8 @@ import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Capability, Op } from "../../spirv/enums.js";
 import { requireCapability } from "../features/availability.js";
-import { componentWidth, hasShape, laneCount, Shape } from "../types/shapes.js";
-import { type Operation, type OperationTable, span } from "./signatures.js";
+import { hasShape, laneCount, Shape } from "../types/shapes.js";
+import { type OperationTable, span } from "./signatures.js";
 import * as is from "./type-rules.js";
 import { RESULT, type Site } from "./type-rules.js";
 
@@ -104,19 +104,6 @@ export function addArithmetic(table: OperationTable<Op>): void {
     if (!hasShape(ir, result, Shape.BFloat16 | Shape.Scalar)) return;
     requireCapability(v, inst, "OpDot on bfloat16", Capability.BFloat16DotProductKHR);
   });
-  addIntegerDotProducts(table);
-  addMixedDotProducts(table);
-}
-
-/** SPV_VALVE_mixed_float_dot_product. */
-function addMixedDotProducts(table: OperationTable<Op>): void {
-  const pair = is.vector(Shape.AnyFloat, 2, 16);
-  const quad = is.vector(Shape.AnyFloat, 4, 8);
-  table.signatures(CODE, [
-    [[Op.FDot2MixAcc32VALVE], is.FLOAT32, pair, is.sameType(0), is.SAME],
-    [[Op.FDot2MixAcc16VALVE], is.componentOfType(0), pair, is.sameType(0), is.SAME],
-    [[Op.FDot4MixAcc32VALVE], is.FLOAT32, quad, quad, is.SAME],
-  ]);
 }
 
 function pairOf(component: Shape, text: string): is.TypeRule {
@@ -140,35 +127,4 @@ function rows(ir: Ir, matrix: Inst): number {
 
 function sized(text: string, measure: typeof laneCount, wanted: (site: Site) => number | undefined): is.TypeRule {
   return is.typeRule(`of a type with ${text}`, (type, site) => measure(site.ir, type) === wanted(site));
-}
-
-/** SPV_KHR_integer_dot_product. */
-function addIntegerDotProducts(table: OperationTable<Op>): void {
-  const input = (component: Shape): is.TypeRule => {
-    const vector = is.shaped(component | Shape.Vector);
-    return is.either(vector, is.INT32, `${vector.text}, or a 32-bit integer`);
-  };
-  const [signed, unsigned] = [input(Shape.Int), input(Shape.Unsigned)];
-  const like = (first: is.TypeRule): is.TypeRule => is.all(first, is.sameDimensions(0), is.sameWidth(0));
-  table.signatures(CODE, [
-    [[Op.SDot, Op.SDotAccSat], is.INT, signed, like(signed)],
-    [[Op.UDot, Op.UDotAccSat], is.UINT, unsigned, like(unsigned)],
-    [[Op.SUDot, Op.SUDotAccSat], is.INT, signed, like(unsigned)],
-    [span(Op.SDotAccSat, Op.SUDotAccSat), undefined, undefined, undefined, is.SAME],
-  ]);
-  table.add(span(Op.SDot, Op.SUDotAccSat), checkDotProductInputs);
-}
-
-function checkDotProductInputs(operation: Operation): void {
-  const { v, ir, inst, result } = operation;
-  const type = operation.operandType(0);
-  const isPacked = ir.types.isInt(type);
-  const inputWidth = isPacked ? 8 : componentWidth(ir, type);
-  if (componentWidth(ir, result) < inputWidth) operation.reject(CODE, RESULT, `at least ${inputWidth} bits wide`);
-  const hasFormat = !ir.isIdOperand(inst, ir.operandCount(inst) - 1);
-  if (isPacked && !hasFormat) operation.fault(CODE, "scalar operands need a packed vector format");
-  if (isPacked) requireCapability(v, inst, "a packed dot product", Capability.DotProductInput4x8BitPacked);
-  else if (inputWidth === 8 && laneCount(ir, type) === 4) {
-    requireCapability(v, inst, "this dot product", Capability.DotProductInput4x8Bit, Capability.DotProductInputAll);
-  } else requireCapability(v, inst, "this dot product", Capability.DotProductInputAll);
 }

@@ -10,7 +10,7 @@ import * as is from "./type-rules.js";
 export const deviceEnqueueRules = rareOperations(
   () => [
     ...span(Op.EnqueueMarker, Op.BuildNDRange),
-    ...[Op.GetKernelLocalSizeForSubgroupCount, Op.GetKernelMaxNumSubgroups, Op.GenericPtrMemSemantics, Op.SizeOf],
+    ...[Op.GetKernelLocalSizeForSubgroupCount, Op.GetKernelMaxNumSubgroups, Op.SizeOf],
   ],
   (table) => {
     const event = is.declaredBy("a device event", Op.TypeDeviceEvent);
@@ -40,7 +40,6 @@ export const deviceEnqueueRules = rareOperations(
       [onKernel, is.INT32, ...invocation],
       [[Op.GetKernelLocalSizeForSubgroupCount], is.INT32, is.INT32, ...invocation],
       [[Op.BuildNDRange], range, is.either(is.INT, is.arrayOf(is.INT)), is.sameType(0), is.sameType(0)],
-      [[Op.GenericPtrMemSemantics], is.INT32, is.pointerInto(StorageClass.Generic)],
       [[Op.SizeOf], is.INT, is.either(is.POINTER, pointerType, is.POINTER.text)],
     ]);
     table.add([Op.EnqueueKernel, Op.GetKernelLocalSizeForSubgroupCount, ...onRange, ...onKernel], checkInvoke);

@@ -1,4 +1,5 @@
-import { AccessQualifier, Op, StorageClass } from "../../spirv/enums.js";
+import { AccessQualifier, Op, OperandKind, StorageClass } from "../../spirv/enums.js";
+import { enumerantName } from "../../spirv/grammar.js";
 import type { OperationTable, Signature } from "./signatures.js";
 import * as is from "./type-rules.js";
 
@@ -15,7 +16,7 @@ export function addKernelOperations(table: OperationTable<Op>): void {
   // Each instruction that writes has the opcode after its counterpart that reads.
   for (const [access, step] of directions) {
     const end = is.typeRule(
-      `a ${AccessQualifier[access]} pipe`,
+      `a ${enumerantName(OperandKind.AccessQualifier, access)} pipe`,
       (type, { ir }) => ir.literal(type, 0) === access,
       pipe,
     );

@@ -1,10 +1,11 @@
-import { Op } from "../../spirv/enums.js";
-import type { RuleFamily } from "../context.js";
+import { Op, StorageClass } from "../../spirv/enums.js";
+import type { RegisterRule, RuleFamily } from "../context.js";
 import { Shape } from "../types/shapes.js";
 import { addArithmetic } from "./arithmetic.js";
 import { addBitOperations, addLogicalOperations } from "./bits-and-logic.js";
 import { addComposites } from "./composites.js";
 import { addConversions } from "./conversions.js";
+import { addDotProducts } from "./dot-products.js";
 import { addKernelOperations } from "./kernel-operations.js";
 import { VENDOR_TYPE } from "./rare-operations.js";
 import { OperationTable, onOperation } from "./signatures.js";
@@ -15,28 +16,34 @@ import { addVendorOperations } from "./vendor-operations.js";
 /** The operand and result types of the core instructions that compute a value from values. */
 export const operationRules: RuleFamily = {
   instructions(on) {
-    const table = new OperationTable<Op>();
-    for (const add of [
+    const table = register(on, [
       addArithmetic,
       addBitOperations,
       addLogicalOperations,
       addConversions,
       addComposites,
-      addKernelOperations,
-      addVendorOperations,
-      addHints,
-    ]) {
-      add(table);
-    }
-    for (const [op, rule] of table.rules) on(op, onOperation(rule));
+      addMiscellaneous,
+    ]);
     on(
       Op.SpecConstantOp,
       onOperation((operation) => table.rules.get(operation.ir.literal(operation.inst, 0))?.(operation)),
     );
   },
+  rareInstructions(on) {
+    register(on, [addDotProducts, addKernelOperations, addVendorOperations]);
+  },
 };
 
-function addHints(table: OperationTable<Op>): void {
+function register(on: RegisterRule, parts: readonly ((table: OperationTable<Op>) => void)[]): OperationTable<Op> {
+  const table = new OperationTable<Op>();
+  for (const add of parts) add(table);
+  table.rules.forEach((rule, op) => {
+    on(op, onOperation(rule));
+  });
+  return table;
+}
+
+function addMiscellaneous(table: OperationTable<Op>): void {
   const bool = is.shaped(Shape.Bool | Shape.Scalar);
   const same = is.sameType(RESULT);
   const intsOrBools = is.either(
@@ -49,5 +56,8 @@ function addHints(table: OperationTable<Op>): void {
     [[Op.ExpectKHR], intsOrBools, same, same],
     [[Op.IsHelperInvocationEXT], bool],
   ]);
-  table.signatures(VENDOR_TYPE, [[[Op.FreezeKHR], undefined, same]]);
+  table.signatures(VENDOR_TYPE, [
+    [[Op.FreezeKHR], undefined, same],
+    [[Op.GenericPtrMemSemantics], is.INT32, is.pointerInto(StorageClass.Generic)],
+  ]);
 }

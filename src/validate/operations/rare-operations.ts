@@ -15,5 +15,5 @@ export function rareOperations(ops: () => Op[], fill: (table: OperationTable<Op>
     }
     table.rules.get(operation.ir.op(operation.inst))?.(operation);
   });
-  return { instructions: (on) => on(ops(), check) };
+  return { rareInstructions: (on) => on(ops(), check) };
 }

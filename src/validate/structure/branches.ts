@@ -3,7 +3,8 @@ import { cfgOf } from "../../analysis/cfg.js";
 import type { Fn, Inst } from "../../ir/handles.js";
 import { Section } from "../../ir/handles.js";
 import { borrowSet, withTables } from "../../ir/tables.js";
-import { ExecutionMode, LoopControl, Op } from "../../spirv/enums.js";
+import { ExecutionMode, LoopControl, Op, OperandKind } from "../../spirv/enums.js";
+import { enumerantName } from "../../spirv/grammar.js";
 import { Version } from "../../spirv/version.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { typeText } from "../types/type-text.js";
@@ -63,7 +64,11 @@ function checkLoopControl(v: Validation, inst: Inst): void {
   const control = v.ir.literal(inst, 2);
   const unrolling = control & (LoopControl.Unroll | LoopControl.PeelCount | LoopControl.PartialCount);
   if (control & LoopControl.DontUnroll && unrolling) {
-    v.fault(inst, "cfg/loop-control", `DontUnroll cannot be combined with ${LoopControl[unrolling & -unrolling]}`);
+    v.fault(
+      inst,
+      "cfg/loop-control",
+      `DontUnroll cannot be combined with ${enumerantName(OperandKind.LoopControl, unrolling & -unrolling)}`,
+    );
   }
   if (!(control & LoopControl.IterationMultiple)) return;
   const earlier = [LoopControl.DependencyLength, LoopControl.MinIterations, LoopControl.MaxIterations];

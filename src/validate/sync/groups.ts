@@ -13,7 +13,7 @@ const ANY_FLOATS = is.shaped(Shape.AnyFloat | Shape.ScalarOrVector);
 
 /** Group (§3.3.21) and non-uniform (§3.3.24) instructions. */
 export const groupRules: RuleFamily = {
-  instructions(on) {
+  rareInstructions(on) {
     nonUniformRules(on);
     uniformRules(on);
   },

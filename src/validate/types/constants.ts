@@ -41,8 +41,11 @@ export const constantRules: RuleFamily = {
       onOperation((operation) => checkReplicated(operation, CODE)),
     );
     on([...composites, ...replicated], checkPartsAreConstant);
-    const operations = specializableOperations();
-    on(Op.SpecConstantOp, (v, inst) => checkSpecOperation(v, inst, operations));
+    let operations: ReturnType<typeof specializableOperations> | undefined;
+    on(Op.SpecConstantOp, (v, inst) => {
+      operations ??= specializableOperations();
+      checkSpecOperation(v, inst, operations);
+    });
   },
 };
 

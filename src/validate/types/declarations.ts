@@ -1,7 +1,7 @@
 import { ENCODED_TYPES } from "../../format/number-text.js";
 import { type Inst, Section } from "../../ir/handles.js";
-import { Capability, FPEncoding, Op, StorageClass } from "../../spirv/enums.js";
-import { opName } from "../../spirv/grammar.js";
+import { Capability, type FPEncoding, Op, OperandKind, StorageClass } from "../../spirv/enums.js";
+import { enumerantName, opName } from "../../spirv/grammar.js";
 import { MAX_INSTRUCTION_WORDS } from "../../spirv/limits.js";
 import { isConstantOp, isTypeOp } from "../../spirv/opcodes.js";
 import { hashStep } from "../../spirv/random.js";
@@ -69,7 +69,11 @@ function checkFloat(v: Validation, type: Inst): void {
     const encoding: FPEncoding = ir.literal(type, 1);
     const expected = ENCODED_TYPES[encoding]?.width;
     if (width !== expected)
-      v.fault(type, "type/width", `${FPEncoding[encoding]} is ${expected} bits wide, not ${width}`);
+      v.fault(
+        type,
+        "type/width",
+        `${enumerantName(OperandKind.FPEncoding, encoding)} is ${expected} bits wide, not ${width}`,
+      );
   } else if (width === 64) requireCapability(v, type, "a float type of 64 bits", Capability.Float64);
   else if (width === 16) {
     const extensions = ["SPV_AMD_gpu_shader_half_float", "SPV_AMD_gpu_shader_half_float_fetch"];

@@ -1,6 +1,6 @@
 import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { FPEncoding, Op, OperandKind } from "../../spirv/enums.js";
+import { Op, OperandKind } from "../../spirv/enums.js";
 import { enumerantName, opName } from "../../spirv/grammar.js";
 import type { Validation } from "../context.js";
 
@@ -17,7 +17,9 @@ function spell(ir: Ir, type: Inst, levels: number): string {
     case Op.TypeInt:
       return `${ir.literal(type, 1) === 0 ? "uint" : "int"}${ir.literal(type, 0)}`;
     case Op.TypeFloat:
-      return ir.operandCount(type) === 1 ? `float${ir.literal(type, 0)}` : FPEncoding[ir.literal(type, 1)];
+      return ir.operandCount(type) === 1
+        ? `float${ir.literal(type, 0)}`
+        : enumerantName(OperandKind.FPEncoding, ir.literal(type, 1));
     case Op.TypeVector:
       return `vec${ir.literal(type, 1)}<${inner(0)}>`;
     case Op.TypeMatrix:

@@ -51,7 +51,7 @@ interface HeadRules {
   readonly selections: (readonly Variant[] | undefined)[];
 }
 
-let rules: Rule[] | undefined;
+let rules: ReadonlyMap<Head, Rule[]> | undefined;
 const byHead = new Array<HeadRules | undefined>(HEAD_BOUND).fill(undefined);
 
 /**
@@ -64,9 +64,17 @@ export function variantsFor(head: Head, first: Head, second: Head, areTwins: boo
   return ofHead.selections[index] ?? selectVariants(ofHead, index, first, second, areTwins);
 }
 
+function groupByHead(list: readonly Rule[]): Map<Head, Rule[]> {
+  const groups = new Map<Head, Rule[]>();
+  for (let i = 0; i < list.length; i++) {
+    if (!groups.get(list[i].from.head)?.push(list[i])) groups.set(list[i].from.head, [list[i]]);
+  }
+  return groups;
+}
+
 function collectRules(head: Head): HeadRules {
-  rules ??= allRules();
-  const all = rules.filter((rule) => rule.from.head === head);
+  rules ??= groupByHead(allRules());
+  const all = rules.get(head) ?? [];
   const kinds = new Uint8Array(HEAD_BOUND).fill(1, CONSTANT_HEAD);
   let kindCount = 2;
   const giveKind = (term: Term): void => {
