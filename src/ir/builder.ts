@@ -54,8 +54,7 @@ export class Builder {
   /** A part of a composite; with an empty path, the composite itself. */
   extract(composite: Inst, path: readonly number[]): Inst {
     if (path.length === 0) return composite;
-    let type = this.ir.typeOf(composite);
-    for (const index of path) type = this.ir.types.partType(type, index);
+    const type = this.ir.types.typeAt(this.ir.typeOf(composite), path);
     return this.emit(Op.CompositeExtract, type, [composite, ...path]);
   }
 

@@ -146,6 +146,13 @@ export class Types {
     }
   }
 
+  /** The type that literal indices lead to, as those of OpCompositeExtract do. */
+  typeAt(type: Inst, path: readonly number[]): Inst {
+    let part = type;
+    for (const index of path) part = this.partType(part, index);
+    return part;
+  }
+
   /** Whether the type or any part of it, pointees aside, passes a test. */
   contains(type: Inst, test: (part: Inst) => boolean): boolean {
     if (this.isScalar(type)) return test(type);

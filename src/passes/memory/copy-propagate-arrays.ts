@@ -154,7 +154,7 @@ class CopyPropagation {
   }
 
   private typeOf({ load, path }: Source): Inst {
-    return path.reduce<Inst>((type, index) => this.ir.types.partType(type, index), this.ir.typeOf(load));
+    return this.ir.types.typeAt(this.ir.typeOf(load), path);
   }
 
   /** Whether reading the source again, anywhere that the copy is read, gives what `load` gave. */

@@ -3,26 +3,18 @@ import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { mayPointToDecorated } from "../../ir/pointers.js";
 import { Capability, Decoration, MemorySemantics, Op, OperandKind, Scope } from "../../spirv/enums.js";
+import { ORDERS, SHARED_STORAGE, VULKAN_STORAGE } from "../../spirv/memory-semantics.js";
 
 /** Under GLSL450 a tessellation control barrier orders the outputs without saying so. */
 export function synchronizeOutputs(ir: Ir, barrier: Inst): void {
   const semantics = ir.constants.index(ir.operand(barrier, 2));
   if (semantics === undefined) return;
-  const order = semantics & ORDERINGS ? MemorySemantics.Relaxed : MemorySemantics.AcquireRelease;
+  const order = semantics & ORDERS ? MemorySemantics.Relaxed : MemorySemantics.AcquireRelease;
   ir.setOperand(barrier, 2, ir.constants.uint(semantics | order | MemorySemantics.OutputMemory));
   if (ir.constants.index(ir.operand(barrier, 1)) === Scope.Invocation) {
     ir.setOperand(barrier, 1, ir.constants.uint(Scope.Workgroup));
   }
 }
-
-const ORDERINGS =
-  MemorySemantics.Acquire |
-  MemorySemantics.Release |
-  MemorySemantics.AcquireRelease |
-  MemorySemantics.SequentiallyConsistent;
-
-const SHARED_MEMORY = MemorySemantics.UniformMemory | MemorySemantics.WorkgroupMemory | MemorySemantics.ImageMemory;
-const VULKAN_STORAGE = SHARED_MEMORY | MemorySemantics.OutputMemory;
 
 /** Atomics and barriers: each has a memory scope, then one or two semantics. */
 export function upgradeSynchronization(ir: Ir, inst: Inst): void {
@@ -39,12 +31,12 @@ export function upgradeSynchronization(ir: Ir, inst: Inst): void {
     if (before === undefined) continue;
     const order = orderFor(ir, inst, before, scope, at > first);
     // An order needs storage to apply to, and storage an order. To order more storage is always safe.
-    const storage = order ? before & allowedStorage || SHARED_MEMORY & allowedStorage || allowedStorage : 0;
+    const storage = order ? before & allowedStorage || SHARED_STORAGE & allowedStorage || allowedStorage : 0;
     if (!order && ir.op(inst) === Op.MemoryBarrier) {
       ir.erase(inst);
       return;
     }
-    const after = (before & ~(ORDERINGS | VULKAN_STORAGE)) | order | storage | volatility;
+    const after = (before & ~(ORDERS | VULKAN_STORAGE)) | order | storage | volatility;
     if (after !== before) ir.setOperand(inst, at, ir.constants.uint(after));
     // A failed compare-exchange may order no more than a successful one.
     allowedStorage = storage;
@@ -57,7 +49,7 @@ function orderFor(ir: Ir, inst: Inst, semantics: number, scope: Scope | undefine
   if (semantics & MemorySemantics.SequentiallyConsistent) return strongestOrder(op, isForFailure);
   // Older compilers name the storage of a barrier, and no order.
   const isBareBarrier = (op === Op.MemoryBarrier || op === Op.ControlBarrier) && (semantics & VULKAN_STORAGE) !== 0;
-  return semantics & ORDERINGS || (isBareBarrier ? MemorySemantics.AcquireRelease : MemorySemantics.Relaxed);
+  return semantics & ORDERS || (isBareBarrier ? MemorySemantics.AcquireRelease : MemorySemantics.Relaxed);
 }
 
 function isVolatileAtomic(ir: Ir, inst: Inst): boolean {

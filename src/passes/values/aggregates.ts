@@ -116,8 +116,7 @@ export function simplifyConstruct(ir: Ir, editor: Editor, construct: Inst): Outc
     if (ir.literal(part, last) !== i || !haveSameOperands(ir, part, 0, first, 0, last)) return NONE;
   }
   const whole = ir.operands(first).slice(0, last);
-  const wholeType = whole.slice(1).reduce((outer, index) => ir.types.partType(outer, index), ir.typeOf(whole[0]));
-  if (wholeType !== type) return NONE;
+  if (ir.types.typeAt(ir.typeOf(whole[0]), whole.slice(1)) !== type) return NONE;
   return last === 1 ? whole[0] : editor.rewrite(construct, Op.CompositeExtract, whole);
 }
 

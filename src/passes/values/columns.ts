@@ -34,7 +34,7 @@ function isFromSameColumn(ir: Ir, inst: Inst, first: Inst, user: Inst): boolean 
 function replaceRun(ir: Ir, editor: Editor, construct: Inst, start: number, end: number): Outcome {
   const parts = ir.operands(construct);
   const path = ir.operands(parts[start]).slice(0, -1);
-  const columnType = path.slice(1).reduce((outer, index) => ir.types.partType(outer, index), ir.typeOf(path[0]));
+  const columnType = ir.types.typeAt(ir.typeOf(path[0]), path.slice(1));
   if (!ir.types.isVector(columnType)) return NONE;
   const components = parts.slice(start, end).map((part) => ir.literal(part, path.length));
   const column = editor.emitBefore(construct, Op.CompositeExtract, columnType, path);

@@ -199,18 +199,16 @@ export class IdChecker {
 
   private isPresent(inst: Inst, def: Inst): boolean {
     const { ir } = this;
-    if (ir.op(def) === PseudoOp.Placeholder && !this.looksPastUnknowns) {
-      // An instruction outside the grammar may define it.
-      if (ir.hasUnknownWords || !this.v.isFirst(`undefined ${def}`)) return false;
-      return this.reject(
-        inst,
-        "id/undefined",
-        `${opName(ir.op(inst))} refers to ${this.v.name(def)}, which is never defined`,
-      );
+    if (!ir.parent(def)) {
+      const what = def ? `a result of ${opName(ir.op(def))} that is no longer in the module` : "nothing";
+      return this.reject(inst, "id/undefined", `${opName(ir.op(inst))} refers to ${what}`);
     }
-    if (ir.parent(def)) return this.looksPastUnknowns || this.isSound(def);
-    const what = def ? `a result of ${opName(ir.op(def))} that is no longer in the module` : "nothing";
-    return this.reject(inst, "id/undefined", `${opName(ir.op(inst))} refers to ${what}`);
+    if (this.looksPastUnknowns) return true;
+    if (ir.op(def) !== PseudoOp.Placeholder) return this.isSound(def);
+    // An instruction outside the grammar may define it.
+    if (ir.hasUnknownWords || !this.v.isFirst(`undefined ${def}`)) return false;
+    const message = `${opName(ir.op(inst))} refers to ${this.v.name(def)}, which is never defined`;
+    return this.reject(inst, "id/undefined", message);
   }
 
   private isA(def: Inst, referent: Referent): boolean {

@@ -1,16 +1,12 @@
 import type { Inst } from "../../ir/handles.js";
 import { Capability, MemoryModel, Op, Scope, MemorySemantics as Semantics } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
+import { ACQUIRES, ORDERS, RELEASES, VULKAN_STORAGE } from "../../spirv/memory-semantics.js";
 import type { Validation } from "../context.js";
 import { type Problem, reportProblem } from "../environment/problem.js";
 import { hasSeveralBits, standalone } from "../environment/run.js";
 import { fixedOperand } from "./scopes.js";
 
-const ACQUIRES = Semantics.Acquire | Semantics.AcquireRelease;
-const RELEASES = Semantics.Release | Semantics.AcquireRelease;
-const ORDERS = ACQUIRES | RELEASES | Semantics.SequentiallyConsistent;
-const VULKAN_STORAGE =
-  Semantics.UniformMemory | Semantics.WorkgroupMemory | Semantics.ImageMemory | Semantics.OutputMemory;
 const MEMORY_MODEL_BITS = Semantics.OutputMemory | Semantics.MakeAvailable | Semantics.MakeVisible | Semantics.Volatile;
 
 function followsVulkan(v: Validation): boolean {
