@@ -2,12 +2,15 @@
 // command and the library there. It needs git and an npm registry.
 // usage: node scripts/run.mjs scripts/checks/install.ts [tarball] [git]
 
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { copyFileSync, cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { scratchFolder } from "../../bench/support/modules.js";
 import { checkEach } from "./support.js";
+
+/** Enough for the commands to tune the engine. */
+const LONG_BATCH_BYTES = 500_000;
 
 const root = scratchFolder();
 
@@ -17,6 +20,13 @@ function run(cwd: string, program: string, ...args: string[]): string {
 
 function expect(what: string, holds: boolean): void {
   if (!holds) throw new Error(`expected that ${what}`);
+}
+
+/** V8 prints a complaint, and goes on, if it is tuned with a flag that it lacks. */
+function runSilentCommand(cwd: string, name: string, args: readonly string[]): string {
+  const { status, stdout, stderr } = spawnSync(`node_modules/.bin/spirv-ts-${name}`, args, { cwd, encoding: "utf8" });
+  expect(`spirv-ts-${name} succeeds without a message, but it said: ${stderr}`, status === 0 && stderr === "");
+  return stdout;
 }
 
 function packageSource(kind: string): string {
@@ -40,12 +50,14 @@ export const mark = functionPass({ name: "mark", summary: "" }, (ir, fn) => {
 `;
 
 function useInstalled(folder: string): void {
-  const command = (name: string, ...args: string[]): string =>
-    run(folder, `node_modules/.bin/spirv-ts-${name}`, ...args);
+  const command = (name: string, ...args: string[]): string => runSilentCommand(folder, name, args);
   const size = (name: string): number => readFileSync(join(folder, name)).length;
   copyFileSync("scripts/warm-up.spvasm", join(folder, "shader.spvasm"));
   mkdirSync(join(folder, "shaders"));
   for (const name of ["a", "b"]) command("as", "shader.spvasm", "-o", `shaders/${name}.spv`);
+  for (let copy = 0; copy * size("shaders/a.spv") < LONG_BATCH_BYTES; copy++) {
+    copyFileSync(join(folder, "shaders/a.spv"), join(folder, `shaders/copy-${copy}.spv`));
+  }
   command("opt", "-O", "--jobs=2", "--out-dir=optimized", "shaders");
   command("val", "--target-env=vulkan1.3", "optimized");
   expect("-O shrinks the sample", size("optimized/b.spv") < size("shaders/b.spv"));

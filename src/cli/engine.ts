@@ -10,9 +10,8 @@ const LONG_RUN_BYTES = 400_000;
 /** A small budget for inlining still takes in the IR's accessors. */
 const FLAGS = "--max-inlined-bytecode-size-cumulative=100 --max-inlined-bytecode-size-small=60 --no-parallel-scavenge";
 
-/** Node 20 has no middle tier, so it pays to compile less thoroughly. Later engines lack some of these. */
-const NODE_20_FLAGS = [
-  "--max-bytecode-size-for-early-opt=0",
+/** Node 20 and 22 have no middle tier, so it pays to compile less thoroughly. */
+const ONE_TIER_FLAGS = [
   "--minimum-invocations-after-ic-update=50",
   "--no-turbo-loop-peeling",
   "--no-turbo-loop-variable",
@@ -21,7 +20,27 @@ const NODE_20_FLAGS = [
   "--no-turbo-splitting",
   "--no-turbo-inline-array-builtins",
 ].join(" ");
+const NODE_20_FLAGS = `${ONE_TIER_FLAGS} --max-bytecode-size-for-early-opt=0`;
+
+/** From Node 24 on, the middle tier's code is good enough for all but the hottest functions. */
+const TWO_TIER_FLAGS = [
+  "--invocation-count-for-maglev=1500",
+  "--invocation-count-for-maglev-osr=2000",
+  "--invocation-count-for-turbofan=100000",
+  "--invocation-count-for-osr=20000",
+  "--max-maglev-inlined-bytecode-size-cumulative=100",
+  "--no-maglev-loop-peeling",
+].join(" ");
+
+const NODE_MAJOR = Number.parseInt(process.versions.node, 10);
 const IS_NODE_20 = process.versions.v8.startsWith("11.3.");
+
+/** V8 complains aloud of a flag that it does not know, so only engines that have been tried are tuned. */
+function flagsForLongRun(): string | undefined {
+  if (IS_NODE_20) return NODE_20_FLAGS;
+  if (NODE_MAJOR === 22) return ONE_TIER_FLAGS;
+  return NODE_MAJOR >= 24 && NODE_MAJOR <= 26 ? TWO_TIER_FLAGS : undefined;
+}
 
 /** How much bytecode a function runs between V8's looks at it. */
 enum Budget {
@@ -65,11 +84,12 @@ function tuneForShortRun(bytes: number): void {
 }
 
 async function tuneForLongRun(): Promise<(budget: number) => void> {
-  const setFlags = node20FlagSetter() ?? (await import("node:v8")).setFlagsFromString;
   Ir.reserveResidence();
-  setFlags(`${FLAGS} --semi-space-growth-factor=16`);
+  const flags = flagsForLongRun();
+  if (flags === undefined) return () => {};
+  const setFlags = node20FlagSetter() ?? (await import("node:v8")).setFlagsFromString;
+  setFlags(`${FLAGS} ${flags} --semi-space-growth-factor=16`);
   if (!IS_NODE_20) return () => {};
-  setFlags(NODE_20_FLAGS);
   let current = 0;
   return (wanted) => {
     const budget = Math.min(Math.round(wanted), Budget.BatchEnd);
