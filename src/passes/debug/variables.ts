@@ -1,4 +1,4 @@
-import { type Block, type Fn, type Inst, NONE, Role, Section } from "../../ir/handles.js";
+import { type Block, type Inst, NONE, Role, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { DebugOp } from "../../spirv/enums.js";
 import { ExtSet } from "../../spirv/grammar.js";
@@ -91,21 +91,25 @@ export function isExpressible(ir: Ir, record: Inst): boolean {
 const SCOPE = 7;
 const GLOBAL_FLAGS = 10;
 
-/** Describes a global variable that is about to become local to `fn` as a local one, so that it keeps its values. */
-export function localizeDebugVariable(ir: Ir, variable: Inst, fn: Fn): void {
+/** Describes the local variables that have taken the place of a global one, so that it keeps its values. */
+export function localizeDebugVariable(ir: Ir, variable: Inst, locals: readonly Inst[]): void {
   for (const global of debugUsers(ir, variable, DebugOp.DebugGlobalVariable)) {
     ir.setOperand(global, ir.operands(global).indexOf(variable, SCOPE), ir.debugNone);
-    const location = firstScopedLocation(ir, ir.entryBlock(fn));
-    if (!location) continue;
-    const scope = ir.operand(ir.operand(location, Marker.Scope), 2);
-    const fields = [...ir.operands(global).slice(2, SCOPE), scope, ir.operand(global, GLOBAL_FLAGS)];
-    const local = ir.append(Section.Globals, createDebugInst(ir, global, DebugOp.DebugLocalVariable, fields));
-    const expression = ir.append(Section.Globals, createDebugInst(ir, global, DebugOp.DebugExpression));
-    const declaration = createDebugInst(ir, global, DebugOp.DebugDeclare, [local, variable, expression]);
-    ir.setOperandRole(declaration, SUBJECT, Role.DebugUse);
-    ir.setLocation(declaration, location);
-    ir.debugRecords.add(ir.entryBlock(fn), declaration);
+    for (const local of locals) declareLike(ir, global, local);
   }
+}
+
+function declareLike(ir: Ir, global: Inst, variable: Inst): void {
+  const location = firstScopedLocation(ir, ir.blockOf(variable));
+  if (!location) return;
+  const scope = ir.operand(ir.operand(location, Marker.Scope), 2);
+  const fields = [...ir.operands(global).slice(2, SCOPE), scope, ir.operand(global, GLOBAL_FLAGS)];
+  const local = ir.append(Section.Globals, createDebugInst(ir, global, DebugOp.DebugLocalVariable, fields));
+  const expression = ir.append(Section.Globals, createDebugInst(ir, global, DebugOp.DebugExpression));
+  const declaration = createDebugInst(ir, global, DebugOp.DebugDeclare, [local, variable, expression]);
+  ir.setOperandRole(declaration, SUBJECT, Role.DebugUse);
+  ir.setLocation(declaration, location);
+  ir.debugRecords.add(ir.blockOf(variable), declaration);
 }
 
 function firstScopedLocation(ir: Ir, block: Block): Inst {

@@ -3,33 +3,41 @@ import { loopsOf } from "../../analysis/loops.js";
 import { entryPoints, setInterface } from "../../ir/entry-points.js";
 import { type Fn, type Inst, NONE, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
+import { borrowMap, withTables } from "../../ir/tables.js";
 import { Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
 import { localizeDebugVariable } from "../debug/variables.js";
 import { modulePass } from "../pass.js";
+import { cloneInst } from "../rewrite/clone.js";
+import { replaceOperand } from "../rewrite/values.js";
 import { contentType } from "./accesses.js";
 
 export const privateToLocal = modulePass(
   {
     name: "private-to-local",
     summary:
-      "Makes a Private variable local to the one function that uses it, if that runs at most once per invocation.",
+      "Makes a Private variable local to the function that uses it, if that runs at most once per invocation. " +
+      "Functions that serve different entry points each get their own.",
   },
   (ir) => {
     let hasMoved = false;
-    const runsOnce = new Map<Fn, boolean>();
+    const roots = new Map<Fn, Fn>();
+    const rootOf = (fn: Fn): Fn => {
+      if (!roots.has(fn)) roots.set(fn, ir.isEditable(fn) ? soleRootOf(ir, fn) : NONE);
+      return roots.get(fn) as Fn;
+    };
     for (const variable of ir.children(Section.Globals)) {
       if (ir.op(variable) !== Op.Variable || ir.literal(variable, 0) !== StorageClass.Private) continue;
       const pointers = [variable];
-      const fn = soleUserFunction(ir, pointers);
-      if (!fn || !ir.isEditable(fn) || ir.decorations.has(variable, Decoration.LinkageAttributes)) continue;
-      if (!runsOnce.has(fn)) runsOnce.set(fn, runsAtMostOnce(ir, fn));
-      if (!runsOnce.get(fn)) continue;
-      localizeDebugVariable(ir, variable, fn);
-      ir.prepend(ir.entryBlock(fn), variable);
-      ir.setLiteral(variable, 0, StorageClass.Function);
-      for (const pointer of pointers)
+      const functions = userFunctions(ir, pointers);
+      if (functions.length === 0 || ir.decorations.has(variable, Decoration.LinkageAttributes)) continue;
+      // With a root each, no invocation runs two of them.
+      const ownRoots = new Set(functions.map(rootOf));
+      if (ownRoots.has(NONE) || ownRoots.size < functions.length) continue;
+      for (const pointer of pointers) {
         ir.setType(pointer, ir.types.pointer(StorageClass.Function, contentType(ir, pointer)));
+      }
+      localizeDebugVariable(ir, variable, moveInto(ir, variable, functions));
       hasMoved = true;
     }
     for (const entry of hasMoved ? entryPoints(ir) : []) {
@@ -42,33 +50,56 @@ export const privateToLocal = modulePass(
   },
 );
 
-/** The one function that uses a variable, and only in ways that take any storage class. Adds its access chains. */
-function soleUserFunction(ir: Ir, pointers: Inst[]): Fn {
-  let fn: Fn = NONE;
+/** The functions that use a variable; none, unless every use takes any storage class. Adds its access chains. */
+function userFunctions(ir: Ir, pointers: Inst[]): Fn[] {
+  const functions = new Set<Fn>();
   for (const pointer of pointers) {
     for (let use = ir.firstUse(pointer); use; use = ir.nextUse(use)) {
       const user = ir.user(use);
       const op = ir.op(user);
       if (op === Op.EntryPoint) continue;
       const isAccess = op === Op.Load || op === Op.CopyMemory || (op === Op.Store && ir.useIndex(use) === 0);
-      if ((!isAccess && !isAccessChain(op)) || (fn && fn !== ir.functionOf(user))) return NONE;
+      if (!isAccess && !isAccessChain(op)) return [];
       if (!isAccess) pointers.push(user);
-      fn = ir.functionOf(user);
+      functions.add(ir.functionOf(user));
     }
   }
-  return fn;
+  return [...functions].sort((a, b) => a - b);
 }
 
-/** Otherwise the variable could carry a value from one call to the next. */
-function runsAtMostOnce(ir: Ir, start: Fn): boolean {
+/**
+ * The uncalled function, such as an entry point, through which alone `start` runs, and at most once. NONE if there is
+ * none, since a variable could then carry a value from one call to the next.
+ */
+function soleRootOf(ir: Ir, start: Fn): Fn {
   const seen = new Set([start]);
   for (const fn of seen) {
     const calls = callSitesOf(ir, fn);
-    if (ir.decorations.has(fn, Decoration.LinkageAttributes)) return false;
-    if (calls.length === 0) return true;
+    if (ir.decorations.has(fn, Decoration.LinkageAttributes)) return NONE;
+    // An instruction that takes a function, as a cooperative matrix's reduction does, may run it often.
+    if (calls.length === 0) return ir.users(fn).every((user) => isEntryDeclaration(ir, user)) ? fn : NONE;
     const caller = ir.functionOf(calls[0]);
-    if (calls.length > 1 || isExternallyVisible(ir, fn) || loopsOf(ir, caller).of(ir.blockOf(calls[0]))) return false;
+    if (calls.length > 1 || isExternallyVisible(ir, fn) || loopsOf(ir, caller).of(ir.blockOf(calls[0]))) return NONE;
     seen.add(caller);
   }
-  return false;
+  return NONE;
+}
+
+function isEntryDeclaration(ir: Ir, inst: Inst): boolean {
+  return ir.parent(inst) === Section.EntryPoints || ir.parent(inst) === Section.ExecutionModes;
+}
+
+/** The first function gets the variable itself, and each other one a copy. Returns them all. */
+function moveInto(ir: Ir, variable: Inst, [home, ...others]: readonly Fn[]): Inst[] {
+  ir.prepend(ir.entryBlock(home), variable);
+  ir.setLiteral(variable, 0, StorageClass.Function);
+  if (others.length === 0) return [variable];
+  const copyFor = (fn: Fn): Inst =>
+    withTables(() => ir.prepend(ir.entryBlock(fn), cloneInst(ir, variable, borrowMap())));
+  const copies = new Map(others.map((fn) => [fn, copyFor(fn)]));
+  for (const user of ir.users(variable)) {
+    const copy = copies.get(ir.functionOf(user));
+    if (copy) replaceOperand(ir, user, variable, copy);
+  }
+  return [variable, ...copies.values()];
 }
