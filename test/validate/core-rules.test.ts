@@ -2,7 +2,14 @@ import { describe, expect, test } from "vitest";
 import { assemble, validate } from "../../src/api.js";
 import { moduleText, snippet, VALID } from "./cases/case.js";
 import { featureCases, operationCases, typeCases } from "./cases/declarations.js";
-import { graphCases, openClCases, reflectionCases, tensorCases } from "./cases/extensions.js";
+import {
+  graphCases,
+  halfOffsetCases,
+  openClCases,
+  rayQueryCases,
+  reflectionCases,
+  tensorCases,
+} from "./cases/extensions.js";
 import { controlFlowCases, idCases } from "./cases/structure.js";
 
 test.each([
@@ -55,6 +62,8 @@ describe.each(
     openClCases,
     graphCases,
     tensorCases,
+    rayQueryCases,
+    halfOffsetCases,
     reflectionCases,
   }),
 )("%s", (_, cases) => {

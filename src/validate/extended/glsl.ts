@@ -70,7 +70,7 @@ export function glslTable(): OperationTable<Glsl> {
     [[Glsl.Refract], is.FLOATS, is.SAME, is.SAME, is.FLOAT],
     [[Glsl.InterpolateAtCentroid], interpolated],
     [[Glsl.InterpolateAtSample], interpolated, undefined, is.INT32],
-    [[Glsl.InterpolateAtOffset], interpolated, undefined, vec(2)],
+    [[Glsl.InterpolateAtOffset], interpolated, undefined, is.all(is.vector(Shape.Float, 2), is.singleOrAmdHalf())],
   ]);
   table.add(span(Glsl.InterpolateAtCentroid, Glsl.InterpolateAtOffset), checkInterpolant);
   return table.add([Glsl.IMix], (operation) => operation.fault("glsl/reserved", "this instruction is reserved"));

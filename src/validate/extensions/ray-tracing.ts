@@ -16,7 +16,7 @@ const TRANSFORM = is.matrixOf(POINT, 4);
 const PAYLOAD = is.variableIn(StorageClass.RayPayloadKHR, StorageClass.IncomingRayPayloadKHR);
 const ACCELERATION_STRUCTURE = is.ofType(Op.TypeAccelerationStructureKHR);
 const RAY_QUERY = is.typedPointerTo(is.ofType(Op.TypeRayQueryKHR));
-const QUERY_ORIGINS = [Op.Variable, Op.FunctionParameter, Op.AccessChain];
+const QUERY_ORIGINS = [Op.Variable, Op.FunctionParameter, Op.AccessChain, Op.InBoundsAccessChain];
 const DECLARED_RAY_QUERY = is.typeRule(
   "a variable, a parameter or an access chain",
   (_, { ir }, value) => QUERY_ORIGINS.includes(ir.op(value)),

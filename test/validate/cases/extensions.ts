@@ -1,4 +1,4 @@
-import { type Case, edited, VALID } from "./case.js";
+import { type Case, edited, snippet, VALID } from "./case.js";
 
 export const graphCases: readonly Case[] = [
   edited("graph/type", "graph", "ARM 2 %tensor", "ARM 3 %tensor"),
@@ -27,6 +27,28 @@ export const tensorCases: readonly Case[] = [
   edited("constant/type", "tensor-constants", "%grid %pair %pair %pair", "%grid %one %one %one"),
   edited("constant/type", "tensor-constants", "%grid %pair %pair %pair", "%grid %pair %pair %triple"),
   edited("constant/type", "tensor-constants", "ReplicateEXT %grid %one", "ReplicateEXT %grid %pair"),
+];
+
+const RAY_QUERIES = `OpCapability RayQueryKHR; OpExtension "SPV_KHR_ray_query"; %query = OpTypeRayQueryKHR;
+  %queries = OpTypeArray %query %u2; %to_query = OpTypePointer Private %query; %to_queries = OpTypePointer Private %queries;
+  %heap = OpVariable %to_queries Private; %first = OpAccessChain %to_query %heap %u0`;
+
+export const rayQueryCases: readonly Case[] = [
+  [VALID, "OpAccessChain %to_query %heap %x"],
+  [VALID, "OpInBoundsAccessChain %to_query %heap %x"],
+  ["operand/type", "OpCopyObject %to_query %first"],
+].map(([code, origin]) => snippet(code, origin, `${RAY_QUERIES}; %q = ${origin}; OpRayQueryTerminateKHR %q`));
+
+const halfOffset = edited("glsl/type", "glsl-std", "InterpolateAtOffset %input %f2", "InterpolateAtOffset %input %h2");
+const halfOffsetText = halfOffset.text.replace(
+  "%h = ",
+  "%hvec2 = OpTypeVector %half 2\n%h2 = OpConstantNull %hvec2\n%h = ",
+);
+const AMD_HALF = 'OpExtension "SPV_AMD_gpu_shader_half_float"';
+
+export const halfOffsetCases: readonly Case[] = [
+  { ...halfOffset, text: halfOffsetText },
+  { ...halfOffset, name: AMD_HALF, code: VALID, text: halfOffsetText.replace("%std = ", `${AMD_HALF}\n%std = `) },
 ];
 
 const BFLOAT16 = 'OpCapability Int64\nOpCapability BFloat16TypeKHR\nOpExtension "SPV_KHR_bfloat16"';
