@@ -2,6 +2,7 @@ import { operationOf } from "../eval/operation.js";
 import { type Lane, literalLane, MAX_VALUE_PARTS, type Value } from "../eval/value.js";
 import type { EntryPoint } from "../ir/entry-points.js";
 import type { Inst } from "../ir/handles.js";
+import { pointsToReadOnly } from "../ir/pointers.js";
 import { Decoration, Op, StorageClass } from "../spirv/enums.js";
 import { Noise } from "./float-noise.js";
 import { Halt, unsupported } from "./halt.js";
@@ -129,8 +130,10 @@ export class Machine {
       case StorageClass.PushConstant:
         return new Pointer(this.resources.buffer("push constants"), 0, this.layouts.buffer(type));
       case StorageClass.Uniform:
-      case StorageClass.StorageBuffer:
-        return new Pointer(this.resources.buffer(name), 0, this.layouts.buffer(type));
+      case StorageClass.StorageBuffer: {
+        const memory = pointsToReadOnly(ir, variable) ? this.resources.uniformBlock(name) : this.resources.buffer(name);
+        return new Pointer(memory, 0, this.layouts.buffer(type));
+      }
       case StorageClass.UniformConstant: {
         const location = ir.decorations.value(variable, Decoration.Location);
         const memory = this.resources.descriptors(location === undefined ? name : `uniform ${location}`);

@@ -53,6 +53,14 @@ export class Resources {
     return this.memory(name, describeOffset);
   }
 
+  /** A descriptor has one type, so a uniform block never sees writes to a storage buffer that claims its binding. */
+  uniformBlock(name: string): ByteMemory {
+    const buffer = this.buffer(name);
+    const block = new ByteMemory(buffer.initial, buffer.describe);
+    this.sizes.set(block, this.sizeOf(buffer));
+    return block;
+  }
+
   /** The size that OpArrayLength works from. A seeded buffer has no end, so accesses beyond it are fine. */
   sizeOf(buffer: Memory): number {
     return this.sizes.get(buffer) ?? SEEDED_BUFFER_BYTES;

@@ -43,6 +43,23 @@ test("undefined values spread, and deciding by one is undefined behaviour", () =
   expect(run(compute(start + branch)).status).toBe("undefined-behaviour");
 });
 
+test("a uniform block does not see stores to a storage buffer with the same binding", () => {
+  const module = compute(`
+    OpDecorate %Block Block
+    OpMemberDecorate %Block 0 Offset 0
+    OpDecorate %block DescriptorSet 0
+    OpDecorate %block Binding 0
+    %Block = OpTypeStruct %uint
+    %pBlock = OpTypePointer Uniform %Block
+    %pmember = OpTypePointer Uniform %uint
+    %block = OpVariable %pBlock Uniform
+    OpStore %px %y
+    %member = OpAccessChain %pmember %block %u0
+    %first = OpLoad %uint %member
+    OpStore %out %first`);
+  expect(outputsOf(module, { [BUFFER]: [4, 9] })[BUFFER]).toEqual([9, 4]);
+});
+
 test("a store out of bounds is undefined behaviour", () => {
   const module = compute(`
     %pair = OpTypeArray %uint %u2
