@@ -91,6 +91,8 @@ function convertibleClasses(ir: Ir, context: PassContext): Set<StorageClass | un
 function canTakeUntyped(ir: Ir, user: Inst, pointer: Inst): boolean {
   const op = ir.op(user);
   if (isAggregateInBufferBlock(ir, pointer)) return false;
+  // A conversion with a rounding mode must be stored through a pointer to 16-bit floats (§2.16.2).
+  if (op === Op.Store && ir.decorations.has(ir.operand(user, 1), Decoration.FPRoundingMode)) return false;
   if (UNTYPED_FORMS.has(op)) {
     // The base type cannot be a pointer. A matrix takes its layout from the struct member that it was reached through.
     const base = ir.types.pointee(ir.typeOf(pointer));

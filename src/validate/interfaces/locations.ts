@@ -25,7 +25,7 @@ export const locationRules: RuleFamily = {
 };
 
 /** The components in use at each location, for each set of locations that an entry point has. */
-type Spaces = Map<number, number[]>;
+type Spaces = Map<string, number[]>;
 
 export function isInputOrOutput({ ir }: Validation, variable: Inst): boolean {
   if (!isVariable(ir.op(variable))) return false;
@@ -63,15 +63,23 @@ const locationCounts = perRun(
     }),
 );
 
+/** Inputs, outputs, patches, the second source of blending and each geometry stream number their locations apart. */
+function spaceOf({ ir }: Validation, entry: Entry, variable: Inst): string {
+  const { decorations } = ir;
+  const isSecondSource = entry.stage === Stage.Fragment && decorations.value(variable, Decoration.Index) === 1;
+  const storage: StorageClass = ir.literal(variable, 0);
+  const hasStreams = entry.stage === Stage.Geometry && storage === StorageClass.Output;
+  const stream = (hasStreams && decorations.value(variable, Decoration.Stream)) || 0;
+  return `${storage} ${isSecondSource} ${decorations.has(variable, Decoration.Patch)} ${stream}`;
+}
+
 function assign(v: Validation, entry: Entry, variable: Inst, spaces: Spaces): void {
   const { ir } = v;
   const { decorations } = ir;
   const declared = dataTypeOf(ir, variable);
   const type = isPerVertex(v, entry, variable) ? withoutArray(ir, declared) : declared;
   if (decorations.has(variable, Decoration.BuiltIn) || membersOf(v, type).any(Decoration.BuiltIn)) return;
-  const isSecondSource = entry.stage === Stage.Fragment && decorations.value(variable, Decoration.Index) === 1;
-  const key =
-    4 * ir.literal(variable, 0) + (isSecondSource ? 2 : 0) + (decorations.has(variable, Decoration.Patch) ? 1 : 0);
+  const key = spaceOf(v, entry, variable);
   const space = spaces.get(key) ?? [];
   spaces.set(key, space);
   const location = decorations.value(variable, Decoration.Location);

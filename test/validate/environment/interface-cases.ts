@@ -229,6 +229,12 @@ export const interfaceCases: readonly Case[] = [
     ["", "OpDecorate %var_Output_float2 Component 3", "04921"],
   ),
   vulkan(
+    `stage Geometry; OpDecorate %var_Output_float2 Location 0; OpDecorate %var_Output_float Location 0
+    OpDecorate %var_Output_float Stream 1`,
+    ["Stream 1", "Stream 0", "08722"],
+    ["", "OpDecorate %var_Output_float2 Stream 1", "08722"],
+  ),
+  vulkan(
     "stage Vertex; OpDecorate %var_Input_double4 Location 0; OpDecorate %var_Input_int Location 2",
     ["Location 2", "Location 1", "08721"],
     ["", "OpDecorate %var_Input_int Flat", "06202"],
