@@ -27,10 +27,12 @@ export class Specializer {
   readonly constants: readonly SpecConstant[];
   private readonly optimizer: Optimizer;
   private readonly base: Ir;
+  private readonly onWarning: OptimizeOptions["onWarning"];
 
   /** The flags and pipeline in `options` run on each variant, after its constants are frozen. */
   constructor(input: ModuleInput, options: SpecializerOptions = {}) {
     this.optimizer = new Optimizer(options);
+    this.onWarning = options.onWarning;
     const ir = this.optimizer.load(input);
     this.constants = ir.children(Section.Globals).flatMap((inst) => {
       const id = ir.decorations.value(inst, Decoration.SpecId);
@@ -49,6 +51,7 @@ export class Specializer {
     runPipeline(
       ir,
       passes(`set-spec-const-default-value=${pairs.join(" ")}`, "freeze-spec-const", "fold-spec-const-op-composite"),
+      { onWarning: this.onWarning },
     );
     return this.optimizer.finish(ir);
   }

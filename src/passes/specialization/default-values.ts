@@ -3,6 +3,7 @@ import { type Inst, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { fail } from "../../spirv/diagnostic.js";
 import { Decoration, Op } from "../../spirv/enums.js";
+import { isSpecConstantOp } from "../../spirv/opcodes.js";
 import { quoted } from "../../spirv/strings.js";
 import { badArgument, modulePass } from "../pass.js";
 import { parseWord } from "../resources/arguments.js";
@@ -20,7 +21,7 @@ export const setSpecConstantDefaults = modulePass<ReadonlyMap<number, string>>(
   },
   (ir, { argument: values }) => {
     for (const inst of ir.children(Section.Globals)) {
-      const id = isSettable(ir.op(inst)) ? ir.decorations.value(inst, Decoration.SpecId) : undefined;
+      const id = isSpecConstantOp(ir.op(inst)) ? ir.decorations.value(inst, Decoration.SpecId) : undefined;
       const text = id === undefined ? undefined : values.get(id);
       if (text !== undefined) setDefault(ir, inst, `${id}`, text);
     }
@@ -38,10 +39,6 @@ function parseValues(text = ""): Map<number, string> {
   return values;
 }
 
-function isSettable(op: Op): boolean {
-  return op >= Op.SpecConstantTrue && op <= Op.SpecConstant;
-}
-
 function setDefault(ir: Ir, constant: Inst, id: string, text: string): void {
   const refuse = (expected: string): never =>
     fail("pass/spec-constant-value", `specialization constant ${id} is ${expected}, which ${quoted(text)} is not`);
@@ -52,6 +49,7 @@ function setDefault(ir: Ir, constant: Inst, id: string, text: string): void {
     if (ir.op(constant) !== op) ir.rewrite(constant, op, []);
     return;
   }
+  if (ir.op(constant) === Op.SpecConstantDataKHR) refuse("an array of data");
   const [width, variant] = ir.operands(type);
   const numberType = numberTypeOf(ir.op(type), width, variant) ?? refuse("of a type that has no literals");
   const words = parseNumber(text, numberType) ?? refuse(`a ${describeNumberType(numberType)}`);

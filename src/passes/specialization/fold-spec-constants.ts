@@ -1,12 +1,13 @@
 import { Accuracy } from "../../eval/kernel.js";
 import { operationOf } from "../../eval/operation.js";
-import { constantOf, constantValue, integerOf, laneOf, type Value } from "../../eval/value.js";
+import { constantOf, constantValue } from "../../eval/value.js";
 import { type Inst, Section } from "../../ir/handles.js";
 import { mustBeUnique } from "../../ir/interner.js";
 import type { Ir } from "../../ir/ir.js";
 import { Capability, Op } from "../../spirv/enums.js";
 import { isTypeOp } from "../../spirv/opcodes.js";
 import { modulePass } from "../pass.js";
+import { emptiesType } from "./lengths.js";
 
 export const foldSpecConstants = modulePass(
   {
@@ -33,20 +34,14 @@ function foldOperation(ir: Ir, inst: Inst): void {
   const operation = operationOf(ir, inst);
   if (!operation || !isExact(ir, inst, operation.accuracy)) return;
   const value = operation.apply(operation.inputs.map((input) => constantValue(ir, input)));
-  const sizedTypes = ir.users(inst).filter((user) => isTypeOp(ir.op(user)));
-  if (sizedTypes.some((type) => ir.op(type) === Op.TypeArray) && !isPositive(ir, ir.typeOf(inst), value)) return;
+  if (emptiesType(ir, inst, value)) return;
   const constant = constantOf(ir, ir.typeOf(inst), value);
   if (!constant) return;
   // It stays apart if it carries a decoration, or if sharing a constant could make two unique types the same.
-  const staysApart = ir.decorations.any(inst) || sizedTypes.some((type) => mustBeUnique(ir.op(type)));
+  const staysApart =
+    ir.decorations.any(inst) || ir.users(inst).some((user) => isTypeOp(ir.op(user)) && mustBeUnique(ir.op(user)));
   if (staysApart) ir.rewrite(inst, ir.op(constant), ir.operands(constant));
   else ir.replace(inst, constant);
-}
-
-/** An ordinary constant is refused as an array's length unless it is; a specialization constant is not. */
-function isPositive(ir: Ir, type: Inst, value: Value): boolean {
-  const bits = laneOf(value, 0);
-  return bits !== undefined && integerOf(bits, ir.types.width(type), ir.types.isSigned(type)) > 0n;
 }
 
 /** How a float result rounds can depend on the entry point, which a global constant does not have. */

@@ -35,7 +35,7 @@ function targetOf(kind: Decoration): DefinitionRule | undefined {
     case Decoration.RelaxedPrecision:
       return NOT_A_TYPE;
     case Decoration.SpecId:
-      return SCALAR_SPEC_CONSTANT;
+      return SPECIALIZABLE;
     case Decoration.Block:
     case Decoration.BufferBlock:
     case Decoration.GLSLShared:
@@ -103,8 +103,9 @@ function targetOf(kind: Decoration): DefinitionRule | undefined {
 }
 
 const NOT_A_TYPE = definitionRule("a value or a struct member", (ir, inst) => !isTypeOp(ir.op(inst)));
-const SCALAR_SPEC_CONSTANT = definedBy(
-  "a scalar specialization constant",
+const SPECIALIZABLE = definedBy(
+  "a specialization constant that is a scalar or data",
+  Op.SpecConstantDataKHR,
   Op.SpecConstant,
   Op.SpecConstantTrue,
   Op.SpecConstantFalse,

@@ -80,6 +80,12 @@ export const typeCases: readonly Case[] = [
   edited("narrow/storage-only", "storage-only", "OpUndef %vec2", "OpUndef %halves"),
   edited("feature/capability", "storage-only", "OpCapability StoragePushConstant16", ""),
   edited("debug/position", "shader-debug-info", "OpSource GLSL 450 %file", 'OpSourceContinued "text"'),
+  snippet(
+    VALID,
+    "data to specialize",
+    `${DATA.replace("OpConstantData", "OpSpecConstantData")} 1 2; OpDecorate %k SpecId 0`,
+  ),
+  snippet("decoration/target", "constant data with a SpecId", `${DATA} 1 2; OpDecorate %k SpecId 0`),
   snippet(VALID, "constant data", `${DATA} 1 2`),
   snippet("constant/literal", "too little constant data", `${DATA} 1`),
   snippet("debug/member-name", "the name of a missing member", 'OpMemberName %Buffer 1 "second"'),
