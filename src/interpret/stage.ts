@@ -183,15 +183,16 @@ export class Stage {
   private allocate(registers: Registers, storage: StorageClass): void {
     const { ir } = this;
     const { program, layouts } = this.machine;
-    // Workgroup variables that are blocks all alias one another (SPV_KHR_workgroup_memory_explicit_layout).
+    // Workgroup blocks that are Aliased share their memory (SPV_KHR_workgroup_memory_explicit_layout).
     let blocks: Memory | undefined;
     for (const variable of program.variables) {
       if (ir.literal(variable, 0) !== storage || !ir.hasUses(variable)) continue;
       const type = ir.types.pointee(ir.typeOf(variable));
       const isBlock = storage === StorageClass.Workgroup && ir.decorations.has(type, Decoration.Block);
-      if (isBlock) blocks ??= new ByteMemory(() => undefined, String);
-      const layout = isBlock ? layouts.explicit(type) : layouts.logical(type);
-      const pointer = new Pointer(isBlock && blocks ? blocks : new CellMemory(layout.size), 0, layout);
+      const isShared = isBlock && ir.decorations.has(variable, Decoration.Aliased);
+      if (isShared) blocks ??= new ByteMemory(() => undefined, String);
+      const layout = isShared ? layouts.explicit(type) : layouts.logical(type);
+      const pointer = new Pointer(isShared && blocks ? blocks : new CellMemory(layout.size), 0, layout);
       if (ir.operandCount(variable) > 1) pointer.store(registers[program.operand(variable, 1)]);
       registers[program.register(variable)] = pointer.asValue;
     }

@@ -1,4 +1,4 @@
-import { type ExecutionMode, type ExecutionModel, Op, StorageClass } from "../spirv/enums.js";
+import { Decoration, type ExecutionMode, type ExecutionModel, Op, StorageClass } from "../spirv/enums.js";
 import { Version } from "../spirv/version.js";
 import { type Fn, type Inst, NONE, Section } from "./handles.js";
 import type { Ir } from "./ir.js";
@@ -37,6 +37,14 @@ export function setInterface(ir: Ir, entryPoint: Inst, variables: readonly Inst[
 export function belongsInInterface(ir: Ir, variable: Inst): boolean {
   const storage: StorageClass = ir.literal(variable, 0);
   return ir.header.version >= Version.V1_4 || storage === StorageClass.Input || storage === StorageClass.Output;
+}
+
+/** Whether a variable's initializer shows though nothing names it: in an output, or through a block that aliases it. */
+export function hasVisibleInitializer(ir: Ir, variable: Inst): boolean {
+  if (ir.operandCount(variable) <= (ir.op(variable) === Op.UntypedVariableKHR ? 2 : 1)) return false;
+  const storage: StorageClass = ir.literal(variable, 0);
+  if (storage === StorageClass.Workgroup) return ir.decorations.has(variable, Decoration.Aliased);
+  return storage === StorageClass.Output;
 }
 
 /** Takes variables off every interface, and erases them. */

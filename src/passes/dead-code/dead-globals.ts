@@ -1,5 +1,11 @@
 import { Effect, effectsOf } from "../../ir/effects.js";
-import { type EntryPoint, entryPoints, eraseGlobalVariables, findExecutionMode } from "../../ir/entry-points.js";
+import {
+  type EntryPoint,
+  entryPoints,
+  eraseGlobalVariables,
+  findExecutionMode,
+  hasVisibleInitializer,
+} from "../../ir/entry-points.js";
 import { type Inst, Role, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { mayPointToDecorated } from "../../ir/pointers.js";
@@ -98,6 +104,7 @@ function isDeadVariable(ir: Ir, variable: Inst, options: PassOptions, unlists: b
 
 /** The next stage may expect an output, and a per-sample input makes the shader run per sample. */
 function actsByPresence(ir: Ir, variable: Inst): boolean {
+  if (hasVisibleInitializer(ir, variable)) return true;
   const storage: StorageClass = ir.literal(variable, 0);
   if (storage !== StorageClass.Input) return storage === StorageClass.Output || storage > StorageClass.StorageBuffer;
   const builtIn = ir.decorations.value(variable, Decoration.BuiltIn);

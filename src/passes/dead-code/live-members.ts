@@ -72,7 +72,9 @@ export class LiveMembers {
     const { ir } = this;
     if (ir.op(ir.next(struct)) === Op.TypeStructContinuedINTEL) return true;
     for (let use = ir.firstWeakUse(struct); use; use = ir.nextUse(use)) {
-      if (ir.op(ir.user(use)) === Op.GroupMemberDecorate) return true;
+      const op = ir.op(ir.user(use));
+      // An offset by id is legal only while the struct holds a descriptor (SPV_EXT_descriptor_heap).
+      if (op === Op.GroupMemberDecorate || op === Op.MemberDecorateIdEXT) return true;
     }
     return ir.mayHaveDecoration(Decoration.BufferBlock) && ir.decorations.has(struct, Decoration.BufferBlock);
   }

@@ -1,5 +1,5 @@
 import { callGraphOf } from "../../analysis/call-graph.js";
-import { entryPoints, setInterface } from "../../ir/entry-points.js";
+import { entryPoints, hasVisibleInitializer, setInterface } from "../../ir/entry-points.js";
 import type { Fn, Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { isVariable } from "../../spirv/opcodes.js";
@@ -21,7 +21,7 @@ export const removeUnusedInterfaceVariables = modulePass(
       setInterface(
         ir,
         entry.inst,
-        [...new Set(entry.interface)].filter((variable) => used.has(variable)),
+        [...new Set(entry.interface)].filter((variable) => used.has(variable) || hasVisibleInitializer(ir, variable)),
       );
     }
   },

@@ -1,7 +1,7 @@
 import { Builder } from "../../ir/builder.js";
 import { type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { basePointer, storageOf } from "../../ir/pointers.js";
+import { basePointer, pointsToReadOnly, storageOf } from "../../ir/pointers.js";
 import { Capability, Glsl, Op, StorageClass } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
 import { modulePass } from "../pass.js";
@@ -96,6 +96,8 @@ function clampToLength(ir: Ir, chain: Inst, at: number, array: Inst): Inst {
 function runtimeLength(build: Builder, chain: Inst, at: number, array: Inst): Inst {
   const { ir } = build;
   if (ir.op(array) !== Op.TypeRuntimeArray || storageOf(ir, chain) === StorageClass.PhysicalStorageBuffer) return NONE;
+  // Vulkan forbids OpArrayLength on a uniform block (VUID-StandaloneSpirv-OpArrayLength-11805).
+  if (pointsToReadOnly(ir, chain) && storageOf(ir, chain) === StorageClass.Uniform) return NONE;
   let [link, end] = [chain, at];
   while (end === 1) {
     link = ir.operand(link, 0);

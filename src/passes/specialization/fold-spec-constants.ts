@@ -7,7 +7,7 @@ import type { Ir } from "../../ir/ir.js";
 import { Capability, Op } from "../../spirv/enums.js";
 import { isTypeOp } from "../../spirv/opcodes.js";
 import { modulePass } from "../pass.js";
-import { emptiesType } from "./lengths.js";
+import { emptiesType } from "./extents.js";
 
 export const foldSpecConstants = modulePass(
   {

@@ -2,7 +2,7 @@ import { literalLane } from "../../eval/value.js";
 import { Section } from "../../ir/handles.js";
 import { Decoration, Op } from "../../spirv/enums.js";
 import { modulePass } from "../pass.js";
-import { emptiesType } from "./lengths.js";
+import { emptiesType } from "./extents.js";
 
 const FROZEN: ReadonlyMap<Op, Op> = new Map([
   [Op.SpecConstantTrue, Op.ConstantTrue],
@@ -26,7 +26,7 @@ export const freezeSpecConstants = modulePass(
       const specId = ir.decorations.find(inst, Decoration.SpecId);
       if (op === Op.Constant && emptiesType(ir, inst, literalLane(ir, inst))) {
         const name = specId ? `specialization constant ${ir.decorations.valueOf(specId)}` : "a specialization constant";
-        context.warn("pass/skipped", `${name} stays open: it is a length, and its default is not positive`);
+        context.warn("pass/skipped", `${name} stays open: it is a length or a stride, and its default is not positive`);
         continue;
       }
       if (specId) ir.erase(specId);

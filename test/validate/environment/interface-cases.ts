@@ -229,6 +229,11 @@ export const interfaceCases: readonly Case[] = [
     ["", "OpDecorate %var_Output_float2 Component 3", "04921"],
   ),
   vulkan(
+    `+WorkgroupMemoryExplicitLayoutKHR; +UntypedPointersKHR; %a = OpVariable %ptr_Workgroup_block_float Workgroup
+    %b = OpVariable %ptr_Workgroup_block_float Workgroup`,
+    ["+UntypedPointersKHR", "OpDecorate %a Aliased", "resource/workgroup-blocks"],
+  ),
+  vulkan(
     `stage Geometry; OpDecorate %var_Output_float2 Location 0; OpDecorate %var_Output_float Location 0
     OpDecorate %var_Output_float Stream 1`,
     ["Stream 1", "Stream 0", "08722"],
