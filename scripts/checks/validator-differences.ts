@@ -11,6 +11,7 @@ const STRICTER_ON_PURPOSE: readonly RegExp[] = [
   /^layout\/outside-block OpExtInst must be in a block/,
   /^operand\/malformed OpExtInst ends before its operand Value/,
   /^composite\/type OpCompositeConstruct: .* as a part of \S+\[\?\]/,
+  /^constant\/type Op\w*ReplicateEXT: the result must be a composite, but its type is \S+\[\] /,
   /^constant\/type Op\w*ConstantComposite: .* as a part of \S+\[\][ ,]/,
 ];
 

@@ -92,6 +92,15 @@ test("a rule that spirv-val overlooks only warns, and the optimizer goes on", ()
   expect(validate(output).valid).toBe(true);
 });
 
+test("with untyped pointers, a mix of blocks and other workgroup variables only warns", () => {
+  const mix = `+WorkgroupMemoryExplicitLayoutKHR; %a = OpVariable %ptr_Workgroup_block_float Workgroup
+    %b = OpVariable %ptr_Workgroup_uint Workgroup`;
+  const severities = [mix, `${mix}; +UntypedPointersKHR`].map((text) =>
+    validate(assembleSnippet(text, "spv1.6")).diagnostics.map(({ severity }) => severity),
+  );
+  expect(severities).toEqual([["error"], ["warning"]]);
+});
+
 test("warnings have a limit of their own, and hide no error", () => {
   const module = assembleSnippet(`${freezes(2 * MAX_FAULTS)}; %r = OpIAdd %uint %f0 %true`, "spv1.6");
   expect(validate(module).diagnostics.map(({ code }) => code)).toEqual([

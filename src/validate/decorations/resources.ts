@@ -80,10 +80,11 @@ function checkWorkgroupBlocks(v: Validation, entry: Entry): void {
   const { ir } = v;
   const shared = entry.interface.filter((each) => ir.types.storageClass(ir.typeOf(each)) === StorageClass.Workgroup);
   const blocks = shared.filter((variable) => ir.decorations.has(dataTypeOf(ir, variable), Decoration.Block));
-  const mustAlias = blocks.length > 1 && !ir.features.has(Capability.UntypedPointersKHR);
+  const isUntyped = ir.features.has(Capability.UntypedPointersKHR);
+  const mustAlias = blocks.length > 1 && !isUntyped;
   if (blocks.length > 0 && blocks.length < shared.length) {
     const message = `either all or none of the Workgroup variables of ${entryName(v, entry)} must be blocks`;
-    v.fault(entry.inst, "resource/workgroup-blocks", message);
+    v.fault(entry.inst, "resource/workgroup-blocks", message, { isWarning: isUntyped });
   } else if (mustAlias && !blocks.every((variable) => ir.decorations.has(variable, Decoration.Aliased))) {
     const message = `the Workgroup blocks of ${entryName(v, entry)} share their memory, so each must be Aliased`;
     v.fault(entry.inst, "resource/workgroup-blocks", message);
