@@ -4,6 +4,7 @@
 //   --seed N        the same seed gives the same orders (1)
 //   --generated N   add N modules from the control-flow generator (100)
 //   --favour-small  share the runs in inverse proportion to size, instead of evenly
+//   --mutations N   first make N random changes to each module that leave it valid, to reach forms that no compiler emits
 //   --with PASS     put this pass, without its dashes, into every order; may be repeated
 //   --save DIR      write a reduced module for the first failure of each kind
 //   --outputs DIR   write one output for each module, for another validator to judge
@@ -18,6 +19,8 @@ import { reduce } from "../../src/lab/reduce/reduce.js";
 import { pipelineFlags } from "../../src/pipeline/config-text.js";
 import { passes } from "../../src/pipeline/pipeline.js";
 import { Random } from "../../src/spirv/random.js";
+import { listingOf } from "../../test/support/mutants/listing.js";
+import { mutate } from "../../test/support/mutants/mutations.js";
 import { filesUnder } from "./support.js";
 
 const { values: options, positionals } = parseArgs({
@@ -27,6 +30,7 @@ const { values: options, positionals } = parseArgs({
     seed: { type: "string", default: "1" },
     generated: { type: "string", default: "100" },
     "favour-small": { type: "boolean", default: false },
+    mutations: { type: "string", default: "0" },
     with: { type: "string", multiple: true, default: [] },
     save: { type: "string" },
     outputs: { type: "string" },
@@ -58,6 +62,19 @@ function nextOrder(): Order {
   return { ...order, pipeline };
 }
 
+/** About a quarter of all changes leave a module valid. Those with a warning break the specification. */
+function mutated(original: Uint8Array, targetEnv: string): Uint8Array {
+  let bytes = original;
+  const wanted = Number(options.mutations);
+  for (let attempt = 0, made = 0; made < wanted && attempt < 20 * wanted; attempt++) {
+    const mutant = mutate(listingOf(bytes), random).bytes;
+    if (validate(mutant, { targetEnv }).diagnostics.length > 0) continue;
+    bytes = mutant;
+    made++;
+  }
+  return bytes;
+}
+
 /** Prints only the first failure of each pass and kind. */
 function report(name: string, bytes: Uint8Array, targetEnv: string, { pipeline, strictFloat }: Order, detail: string) {
   const settings = { targetEnv, strictFloat };
@@ -75,11 +92,12 @@ function report(name: string, bytes: Uint8Array, targetEnv: string, { pipeline, 
 }
 
 let [owed, skipped] = [0.5, 0];
-modules.forEach(({ name, bytes }, index) => {
+modules.forEach(({ name, bytes: original }, index) => {
   owed += weights[index] * runsPerWeight;
   if (owed < 1) return;
-  const targetEnv = ["vulkan1.3", "spv1.6"].find((each) => validate(bytes, { targetEnv: each }).valid);
+  const targetEnv = ["vulkan1.3", "spv1.6"].find((each) => validate(original, { targetEnv: each }).valid);
   if (!targetEnv) skipped++;
+  const bytes = targetEnv ? mutated(original, targetEnv) : original;
   const tester = targetEnv && new OrderTester(bytes, targetEnv);
   for (; tester && owed >= 1; owed--) {
     const order = nextOrder();

@@ -1,6 +1,7 @@
 import type { Lane } from "../eval/value.js";
 import { hashStep, scramble } from "../spirv/random.js";
 import type { Dictionary } from "./dictionary.js";
+import { unsupported } from "./halt.js";
 import type { Scalar } from "./layout.js";
 import { type Literal, laneFromLiteral, laneFromNumber, literalOf } from "./numbers.js";
 
@@ -66,7 +67,7 @@ export class Source {
 
   constructor(
     private readonly inputs: Inputs,
-    name: string,
+    readonly name: string,
     /** The distance between the entries of a list of given values. */
     private readonly unit: number,
   ) {
@@ -170,6 +171,7 @@ export class Inputs {
     const [ticket, bits] = [hash & 15, scramble(hash)];
     if (type.form === "float") return laneFromNumber(this.drawFloat(ticket, bits, style), type);
     if (type.form === "bool") return bits & 1;
+    if (type.form === "opaque") unsupported("an image or a pointer among the inputs");
     // Far apart and well aligned, so that buffers do not overlap.
     if (type.form === "address" || (type.width === 64 && this.dictionary.usesAddresses)) return BigInt(bits + 1) << 12n;
     const value = this.drawInteger(ticket, bits, style);

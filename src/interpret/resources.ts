@@ -1,5 +1,5 @@
 import type { Value } from "../eval/value.js";
-import { undefinedBehaviour } from "./halt.js";
+import { undefinedBehaviour, unsupported } from "./halt.js";
 import type { Inputs, Source } from "./inputs.js";
 import { DESCRIPTOR_STRIDE, type Layout } from "./layout.js";
 import { ByteMemory, type Memory, Pointer, type Surface } from "./memory.js";
@@ -42,8 +42,7 @@ export class Resources {
   readonly surfaces = new Map<string, Surface>();
   private readonly memories = new Map<string, ByteMemory>();
   private readonly sizes = new Map<Memory, number>();
-  /** The value of an image or sampler is an index into this list of names. */
-  private readonly handles: string[] = [];
+  /** The value of an image or sampler is an index into this list. */
   private readonly handleSources: Source[] = [];
   private readonly regions = new Map<bigint, ByteMemory>();
 
@@ -74,8 +73,7 @@ export class Resources {
         if (type.form !== "opaque") return this.inputs.source(name).read(element, type);
         if (!handles.has(element)) {
           const full = `image ${name}${element ? ` element ${element}` : ""}`;
-          handles.set(element, this.handles.push(full) - 1);
-          this.handleSources.push(this.inputs.source(full));
+          handles.set(element, this.handleSources.push(this.inputs.source(full)) - 1);
         }
         return handles.get(element);
       },
@@ -85,11 +83,11 @@ export class Resources {
 
   /** The seeded properties of an image or sampler. */
   sourceOf(handle: number): Source {
-    return this.handleSources[handle];
+    return this.handleSources[handle] ?? unsupported("an image that no descriptor holds");
   }
 
   texels(handle: number): ByteMemory {
-    return this.memory(`texels of ${this.handles[handle]}`, describeTexel);
+    return this.memory(`texels of ${this.sourceOf(handle).name}`, describeTexel);
   }
 
   atAddress(address: bigint, layout: Layout): Pointer {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { equiv } from "../../src/interpret/index.js";
+import { equiv, run } from "../../src/interpret/index.js";
 import { fragment, outputsOf, stage } from "./shaders.js";
 
 const FRAG_X = `
@@ -168,4 +168,17 @@ test("the invocations of a tessellation control shader share their outputs", () 
     "output location 2 of vertex 0": [5],
     "output location 2 of vertex 1": [7],
   });
+});
+
+test("an image that comes as an input is reported as unsupported", () => {
+  const module = fragment(`
+    OpCapability ImageQuery
+    OpCapability Image1D
+    OpDecorate %given Location 3
+    %Image = OpTypeImage %float 1D 0 0 0 2 Rgba8
+    %pImage = OpTypePointer Input %Image
+    %given = OpVariable %pImage Input
+    %image = OpLoad %Image %given
+    %size = OpImageQuerySize %uint %image`);
+  expect(run(module).status).toBe("unsupported");
 });
