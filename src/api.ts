@@ -6,7 +6,14 @@ import { lowerDebugInfo } from "./passes/debug/lower.js";
 import type { Pass, PassOptions } from "./passes/pass.js";
 import { builtInPasses, type PassRegistry } from "./passes/registry.js";
 import { parseFlags } from "./pipeline/flags.js";
-import { listing, PassTimer, printBeforeEach, timeReport, validateAfterEach } from "./pipeline/hooks.js";
+import {
+  listing,
+  PassTimer,
+  printBeforeEach,
+  SpecializationCheck,
+  timeReport,
+  validateAfterEach,
+} from "./pipeline/hooks.js";
 import { converge, type Pipeline } from "./pipeline/pipeline.js";
 import { type Reproducer, ReproducerHook } from "./pipeline/reproducer.js";
 import { type Hook, runPipeline } from "./pipeline/runner.js";
@@ -144,7 +151,8 @@ export class Optimizer {
     const { options, registry } = this;
     const print = options.print ?? ((text) => console.error(text.trimEnd()));
     const keeper = options.onFailure ? new ReproducerHook() : undefined;
-    const hooks = [...(keeper ? [keeper] : []), ...(options.hooks ?? [])];
+    const specialization = new SpecializationCheck();
+    const hooks = [...(keeper ? [keeper] : []), ...(options.hooks ?? []), specialization];
     if (options.printAll) hooks.push(printBeforeEach(print));
     const verifier = options.verifyAfterAll ? new Verifier(options) : undefined;
     if (verifier) hooks.push(verifier);
@@ -163,6 +171,7 @@ export class Optimizer {
       if (reproducer) options.onFailure?.(reproducer);
       throw error;
     }
+    if (!options.skipValidation) specialization.finish(ir, options);
     if (verifier) {
       for (const warning of verificationWarnings(verifier.result)) onWarning?.(warning);
       if (options.onVerified) options.onVerified(verifier.result);

@@ -47,3 +47,19 @@ test.each([
 ])("it refuses %o", (values, message) => {
   expect(() => new Specializer(SHADER).variant(values)).toThrow(message);
 });
+
+test("freezing a value that makes the module invalid is an error, unless the code at fault goes", () => {
+  const text = withPrelude(
+    "compute",
+    `OpDecorate %length SpecId 0
+     %length = OpSpecConstant %uint 2
+     %Row = OpTypeArray %uint %length
+     %row = OpUndef %Row
+     %last = OpCompositeExtract %uint %row 3`,
+  );
+  const freeze = (...flags: string[]) =>
+    optimize(text, { targetEnv: "vulkan1.1", flags: ["--freeze-spec-const", ...flags] });
+  expect(() => freeze()).toThrow(/specialization constants make the module invalid/);
+  expect(validate(freeze("--skip-validation")).valid).toBe(false);
+  expect(validate(freeze("--eliminate-dead-code-aggressive")).valid).toBe(true);
+});

@@ -1,8 +1,12 @@
 import { type AnalysisCount, analysisCounts } from "../analysis/cache.js";
 import { disassemble } from "../format/disassemble.js";
 import type { Ir } from "../ir/ir.js";
+import { foldSpecConstants } from "../passes/specialization/fold-spec-constants.js";
+import { freezeSpecConstants } from "../passes/specialization/freeze.js";
 import { SpirvError } from "../spirv/diagnostic.js";
 import type { IncrementalValidator } from "../validate/incremental.js";
+import type { ValidateOptions } from "../validate/options.js";
+import { validateIr } from "../validate/validate.js";
 import { outputBytes, outputWords } from "./output.js";
 import { flagOf } from "./pipeline.js";
 import { describeRun, type Hook, type PassRun } from "./runner.js";
@@ -18,6 +22,23 @@ export function validateAfterEach(validator: IncrementalValidator): Hook {
     },
     restored: () => validator.reset(),
   };
+}
+
+/** Default values can break rules that hold off while a constant is open, such as that an index is in range. */
+export class SpecializationCheck implements Hook {
+  private hasSpecialized = false;
+
+  after({ pass }: PassRun, changed: boolean): void {
+    this.hasSpecialized ||= changed && (pass === freezeSpecConstants || pass === foldSpecConstants);
+  }
+
+  /** Only the final module is judged, since later passes may remove the code at fault. */
+  finish(ir: Ir, options: ValidateOptions): void {
+    const faults = this.hasSpecialized ? validateIr(ir, options) : [];
+    if (faults.length === 0) return;
+    const message = "the values of the specialization constants make the module invalid";
+    throw new SpirvError([{ severity: "error", code: "pipeline/invalid-specialization", message }, ...faults]);
+  }
 }
 
 export function listing(title: string, ir: Ir): string {

@@ -168,3 +168,12 @@ export function commutes(op: Op): boolean {
       return false;
   }
 }
+
+/** The instructions after which an invocation may be in another subgroup (Vulkan, "Invocation Repack Instructions"). */
+export const REPACKING: readonly Op[] = [
+  ...[Op.TraceRayKHR, Op.TraceRayMotionNV, Op.ReportIntersectionKHR, Op.ExecuteCallableKHR],
+  ...[Op.ReorderThreadWithHintNV, Op.ReorderThreadWithHitObjectNV],
+  ...[Op.ReorderThreadWithHintEXT, Op.ReorderThreadWithHitObjectEXT, Op.HitObjectReorderExecuteShaderEXT],
+  ...[Op.HitObjectTraceRayEXT, Op.HitObjectTraceRayMotionEXT],
+  ...[Op.HitObjectTraceReorderExecuteEXT, Op.HitObjectTraceMotionReorderExecuteEXT],
+];

@@ -10,6 +10,7 @@ import { isAccessChain } from "../../spirv/opcodes.js";
 import { functionPass } from "../pass.js";
 import { predecessorsOf } from "../rewrite/blocks.js";
 import { addPreheader } from "./isolate.js";
+import { canHavePreheader } from "./loop-shape.js";
 
 export const loopInvariantCodeMotion = functionPass(
   {
@@ -87,7 +88,7 @@ class Hoister {
     if (!isSafe && !(isCertain && (ir.op(inst) === Op.Load || isAccessChain(ir.op(inst))))) return undefined;
     let outermost: Loop | undefined;
     for (let loop: Loop | undefined = innermost; loop && this.isInvariant(inst, loop, variable); loop = loop.parent) {
-      outermost = loop;
+      if (this.preheaders.has(loop) || canHavePreheader(ir, loop)) outermost = loop;
       if (!isSafe) break;
     }
     return outermost;

@@ -1,11 +1,12 @@
 import { cfgOf } from "../../analysis/cfg.js";
 import { type Loop, loopsOf } from "../../analysis/loops.js";
 import { isHandleType } from "../../ir/effects.js";
+import { hasExecutionMode } from "../../ir/entry-points.js";
 import { type Block, type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { isLogicalPointerType } from "../../ir/pointers.js";
-import { Op } from "../../spirv/enums.js";
-import { isAccessChain } from "../../spirv/opcodes.js";
+import { ExecutionMode, Op } from "../../spirv/enums.js";
+import { isAccessChain, isMerge } from "../../spirv/opcodes.js";
 import { predecessorsOf } from "../rewrite/blocks.js";
 import { isStorageOnly } from "../values/folder.js";
 
@@ -93,7 +94,17 @@ export function fitsPhi(ir: Ir, type: Inst): boolean {
 export function shapeOfLoop(ir: Ir, fn: Fn, loop: Loop): LoopShape | undefined {
   const cfg = cfgOf(ir, fn);
   if (!loop.merge || loop.latches.length !== 1 || !ir.features.isStructured) return undefined;
-  return cfg.isReachable(loop.latches[0]) && cfg.isReachable(loop.merge) ? new LoopShape(ir, fn, loop) : undefined;
+  const isOpen = cfg.isReachable(loop.latches[0]) && cfg.isReachable(loop.merge);
+  return isOpen && canHavePreheader(ir, loop) ? new LoopShape(ir, fn, loop) : undefined;
+}
+
+/** Under SPV_KHR_maximal_reconvergence, paths may join at a loop header but not at a plain block before it. */
+export function canHavePreheader(ir: Ir, { header, latches }: Loop): boolean {
+  if (!hasExecutionMode(ir, ExecutionMode.MaximallyReconvergesKHR)) return true;
+  const declaresJoin = (user: Inst): boolean =>
+    ir.op(user) === Op.Switch || (isMerge(ir.op(user)) && ir.blockOf(user) !== header);
+  const entries = predecessorsOf(ir, header).filter((from) => !latches.includes(from));
+  return entries.length < 2 || ir.users(header).some(declaresJoin);
 }
 
 /** The shape of the loop that a block heads now, after edits that kept it a loop with a shape. */

@@ -72,10 +72,7 @@ function convertibleClasses(ir: Ir, context: PassContext): Set<StorageClass | un
     StorageClass.PushConstant,
     StorageClass.PhysicalStorageBuffer,
   ]);
-  const hasBlock = (inst: Inst): boolean =>
-    ir.types.storageClass(inst) === StorageClass.Workgroup &&
-    ir.decorations.has(ir.types.pointee(inst), Decoration.Block);
-  if (ir.children(Section.Globals).some(hasBlock)) classes.add(StorageClass.Workgroup);
+  if (hasExplicitWorkgroupLayout(ir)) classes.add(StorageClass.Workgroup);
   forEachInModule(ir, (inst) =>
     ir.forEachOperand(inst, (def) => {
       const storage = ir.types.pointee(ir.typeOf(def)) ? ir.literal(ir.typeOf(def), 0) : undefined;
@@ -86,6 +83,16 @@ function convertibleClasses(ir: Ir, context: PassContext): Set<StorageClass | un
     }),
   );
   return classes;
+}
+
+function hasExplicitWorkgroupLayout(ir: Ir): boolean {
+  if (!ir.features.has(Capability.WorkgroupMemoryExplicitLayoutKHR)) return false;
+  const variables = ir
+    .children(Section.Globals)
+    .filter((inst) => ir.op(inst) === Op.Variable && storageOf(ir, inst) === StorageClass.Workgroup);
+  const isBlock = (variable: Inst): boolean =>
+    ir.decorations.has(ir.types.pointee(ir.typeOf(variable)), Decoration.Block);
+  return variables.length > 0 && variables.every(isBlock);
 }
 
 function canTakeUntyped(ir: Ir, user: Inst, pointer: Inst): boolean {

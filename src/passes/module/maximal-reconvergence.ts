@@ -5,6 +5,7 @@ import { entryPoints, findExecutionMode } from "../../ir/entry-points.js";
 import { type Block, type Fn, NONE, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Capability, ExecutionMode, Op } from "../../spirv/enums.js";
+import { REPACKING } from "../../spirv/opcodes.js";
 import { quoted } from "../../spirv/strings.js";
 import { badArgument, modulePass, type PassContext } from "../pass.js";
 import { removeExtensions } from "./extensions.js";
@@ -32,12 +33,16 @@ function add(ir: Ir, context: PassContext): void {
   const graph = callGraphOf(ir);
   for (const { fn, name } of entryPoints(ir)) {
     if (findExecutionMode(ir, fn, MODE)) continue;
-    if ([...graph.reachableFrom([fn])].every((each) => joinsOnlyWhereDeclared(ir, each))) {
+    const functions = [...graph.reachableFrom([fn])];
+    if (functions.every((each) => joinsOnlyWhereDeclared(ir, each) && !repacks(ir, each))) {
       ir.features.requireExtension(EXTENSION);
       ir.append(Section.ExecutionModes, ir.create(Op.ExecutionMode, NONE, [fn, MODE]));
     } else {
       const entry = quoted(name);
-      context.warn("pass/skipped", `the entry point ${entry} has control flow that maximal reconvergence forbids`);
+      context.warn(
+        "pass/skipped",
+        `the entry point ${entry} has a branch or a ray instruction that maximal reconvergence forbids`,
+      );
     }
   }
 }
@@ -45,6 +50,11 @@ function add(ir: Ir, context: PassContext): void {
 function remove(ir: Ir): void {
   for (const inst of ir.children(Section.ExecutionModes)) if (ir.literal(inst, 1) === MODE) ir.erase(inst);
   removeExtensions(ir, [EXTENSION]);
+}
+
+/** VUID-StandaloneSpirv-MaximallyReconvergesKHR-09565. */
+function repacks(ir: Ir, fn: Fn): boolean {
+  return ir.blocks(fn).some((block) => ir.children(block).some((inst) => REPACKING.includes(ir.op(inst))));
 }
 
 /** The extension's rules: two-way branches have two targets, and paths join only where a construct says so. */

@@ -33,6 +33,8 @@ const OF_RESULTS = [
   Decoration.FPFastMathMode,
   Decoration.Alignment,
   Decoration.MaxByteOffset,
+  Decoration.Uniform,
+  Decoration.UniformId,
 ];
 
 /** Gives a function, and its calls, a result type and the function type that fits its present parameters. */

@@ -75,7 +75,8 @@ function usedMembers(ir: Ir, reads: readonly Read[]): Map<Inst, Set<number>> {
   const used = new Map<Inst, Set<number>>();
   for (const { variable, path } of reads) {
     const members = used.get(variable) ?? new Set();
-    const count = ir.types.partCount(ir.types.pointee(ir.typeOf(variable)));
+    const type = ir.types.pointee(ir.typeOf(variable));
+    const count = ir.op(type) === Op.TypeStruct ? ir.operandCount(type) : 0;
     if (path.length > 0) members.add(path[0]);
     else for (let member = members.size < count ? 0 : count; member < count; member++) members.add(member);
     used.set(variable, members);

@@ -1,6 +1,7 @@
 import type { Inst } from "../../ir/handles.js";
 import { Capability, ExecutionMode, Op, RayFlags, StorageClass } from "../../spirv/enums.js";
 import { instructions, opName } from "../../spirv/grammar.js";
+import { REPACKING } from "../../spirv/opcodes.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { standalone } from "../environment/run.js";
 import { requireCapability } from "../features/availability.js";
@@ -70,15 +71,6 @@ const VENDOR_OPS = [
   ...[Op.TraceNV, Op.TraceMotionNV, Op.TraceRayMotionNV, Op.ExecuteCallableNV],
   ...[Op.HitObjectRecordHitMotionNV, Op.HitObjectRecordHitWithIndexMotionNV, Op.HitObjectRecordMissMotionNV],
   ...[Op.FetchMicroTriangleVertexPositionNV, Op.FetchMicroTriangleVertexBarycentricNV],
-];
-
-/** Vulkan's invocation repack instructions. */
-const REPACKING = [
-  ...[Op.TraceRayKHR, Op.TraceRayMotionNV, Op.ReportIntersectionKHR, Op.ExecuteCallableKHR],
-  ...[Op.ReorderThreadWithHintNV, Op.ReorderThreadWithHitObjectNV],
-  ...[Op.ReorderThreadWithHintEXT, Op.ReorderThreadWithHitObjectEXT, Op.HitObjectReorderExecuteShaderEXT],
-  ...[Op.HitObjectTraceRayEXT, Op.HitObjectTraceRayMotionEXT],
-  ...[Op.HitObjectTraceReorderExecuteEXT, Op.HitObjectTraceMotionReorderExecuteEXT],
 ];
 
 /** Ray pipelines, ray queries and hit objects. */
