@@ -105,8 +105,11 @@ function compileTerminator(program: Program, block: Block, inst: Inst): Exit {
     }
     case Op.Switch: {
       const [selector, fallback] = [program.operand(inst, 0), edge(1)];
+      // Validators let a literal repeat. As in the passes, its first case counts.
       const cases = new Map(
-        switchCases(ir, inst).map(({ label, target }) => [label, compileEdge(program, block, target)]),
+        switchCases(ir, inst)
+          .toReversed()
+          .map(({ label, target }) => [label, compileEdge(program, block, target)]),
       );
       return (registers, thread) => (cases.get(decisive(registers[selector])) ?? fallback)(registers, thread);
     }

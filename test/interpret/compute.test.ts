@@ -21,6 +21,17 @@ test("phis take their values all at once", () => {
   expect(outputsOf(SWAPPING_LOOP, { [BUFFER]: [3, 9] })[BUFFER]).toEqual([3]);
 });
 
+test("of two cases with one literal, the first is taken", () => {
+  const module = compute(`
+    OpSelectionMerge %done None
+    OpSwitch %u0 %done 0 %first 0 %done
+    %first = OpLabel
+    OpStore %out %u2
+    OpBranch %done
+    %done = OpLabel`);
+  expect(outputsOf(module)[BUFFER]).toEqual([2]);
+});
+
 test("instructions are counted, but not labels and merges; a step limit ends a long run", () => {
   const inputs = { values: { [BUFFER]: [10, 0] } };
   expect(run(SWAPPING_LOOP, { inputs })).toMatchObject({
