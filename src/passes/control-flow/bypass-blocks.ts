@@ -27,7 +27,9 @@ export const bypassEmptyBlocks = functionPass(
 
 function forwardsToExit(ir: Ir, block: Block, isExit: (block: Block) => boolean): boolean {
   const only = ir.first(block);
-  return ir.op(only) === Op.Branch && isExit(ir.blockOperand(only, 0)) && predecessorsOf(ir, block).length === 1;
+  if (ir.op(only) !== Op.Branch || !isExit(ir.blockOperand(only, 0))) return false;
+  // A dead header forms no construct, but may still name the block.
+  return predecessorsOf(ir, block).length === 1 && !declaringMerge(ir, block, 0) && !declaringMerge(ir, block, 1);
 }
 
 function bypass(ir: Ir, block: Block, arm: Block): void {

@@ -143,7 +143,9 @@ function markTexel(ir: Ir, inst: Inst, maskAt: number, direction: ImageOperands)
   if (has(Decoration.Volatile)) operands[maskAt] |= ImageOperands.VolatileTexel;
   if (has(Decoration.Coherent)) {
     operands[maskAt] |= direction | ImageOperands.NonPrivateTexel;
-    operands.push(ir.constants.uint(Scope.QueueFamily));
+    // Operands follow the order of their bits, and only Offsets has a later one.
+    const at = operands.length - (operands[maskAt] & ImageOperands.Offsets ? 1 : 0);
+    operands.splice(at, 0, ir.constants.uint(Scope.QueueFamily));
   }
   ir.setOperands(inst, operands);
 }

@@ -41,7 +41,7 @@ export function regionOfBlocks(ir: Ir, entry: Block, exit: Block): Region {
   return regionBetween(ir, ir.blockStart(entry), ir.blockEnd(exit));
 }
 
-function structuralTargets(ir: Ir, block: Block): Block[] {
+export function structuralTargets(ir: Ir, block: Block): Block[] {
   const targets = ir.targets(block);
   if (ir.continueTarget(block)) targets.push(ir.continueTarget(block));
   if (ir.mergeBlock(block)) targets.push(ir.mergeBlock(block));

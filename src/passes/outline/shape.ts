@@ -6,7 +6,7 @@ import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
 import { isBranch, isMerge } from "../../spirv/opcodes.js";
-import { contentsOf, Refusal, type Region } from "./region.js";
+import { contentsOf, Refusal, type Region, structuralTargets } from "./region.js";
 
 /** Why the control flow of a region rules out outlining it, if it does. */
 export function checkShape(ir: Ir, region: Region): Refusal | undefined {
@@ -27,9 +27,9 @@ export function checkShape(ir: Ir, region: Region): Refusal | undefined {
   return checkEntries(ir, blocks) ?? checkExits(ir, fn, blocks) ?? checkUnreachableUses(ir, fn, region);
 }
 
-/** Whether a block inside the region branches back to its entry, as the latch of a loop does. */
+/** Whether a block inside the region names its entry, as the latch of a loop does. */
 export function isReentered(ir: Ir, { blocks }: Region): boolean {
-  return blocks.slice(0, -1).some((block) => ir.targets(block).includes(blocks[0]));
+  return blocks.slice(0, -1).some((block) => structuralTargets(ir, block).includes(blocks[0]));
 }
 
 /** Only the entry may be named from outside. The exit's own branch stays in the caller, so it is outside too. */
