@@ -5,7 +5,7 @@ import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
 import { forgetValues } from "../debug/lost-values.js";
 import { functionPass } from "../pass.js";
-import { declaringMerge, predecessorsOf, redirectBranch, renamePredecessor } from "../rewrite/blocks.js";
+import { hasRole, predecessorsOf, redirectBranch, renamePredecessor } from "../rewrite/blocks.js";
 
 export const bypassEmptyBlocks = functionPass(
   {
@@ -28,8 +28,7 @@ export const bypassEmptyBlocks = functionPass(
 function forwardsToExit(ir: Ir, block: Block, isExit: (block: Block) => boolean): boolean {
   const only = ir.first(block);
   if (ir.op(only) !== Op.Branch || !isExit(ir.blockOperand(only, 0))) return false;
-  // A dead header forms no construct, but may still name the block.
-  return predecessorsOf(ir, block).length === 1 && !declaringMerge(ir, block, 0) && !declaringMerge(ir, block, 1);
+  return predecessorsOf(ir, block).length === 1 && !hasRole(ir, block);
 }
 
 function bypass(ir: Ir, block: Block, arm: Block): void {
@@ -49,5 +48,5 @@ function dropLoneBreakSelection(ir: Ir, header: Block, isExit: (block: Block) =>
   const targets = ir.targets(header);
   const exit = targets[0] === merge ? targets[1] : targets[0];
   if (!targets.includes(merge) || exit === merge || !isExit(exit) || predecessorsOf(ir, merge).length !== 1) return;
-  if (declaringMerge(ir, exit, 0) || declaringMerge(ir, exit, 1)) ir.erase(ir.mergeInst(header));
+  if (hasRole(ir, exit)) ir.erase(ir.mergeInst(header));
 }

@@ -8,7 +8,7 @@ import { Op, SelectionControl } from "../../spirv/enums.js";
 import { Version } from "../../spirv/version.js";
 import { forgetSpeculatedValues } from "../debug/lost-values.js";
 import { functionPass } from "../pass.js";
-import { fuseBlocks, predecessorsOf } from "../rewrite/blocks.js";
+import { fuseBlocks, hasRole, predecessorsOf } from "../rewrite/blocks.js";
 import { replaceValue } from "../rewrite/values.js";
 
 /** How many instructions may come to run unconditionally: about what the branching itself costs. */
@@ -65,8 +65,8 @@ function flatten(ir: Ir, header: Block): boolean {
   let budget = wantsFlat ? FLATTEN_BUDGET : SPECULATION_BUDGET;
   for (const arm of arms) {
     const branch = ir.terminator(arm);
-    if (ir.op(branch) !== Op.Branch || ir.operand(branch, 0) !== merge || predecessorsOf(ir, arm).length > 1)
-      return false;
+    if (ir.op(branch) !== Op.Branch || ir.operand(branch, 0) !== merge) return false;
+    if (predecessorsOf(ir, arm).length > 1 || hasRole(ir, arm)) return false;
     for (let inst = ir.first(arm); inst !== branch; inst = ir.next(inst)) {
       if (--budget < 0 || !isSpeculatable(ir, inst)) return false;
     }

@@ -5,7 +5,7 @@ import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
 import { isBranch } from "../../spirv/opcodes.js";
 import { functionPass } from "../pass.js";
-import { declaringMerge, fuseBlocks, predecessorsOf } from "../rewrite/blocks.js";
+import { declaringMerge, fuseBlocks, hasRole, predecessorsOf } from "../rewrite/blocks.js";
 
 export const mergeBlocks = functionPass(
   {
@@ -39,7 +39,7 @@ function fusableSuccessor(ir: Ir, block: Block): Block {
 
 function fitsInLoopHeader(ir: Ir, header: Block, next: Block): boolean {
   const op = ir.op(ir.terminator(next));
-  if (ir.mergeInst(next) || (op !== Op.Branch && op !== Op.BranchConditional) || next === ir.mergeBlock(header))
+  if (ir.mergeInst(next) || (op !== Op.Branch && op !== Op.BranchConditional) || declaringMerge(ir, next, 0))
     return false;
   return next !== ir.continueTarget(header) || ir.targets(next).includes(header);
 }
@@ -49,7 +49,7 @@ function fitsInLoopHeader(ir: Ir, header: Block, next: Block): boolean {
  * invocations reconverge instead of before, which an operation across invocations would notice.
  */
 function canTakeRole(ir: Ir, block: Block): boolean {
-  if (declaringMerge(ir, block, 0) || declaringMerge(ir, block, 1)) return false;
+  if (hasRole(ir, block)) return false;
   const predecessors = predecessorsOf(ir, block);
   if (predecessors.length !== 1 || ir.op(ir.terminator(predecessors[0])) === Op.Switch) return false;
   for (let inst = ir.first(block); inst; inst = ir.next(inst))

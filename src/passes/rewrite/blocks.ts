@@ -28,6 +28,11 @@ export function declaringMerge(ir: Ir, block: Block, index: 0 | 1): Inst {
   return NONE;
 }
 
+/** Whether a block is a merge block or a continue target, if only of a dead header, which forms no construct. */
+export function hasRole(ir: Ir, block: Block): boolean {
+  return declaringMerge(ir, block, 0) !== NONE || declaringMerge(ir, block, 1) !== NONE;
+}
+
 export function addBlockAfter(ir: Ir, block: Block): Block {
   return ir.insertAfter(block, ir.createBlock());
 }
@@ -136,7 +141,7 @@ export function makeBreakable(ir: Ir, header: Block, body: Block, merge: Block):
 export function fuseBlocks(ir: Ir, block: Block, next: Block): void {
   while (ir.op(ir.first(next)) === Op.Phi) replaceValue(ir, ir.first(next), ir.operand(ir.first(next), 0));
   const loopMerge = ir.mergeInst(block);
-  const isDeclared = declaringMerge(ir, next, 0) || declaringMerge(ir, next, 1);
+  const isDeclared = hasRole(ir, next);
   ir.erase(ir.terminator(block));
   ir.debugRecords.move(next, ir.last(block) || block);
   ir.moveTail(ir.first(next), block);
