@@ -63,3 +63,14 @@ test("freezing a value that makes the module invalid is an error, unless the cod
   expect(validate(freeze("--skip-validation")).valid).toBe(false);
   expect(validate(freeze("--eliminate-dead-code-aggressive")).valid).toBe(true);
 });
+
+test("a length of zero stays open, with a warning", () => {
+  const text = withPrelude(
+    "compute",
+    "OpDecorate %n SpecId 0\n%n = OpSpecConstant %uint 2\n%Row = OpTypeArray %uint %n",
+  );
+  const codes: string[] = [];
+  const specializer = new Specializer(text, { targetEnv: "vulkan1.1", onWarning: ({ code }) => codes.push(code) });
+  expect(validate(specializer.variant({ 0: 0 })).valid).toBe(true);
+  expect(codes).toEqual(["pass/skipped"]);
+});
