@@ -8,9 +8,8 @@ import { isFixedPlace, rootPointer, storageOf } from "../../ir/pointers.js";
 import { Op, StorageClass } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
 import { functionPass } from "../pass.js";
-import { predecessorsOf } from "../rewrite/blocks.js";
 import { addPreheader } from "./isolate.js";
-import { canHavePreheader } from "./loop-shape.js";
+import { canHavePreheader, entriesOf } from "./loop-shape.js";
 
 export const loopInvariantCodeMotion = functionPass(
   {
@@ -121,7 +120,7 @@ class Hoister {
     const { ir } = this;
     let preheader = this.preheaders.get(loop);
     if (preheader) return preheader;
-    const entries = predecessorsOf(ir, loop.header).filter((from) => !loop.latches.includes(from));
+    const entries = entriesOf(ir, loop);
     const serves =
       entries.length === 1 && ir.targets(entries[0]).length === 1 && this.loops.of(entries[0]) === loop.parent;
     preheader = serves ? entries[0] : addPreheader(ir, loop.header, entries);

@@ -98,13 +98,17 @@ export function shapeOfLoop(ir: Ir, fn: Fn, loop: Loop): LoopShape | undefined {
   return isOpen && canHavePreheader(ir, loop) ? new LoopShape(ir, fn, loop) : undefined;
 }
 
+/** The blocks that branch to a loop's header, other than its latches. */
+export function entriesOf(ir: Ir, { header, latches }: Loop): Block[] {
+  return predecessorsOf(ir, header).filter((from) => !latches.includes(from));
+}
+
 /** Under SPV_KHR_maximal_reconvergence, paths may join at a loop header but not at a plain block before it. */
-export function canHavePreheader(ir: Ir, { header, latches }: Loop): boolean {
+export function canHavePreheader(ir: Ir, loop: Loop): boolean {
   if (!hasExecutionMode(ir, ExecutionMode.MaximallyReconvergesKHR)) return true;
   const declaresJoin = (user: Inst): boolean =>
-    ir.op(user) === Op.Switch || (isMerge(ir.op(user)) && ir.blockOf(user) !== header);
-  const entries = predecessorsOf(ir, header).filter((from) => !latches.includes(from));
-  return entries.length < 2 || ir.users(header).some(declaresJoin);
+    ir.op(user) === Op.Switch || (isMerge(ir.op(user)) && ir.blockOf(user) !== loop.header);
+  return entriesOf(ir, loop).length < 2 || ir.users(loop.header).some(declaresJoin);
 }
 
 /** The shape of the loop that a block heads now, after edits that kept it a loop with a shape. */
