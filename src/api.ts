@@ -1,9 +1,15 @@
 import { encode } from "./format/encode.js";
-import { decodeSource, locate, type ModuleInput, type ModuleSource, readModule } from "./format/read-module.js";
-import type { InputSpec } from "./interpret/inputs.js";
+import {
+  contentOf,
+  decodeSource,
+  locate,
+  type ModuleInput,
+  type ModuleSource,
+  readModule,
+} from "./format/read-module.js";
 import type { Ir } from "./ir/ir.js";
 import { lowerDebugInfo } from "./passes/debug/lower.js";
-import type { Pass, PassOptions } from "./passes/pass.js";
+import type { PassOptions } from "./passes/pass.js";
 import { builtInPasses, type PassRegistry } from "./passes/registry.js";
 import { parseFlags } from "./pipeline/flags.js";
 import {
@@ -14,39 +20,24 @@ import {
   timeReport,
   validateAfterEach,
 } from "./pipeline/hooks.js";
+import { OPTIMIZE_SHAPE, type OptimizeOptions } from "./pipeline/optimize-options.js";
 import { converge, type Pipeline } from "./pipeline/pipeline.js";
-import { type Reproducer, ReproducerHook } from "./pipeline/reproducer.js";
-import { type Hook, runPipeline } from "./pipeline/runner.js";
-import { type OptimizeSettings, passOptionsOf } from "./pipeline/settings.js";
-import { type Verification, Verifier, verificationSummary, verificationWarnings } from "./pipeline/verify-hook.js";
+import { ReproducerHook } from "./pipeline/reproducer.js";
+import { runPipeline } from "./pipeline/runner.js";
+import { passOptionsOf } from "./pipeline/settings.js";
+import { SETTINGS_SHAPE } from "./pipeline/shapes.js";
+import { Verifier, verificationSummary, verificationWarnings } from "./pipeline/verify-hook.js";
 import { type Diagnostic, SpirvError } from "./spirv/diagnostic.js";
+import { checkOptions, pickOptions } from "./spirv/shape.js";
 import { targetEnv } from "./spirv/target-env.js";
 import { IncrementalValidator } from "./validate/incremental.js";
-import type { ValidateOptions } from "./validate/options.js";
+import { VALIDATE_SHAPE, type ValidateOptions } from "./validate/options.js";
 import { soundnessFaults } from "./validate/soundness.js";
 import { diagnoseIr } from "./validate/validate.js";
 
 export { type AssembleOptions, assemble } from "./format/assemble.js";
 export { type DisassembleOptions, disassemble } from "./format/disassemble.js";
-
-export interface OptimizeOptions extends OptimizeSettings {
-  /** Flags as on the command line, or the text of a configuration file. They override the settings beside them. */
-  readonly flags?: readonly string[] | string;
-  /** Steps to run after those of `flags`. */
-  readonly pipeline?: Pipeline;
-  /** Passes of your own, which flags and steps can then name. */
-  readonly passes?: readonly Pass[];
-  readonly hooks?: readonly Hook[];
-  readonly onWarning?: (warning: Diagnostic) => void;
-  /** With `verifyAfterAll`, inputs to try before the seeded ones. */
-  readonly verifyInputs?: InputSpec;
-  /** With `verifyAfterAll`, gets what was and was not checked, in place of the printed summary. */
-  readonly onVerified?: (verification: Verification) => void;
-  /** Called when a pass, or a check after it, fails. The error is thrown afterwards. */
-  readonly onFailure?: (reproducer: Reproducer) => void;
-  /** Gets the text of `printAll`, `timeReport` and `verifyAfterAll`. The default is `console.error`. */
-  readonly print?: (text: string) => void;
-}
+export type { OptimizeOptions };
 
 export interface ValidationResult {
   readonly valid: boolean;
@@ -55,15 +46,19 @@ export interface ValidationResult {
 
 /** Optimizes a binary, or assembly or hex text, into a binary. Throws a `SpirvError` if the input or a flag is bad. */
 export function optimize(input: ModuleInput, options: OptimizeOptions = {}): Uint8Array {
+  checkOptions("optimize", options, OPTIMIZE_SHAPE);
   return new Optimizer(options).run(input);
 }
 
-/** Judges a binary, or assembly or hex text. Input that cannot be read is invalid too: only bad options throw. */
+/** Judges a binary, or assembly or hex text. Input that cannot be read is invalid too: only a bad call throws. */
 export function validate(input: ModuleInput, options: ValidateOptions = {}): ValidationResult {
+  // One set of settings may serve this and `optimize`.
+  checkOptions("validate", options, SETTINGS_SHAPE);
   targetEnv(options.targetEnv);
+  const content = contentOf(input);
   let ir: Ir | undefined;
   try {
-    const source = readModule(input, options);
+    const source = readModule(content, options);
     ir = decodeSource(source, { keepsUndefinedIds: true });
     const diagnostics = locate(diagnoseIr(ir, options), source);
     return { valid: !diagnostics.some(isError), diagnostics };
@@ -91,6 +86,7 @@ export class Optimizer {
   private readonly passOptions: PassOptions;
 
   constructor(options: OptimizeOptions = {}) {
+    checkOptions("Optimizer", options, OPTIMIZE_SHAPE);
     this.registry = options.passes ? builtInPasses.with(...options.passes) : builtInPasses;
     const parsed = parseFlags(options.flags ?? [], { registry: this.registry });
     const settings = { ...options, ...parsed.settings, limits: { ...options.limits, ...parsed.settings.limits } };
@@ -106,7 +102,10 @@ export class Optimizer {
       return this.finish(ir);
     } catch (error) {
       const isDefect = !(error instanceof SpirvError) || error.diagnostics[0].code === "internal/pass";
-      const verdict = isDefect && this.options.skipValidation ? validate(input, this.options) : undefined;
+      const verdict =
+        isDefect && this.options.skipValidation
+          ? validate(input, pickOptions(this.options, VALIDATE_SHAPE))
+          : undefined;
       if (!verdict || verdict.valid) throw error;
       throw invalidInput(`${(error as Error).message}, probably because the input is invalid`, verdict.diagnostics);
     }

@@ -16,14 +16,12 @@ export {
   type Difference,
   type EquivOptions,
   equiv,
-  equivIr,
   type GivenValues,
   type InputSpec,
   type Output,
   type RunOptions,
   type RunResult,
   run,
-  runIr,
 } from "./interpret/index.js";
 export * from "./ir/builder.js";
 export * from "./ir/effects.js";
@@ -32,6 +30,7 @@ export { type Block, type Container, type Fn, type Inst, NONE, Role, Section, ty
 export { type Header, Ir } from "./ir/ir.js";
 export * from "./ir/tables.js";
 export { forEachInModule, forEachWithin, moduleWords } from "./ir/traversal.js";
+export * from "./ir-api.js";
 export { generateModule } from "./lab/generate/generate.js";
 export * from "./lab/index.js";
 export { type Failure, findFailure } from "./lab/reduce/failure.js";
@@ -45,7 +44,7 @@ export { outputBytes } from "./pipeline/output.js";
 export * from "./pipeline/pipeline.js";
 export { RECIPES, type Recipe, recipeFor } from "./pipeline/recipes.js";
 export type { Reproducer } from "./pipeline/reproducer.js";
-export { type Hook, type PassRun, type RunSettings, runPipeline } from "./pipeline/runner.js";
+export type { Hook, PassRun, RunSettings } from "./pipeline/runner.js";
 export type { OptimizeSettings } from "./pipeline/settings.js";
 export { BehaviourError, type Verification, Verifier } from "./pipeline/verify-hook.js";
 export * from "./specializer.js";
@@ -56,4 +55,3 @@ export { type Limits, UNIVERSAL_LIMITS } from "./spirv/limits.js";
 export { TARGET_ENV_NAMES, type TargetEnv } from "./spirv/target-env.js";
 export type { ValidateOptions } from "./validate/options.js";
 export { formatDiagnostic, type RenderOptions } from "./validate/render.js";
-export { validateIr } from "./validate/validate.js";

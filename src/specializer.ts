@@ -2,11 +2,15 @@ import { type OptimizeOptions, Optimizer } from "./api.js";
 import { loadModule, type ModuleInput } from "./format/read-module.js";
 import { Section } from "./ir/handles.js";
 import type { Ir } from "./ir/ir.js";
+import { OPTIMIZE_SHAPE } from "./pipeline/optimize-options.js";
 import { passes } from "./pipeline/pipeline.js";
 import { runPipeline } from "./pipeline/runner.js";
+import { FLAGS } from "./pipeline/shapes.js";
 import { fail } from "./spirv/diagnostic.js";
 import { Decoration } from "./spirv/enums.js";
-import { quoted } from "./spirv/strings.js";
+import { checkOptions, OBJECT } from "./spirv/shape.js";
+import { printable, quoted } from "./spirv/strings.js";
+import { didYouMean } from "./spirv/suggest.js";
 
 export interface SpecializerOptions extends OptimizeOptions {
   /** Flags to run once, while the constants are still open. Whatever they do, no variant has to do again. */
@@ -30,7 +34,9 @@ export class Specializer {
   private readonly onWarning: OptimizeOptions["onWarning"];
 
   /** The flags and pipeline in `options` run on each variant, after its constants are frozen. */
-  constructor(input: ModuleInput, options: SpecializerOptions = {}) {
+  constructor(input: ModuleInput, allOptions: SpecializerOptions = {}) {
+    checkOptions("Specializer", allOptions, { ...OPTIMIZE_SHAPE, prepare: FLAGS });
+    const { prepare, ...options } = allOptions;
     this.optimizer = new Optimizer(options);
     this.onWarning = options.onWarning;
     const ir = this.optimizer.load(input);
@@ -39,13 +45,13 @@ export class Specializer {
       return id === undefined ? [] : [{ id, name: ir.nameOf(inst) }];
     });
     // Decoding the prepared module afresh leaves nothing erased for each variant to copy.
-    const { prepare } = options;
     const prepared = prepare && new Optimizer({ ...options, flags: prepare, pipeline: [] }).finish(ir);
     this.base = prepared ? loadModule(prepared) : ir;
   }
 
   /** The binary for some values. A constant that is not given one keeps its default. */
   variant(values: SpecValues = {}): Uint8Array {
+    OBJECT(values, "variant: the values");
     const pairs = Object.entries(values).map(([key, value]) => `${this.idOf(key)}:${literalOf(key, value)}`);
     const ir = this.base.clone();
     runPipeline(
@@ -58,7 +64,12 @@ export class Specializer {
 
   private idOf(key: string): number {
     const constant = this.constants.find(({ id, name }) => key === String(id) || key === name);
-    return constant?.id ?? fail("usage/spec-constant", `the module has no specialization constant ${quoted(key)}`);
+    if (constant) return constant.id;
+    const hint = didYouMean(
+      key,
+      this.constants.flatMap(({ name }) => (name === undefined ? [] : printable(name))),
+    );
+    fail("usage/spec-constant", `the module has no specialization constant ${quoted(key)}${hint}`);
   }
 }
 

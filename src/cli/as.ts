@@ -1,8 +1,9 @@
-import { type AssembleOptions, assemble } from "../format/assemble.js";
+import { ASSEMBLE_SHAPE, type AssembleOptions, assemble } from "../format/assemble.js";
 import { bytesToWords } from "../format/binary.js";
 import { recognize } from "../format/read-module.js";
 import { type Mutable, type OptionRow, parseOptions, switchRow } from "../pipeline/option-table.js";
 import { TARGET_ENV_ROW } from "../pipeline/settings.js";
+import { pickOptions } from "../spirv/shape.js";
 import { INFO_ROWS, type InfoRequest, outputRow, printInfo } from "./help.js";
 import type { Status } from "./messages.js";
 import { convertFile, soleInput } from "./single-file.js";
@@ -26,7 +27,7 @@ export async function assembleCommand(args: readonly string[]): Promise<Status> 
   if (settings.info) return printInfo(settings, "spirv-ts-as", USAGE, [{ title: "Options", rows: ROWS }]);
   return convertFile(soleInput(operands), settings.output ?? "out.spv", (bytes) => {
     const content = recognize(bytes);
-    if (typeof content === "string") return assemble(content, settings);
+    if (typeof content === "string") return assemble(content, pickOptions(settings, ASSEMBLE_SHAPE));
     bytesToWords(content);
     return content;
   });

@@ -1,6 +1,7 @@
-import { type DisassembleOptions, disassemble } from "../format/disassemble.js";
+import { DISASSEMBLE_SHAPE, type DisassembleOptions, disassemble } from "../format/disassemble.js";
 import { readModule } from "../format/read-module.js";
 import { type Mutable, type OptionRow, parseOptions, switchRow } from "../pipeline/option-table.js";
+import { pickOptions } from "../spirv/shape.js";
 import { INFO_ROWS, type InfoRequest, outputRow, printInfo } from "./help.js";
 import type { Status } from "./messages.js";
 import { convertFile, soleInput } from "./single-file.js";
@@ -33,6 +34,7 @@ export async function disassembleCommand(args: readonly string[]): Promise<Statu
   const settings: Settings = {};
   const operands = parseOptions(args, ROWS, settings);
   if (settings.info) return printInfo(settings, "spirv-ts-dis", USAGE, [{ title: "Options", rows: ROWS }]);
-  const convert = (bytes: Uint8Array): string => disassemble(readModule(bytes).bytes, settings);
+  const convert = (bytes: Uint8Array): string =>
+    disassemble(readModule(bytes).bytes, pickOptions(settings, DISASSEMBLE_SHAPE));
   return convertFile(soleInput(operands), settings.output ?? "-", convert, settings.colour);
 }

@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import * as library from "../index.js";
 import type { Pass } from "../passes/pass.js";
+import { isPass } from "../pipeline/shapes.js";
 import { fail } from "../spirv/diagnostic.js";
 import { readInput } from "./files.js";
 
@@ -42,9 +43,4 @@ function shareLibraryWith(path: string): void {
   } catch {
     // The package is not installed beside the file, which therefore does not require it.
   }
-}
-
-function isPass(value: unknown): value is Pass {
-  const { name, scope, run } = (value ?? {}) as Partial<Pass>;
-  return typeof name === "string" && (scope === "function" || scope === "module") && typeof run === "function";
 }

@@ -1,8 +1,9 @@
 import { type ValidationResult, validate } from "../api.js";
 import { type Mutable, type OptionRow, parseOptions, switchRow } from "../pipeline/option-table.js";
 import { VALIDATOR_ROWS } from "../pipeline/settings.js";
+import { pickOptions } from "../spirv/shape.js";
 import { printable } from "../spirv/strings.js";
-import type { ValidateOptions } from "../validate/options.js";
+import { VALIDATE_SHAPE, type ValidateOptions } from "../validate/options.js";
 import { tuneEngineForBatch } from "./engine.js";
 import { collectInputs, readInput, writeOutput } from "./files.js";
 import { INFO_ROWS, type InfoRequest, printInfo } from "./help.js";
@@ -30,7 +31,7 @@ export async function validateCommand(args: readonly string[]): Promise<Status> 
   const paths = inputs.map(({ path }) => path);
   const noteDone = await tuneEngineForBatch(paths);
   for (const [index, path] of paths.entries()) {
-    const result = validateFile(path, settings);
+    const result = validateFile(path, pickOptions(settings, VALIDATE_SHAPE));
     if (settings.json) writeOutput("-", `${jsonLine({ file: path, ...result })}\n`);
     else printDiagnostics(result.diagnostics, path);
     if (!result.valid) status = 1;

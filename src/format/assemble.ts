@@ -1,4 +1,5 @@
 import { HEADER_WORDS } from "../ir/traversal.js";
+import { BOOLEAN, checkOptions, type Shape, STRING } from "../spirv/shape.js";
 import { targetEnv } from "../spirv/target-env.js";
 import { parseVersion, Version } from "../spirv/version.js";
 import { AssemblyParser, type IdSymbol } from "./assembly-parser.js";
@@ -10,6 +11,8 @@ export interface AssembleOptions {
   /** Keep ids such as `%12`, and let the others fill the gaps. Otherwise ids are numbered in order of appearance. */
   readonly preserveNumericIds?: boolean;
 }
+
+export const ASSEMBLE_SHAPE: Shape<AssembleOptions> = { targetEnv: STRING, preserveNumericIds: BOOLEAN };
 
 /** A module assembled from text, and what ties it to that text. */
 export interface Assembly {
@@ -26,6 +29,8 @@ const MAX_ID = 0xfffffffe;
 
 /** Assembles the syntax of spirv-as. It checks spelling and operand counts, and leaves the rest to the validator. */
 export function assemble(text: string, options: AssembleOptions = {}): Uint8Array {
+  STRING(text, "assemble: the text");
+  checkOptions("assemble", options, ASSEMBLE_SHAPE);
   const version = options.targetEnv === undefined ? statedVersion(text) : targetEnv(options.targetEnv).spirvVersion;
   return wordsToBytes(assembleText(text, version ?? Version.V1_6, options.preserveNumericIds ?? false).words);
 }

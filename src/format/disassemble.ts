@@ -4,6 +4,7 @@ import { Op } from "../spirv/enums.js";
 import { describeImport, type ExtImport, opName } from "../spirv/grammar.js";
 import { MAX_TEXT_LENGTH } from "../spirv/limits.js";
 import { Trait, traitsOf } from "../spirv/opcodes.js";
+import { BOOLEAN, type Bytes, bytesOf, checkOptions, type Shape } from "../spirv/shape.js";
 import { decodeString } from "../spirv/strings.js";
 import { versionText } from "../spirv/version.js";
 import { bytesToWords } from "./binary.js";
@@ -24,6 +25,16 @@ export interface DisassembleOptions extends LayoutOptions {
   readonly reorderBlocks?: boolean;
 }
 
+export const DISASSEMBLE_SHAPE: Shape<DisassembleOptions> = {
+  rawIds: BOOLEAN,
+  indent: BOOLEAN,
+  header: BOOLEAN,
+  reorderBlocks: BOOLEAN,
+  offsets: BOOLEAN,
+  nestedIndent: BOOLEAN,
+  comments: BOOLEAN,
+};
+
 const OPCODE_COLUMN = 15;
 
 /** The common tools of Khronos's registry, by the upper half of the generator word. */
@@ -41,8 +52,9 @@ const GENERATORS: Readonly<Record<number, string>> = {
 };
 
 /** Assembly text as spirv-dis writes it. The module need not be valid, only divisible into instructions. */
-export function disassemble(bytes: Uint8Array, options: DisassembleOptions = {}): string {
-  const { words } = bytesToWords(bytes);
+export function disassemble(bytes: Bytes, options: DisassembleOptions = {}): string {
+  checkOptions("disassemble", options, DISASSEMBLE_SHAPE);
+  const { words } = bytesToWords(bytesOf(bytes, "disassemble: the module"));
   const { rawIds = false, indent = true, header = true } = options;
   const context = new ModuleContext();
   if (!rawIds) forEachInstruction(words, (instruction) => context.learnNames(instruction));

@@ -3,6 +3,7 @@ import type { Ir } from "../ir/ir.js";
 import { forEachInModule } from "../ir/traversal.js";
 import { type Diagnostic, fail, SpirvError } from "../spirv/diagnostic.js";
 import { MAX_MODULE_BYTES, MAX_TEXT_LENGTH } from "../spirv/limits.js";
+import { type Bytes, bytesOf, checkOptions, STRING } from "../spirv/shape.js";
 import { targetEnv } from "../spirv/target-env.js";
 import type { Version } from "../spirv/version.js";
 import { type Assembly, assembleText, statedVersion } from "./assemble.js";
@@ -12,7 +13,7 @@ import { isHexText, parseHexText } from "./hex-text.js";
 import { decodeText } from "./text-encoding.js";
 
 /** A binary module, or assembly or hex text, as a string or as the bytes of a file. */
-export type ModuleInput = Uint8Array | string;
+export type ModuleInput = Bytes | string;
 
 export interface ReadOptions {
   /** Decides the SPIR-V version of assembly text, together with a leading `; Version:` comment. */
@@ -43,8 +44,13 @@ function versionOfText(text: string, options: ReadOptions): Version {
   return Math.min(statedVersion(text) ?? spirvVersion, spirvVersion);
 }
 
+export function contentOf(input: ModuleInput): Uint8Array | string {
+  return typeof input === "string" ? input : bytesOf(input, "a module", "a string, a typed array or an ArrayBuffer");
+}
+
 /** The binary that an input is or spells in hex, or else its assembly text. Anything else is refused. */
-export function recognize(input: ModuleInput): Uint8Array | string {
+export function recognize(given: ModuleInput): Uint8Array | string {
+  const input = contentOf(given);
   if (input.length > MAX_TEXT_LENGTH) tooLarge(input.length, MAX_TEXT_LENGTH);
   if (typeof input !== "string" && hasMagic(input)) {
     return input.length > MAX_MODULE_BYTES ? tooLarge(input.length, MAX_MODULE_BYTES) : input;
@@ -117,5 +123,6 @@ export function decodeSource(source: ModuleSource, options?: DecodeOptions): Ir 
 
 /** The IR of a binary, or of assembly or hex text. It is not validated. */
 export function loadModule(input: ModuleInput, options: ReadOptions = {}): Ir {
+  checkOptions("loadModule", options, { targetEnv: STRING });
   return decodeSource(readModule(input, options));
 }

@@ -1,5 +1,7 @@
 import { fail } from "../spirv/diagnostic.js";
+import { listOf, STRING } from "../spirv/shape.js";
 import type { Pipeline, Step } from "./pipeline.js";
+import { PIPELINE } from "./shapes.js";
 
 const FORMAT_VERSION = 1;
 const FORMAT_COMMENT = "# spirv-ts-opt pipeline, format ";
@@ -35,6 +37,7 @@ export function splitConfig(text: string): ConfigWord[] {
 
 /** The flags that `parseFlags` turns back into this pipeline. */
 export function pipelineFlags(pipeline: Pipeline): string[] {
+  PIPELINE(pipeline, "pipelineFlags: pipeline");
   return pipeline.flatMap((step) => {
     const flag = openingFlag(step, (argument) => argument);
     return step.kind === "pass" ? [flag] : [flag, ...pipelineFlags(step.steps), "--end"];
@@ -43,6 +46,8 @@ export function pipelineFlags(pipeline: Pipeline): string[] {
 
 /** A pipeline as a file for `-Oconfig`, with any `comments` at its top. */
 export function configText(pipeline: Pipeline, comments: readonly string[] = []): string {
+  PIPELINE(pipeline, "configText: pipeline");
+  listOf(STRING)(comments, "configText: comments");
   const head = comments.flatMap((comment) => comment.split(/\r\n?|\n/)).map((line) => `# ${line}`.trimEnd());
   return [FORMAT_COMMENT + FORMAT_VERSION, ...head, ...configLines(pipeline), ""].join("\n");
 }

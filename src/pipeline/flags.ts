@@ -1,5 +1,6 @@
 import { builtInPasses, type PassRegistry } from "../passes/registry.js";
 import { fail, SpirvError } from "../spirv/diagnostic.js";
+import { checkOptions, FUNCTION } from "../spirv/shape.js";
 import { printable, quoted } from "../spirv/strings.js";
 import { splitConfig } from "./config-text.js";
 import { ArgumentReader, type Mutable, type OptionRow, parseCount } from "./option-table.js";
@@ -7,6 +8,7 @@ import { converge, type PassStep, type Pipeline, repeat, type Step, untilFixedPo
 import { RECIPES, recipeFor } from "./recipes.js";
 import { resolveStep } from "./runner.js";
 import { OPTIMIZER_ROWS, type OptimizeSettings, VALIDATOR_ROWS } from "./settings.js";
+import { FLAGS, REGISTRY } from "./shapes.js";
 
 export interface ParsedFlags {
   readonly pipeline: Pipeline;
@@ -49,6 +51,8 @@ const MAX_PLANNED_PASSES = 1_000_000;
 
 /** Reads the optimizer's flags: a list as on a command line, or the text of a configuration file. */
 export function parseFlags(flags: readonly string[] | string, context: FlagContext = {}): ParsedFlags {
+  FLAGS(flags, "parseFlags: flags");
+  checkOptions("parseFlags", context, { registry: REGISTRY, readConfig: FUNCTION });
   const parser = new FlagParser(context);
   if (typeof flags === "string") parser.readText(flags);
   else parser.read(new ArgumentReader(flags));

@@ -1,4 +1,5 @@
-import type { Limits } from "../spirv/limits.js";
+import { type Limits, UNIVERSAL_LIMITS } from "../spirv/limits.js";
+import { BOOLEAN, fields, type Shape, STRING, wholeNumber } from "../spirv/shape.js";
 
 export type DescriptorKind = "buffer" | "image" | "sampler" | "tensor";
 
@@ -26,3 +27,22 @@ export interface ValidateOptions {
   readonly allowVulkan32BitBitwise?: boolean;
   readonly beforeHlslLegalization?: boolean;
 }
+
+const LAYOUT = fields({ size: wholeNumber(1), alignment: wholeNumber(1) }, ["size", "alignment"]);
+
+export const VALIDATE_SHAPE: Shape<ValidateOptions> = {
+  targetEnv: STRING,
+  limits: fields(Object.fromEntries(Object.keys(UNIVERSAL_LIMITS).map((key) => [key, wholeNumber()]))),
+  descriptorLayouts: fields({ buffer: LAYOUT, image: LAYOUT, sampler: LAYOUT, tensor: LAYOUT }),
+  relaxLogicalPointer: BOOLEAN,
+  relaxBlockLayout: BOOLEAN,
+  uniformBufferStandardLayout: BOOLEAN,
+  scalarBlockLayout: BOOLEAN,
+  workgroupScalarBlockLayout: BOOLEAN,
+  skipBlockLayout: BOOLEAN,
+  relaxStructStore: BOOLEAN,
+  allowLocalSizeId: BOOLEAN,
+  allowOffsetTextureOperand: BOOLEAN,
+  allowVulkan32BitBitwise: BOOLEAN,
+  beforeHlslLegalization: BOOLEAN,
+};

@@ -1,4 +1,5 @@
 import type { Diagnostic } from "../spirv/diagnostic.js";
+import { BOOLEAN, checkOptions, STRING } from "../spirv/shape.js";
 import { printable } from "../spirv/strings.js";
 
 export interface RenderOptions {
@@ -16,7 +17,9 @@ enum Style {
 }
 
 /** A diagnostic as text for a person, without a final newline. Nothing in it can drive a terminal. */
-export function formatDiagnostic(diagnostic: Diagnostic, { file, colour = false }: RenderOptions = {}): string {
+export function formatDiagnostic(diagnostic: Diagnostic, options: RenderOptions = {}): string {
+  checkOptions("formatDiagnostic", options, { file: STRING, colour: BOOLEAN });
+  const { file, colour = false } = options;
   const paint = (style: Style, text: string): string =>
     colour ? `\x1b[${style}m${printable(text)}\x1b[0m` : printable(text);
   const { severity, code, vuid, source, instruction, before = [], after = [] } = diagnostic;

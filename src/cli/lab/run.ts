@@ -37,7 +37,12 @@ async function runCommand(flags: RunFlags, command: Command): Promise<void> {
   const given = flags.inputs === undefined ? {} : readInputSpec(flags.inputs);
   const inputs = { ...given, seed: flags.seed ?? given.seed };
   const status = await reportingErrors(() => {
-    const result = run(readInput(files[0]), { ...settings, ...flags, inputs });
+    const result = run(readInput(files[0]), {
+      ...settings,
+      entryPoint: flags.entryPoint,
+      stepLimit: flags.stepLimit,
+      inputs,
+    });
     for (const name of result.unreadInputs) {
       const message = `the run did not read the input ${quoted(name)}`;
       printDiagnostics([{ severity: "warning", code: "inputs/unread", message }], flags.inputs);

@@ -4,11 +4,13 @@ import type { InputSpec } from "../../interpret/inputs.js";
 import { BRISK, type Effort, planTrials } from "../../interpret/plan.js";
 import { Subject } from "../../interpret/subject.js";
 import type { Pass } from "../../passes/pass.js";
+import { OPTIMIZE_SHAPE } from "../../pipeline/optimize-options.js";
 import type { Pipeline } from "../../pipeline/pipeline.js";
 import type { Reproducer } from "../../pipeline/reproducer.js";
 import type { OptimizeSettings } from "../../pipeline/settings.js";
 import { Verifier } from "../../pipeline/verify-hook.js";
 import { SpirvError } from "../../spirv/diagnostic.js";
+import { pickOptions } from "../../spirv/shape.js";
 
 export interface FailureOptions extends OptimizeSettings {
   /** Passes of your own, which steps can then name. */
@@ -37,7 +39,7 @@ export function findFailure(
   const hooks = options.verifyAfterAll === false ? [] : [new Verifier(options, effort)];
   try {
     const checks = { validateAfterAll: true, verifyAfterAll: false, hooks };
-    new Optimizer({ ...options, ...checks, pipeline, onFailure, print() {} }).run(module);
+    new Optimizer({ ...pickOptions(options, OPTIMIZE_SHAPE), ...checks, pipeline, onFailure, print() {} }).run(module);
     return undefined;
   } catch (error) {
     if (!(error instanceof SpirvError) || !reproducer) throw error;

@@ -6,8 +6,11 @@ import type { Effort } from "../../interpret/plan.js";
 import type { Ir } from "../../ir/ir.js";
 import { DEFAULT_PASS_OPTIONS, modulePass } from "../../passes/pass.js";
 import { runPass } from "../../passes/run-pass.js";
+import { OPTIMIZE_SHAPE } from "../../pipeline/optimize-options.js";
 import { type PassStep, type Pipeline, passes } from "../../pipeline/pipeline.js";
 import { fail, SpirvError } from "../../spirv/diagnostic.js";
+import { pickOptions } from "../../spirv/shape.js";
+import { VALIDATE_SHAPE } from "../../validate/options.js";
 import { EDIT_FINDERS, type Edit, type EditFinder } from "./edits.js";
 import { type Failure, type FailureOptions, findFailure, replayEffort } from "./failure.js";
 
@@ -43,7 +46,7 @@ const SIMPLIFICATIONS = [
 /** Shrinks a valid module and a pipeline for as long as a failure persists. The module stays valid. */
 export function reduce(input: ModuleInput, options: ReduceOptions = {}): Reduction {
   const { bytes } = readModule(input, options);
-  const { valid, diagnostics } = validate(bytes, options);
+  const { valid, diagnostics } = validate(bytes, pickOptions(options, VALIDATE_SHAPE));
   if (!valid) throw new SpirvError(diagnostics);
   return new Reducer(bytes, options).run();
 }
@@ -110,7 +113,10 @@ class Reducer {
 
   /** Takes a case if it is valid and still fails. */
   private offer(module: Uint8Array, pipeline: Pipeline): boolean {
-    if ((module !== this.module && !validate(module, this.options).valid) || !this.fails(module, pipeline))
+    if (
+      (module !== this.module && !validate(module, pickOptions(this.options, VALIDATE_SHAPE)).valid) ||
+      !this.fails(module, pipeline)
+    )
       return false;
     [this.module, this.pipeline] = [module, pipeline];
     this.options.onProgress?.(this.reduction);
@@ -124,7 +130,12 @@ class Reducer {
   /** The module after some steps; undefined if they fail. */
   private after(pipeline: Pipeline, onStep?: (step: PassStep) => void): Uint8Array | undefined {
     const hooks = [{ before: ({ step }: { step: PassStep }) => onStep?.(step) }];
-    const settings = { ...this.options, verifyAfterAll: false, validateAfterAll: false, print() {} };
+    const settings = {
+      ...pickOptions(this.options, OPTIMIZE_SHAPE),
+      verifyAfterAll: false,
+      validateAfterAll: false,
+      print() {},
+    };
     try {
       return new Optimizer({ ...settings, pipeline, hooks }).run(this.module);
     } catch (error) {
