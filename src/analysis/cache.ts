@@ -20,11 +20,20 @@ export interface AnalysisInfo {
   readonly compute: (ir: Ir, fn: Fn) => unknown;
 }
 
-const registered: AnalysisInfo[] = [];
+const EVERY_COPY: unique symbol = Symbol.for("spirv-ts-opt.analyses");
+const globals: typeof globalThis & { [EVERY_COPY]?: AnalysisInfo[] } = globalThis;
+globals[EVERY_COPY] ??= [];
+
+/**
+ * An analysis caches its results in the slot that it has here. `import` and `require` each load a copy of the library,
+ * and a module of one can meet a pass of the other, so all copies share this list.
+ */
+const registered: AnalysisInfo[] = globals[EVERY_COPY];
 let checker: ((name: string, cached: unknown, fresh: unknown) => void) | undefined;
 
+/** Each once, however many copies of the library have declared it. */
 export function registeredAnalyses(): readonly AnalysisInfo[] {
-  return registered;
+  return registered.filter(({ name }, slot) => registered.findIndex((other) => other.name === name) === slot);
 }
 
 /** Turns checking mode on: every reuse of a cached analysis recomputes it and hands both to `check`. */

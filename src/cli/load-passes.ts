@@ -1,4 +1,3 @@
-import { createRequire, Module } from "node:module";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import * as library from "../index.js";
@@ -25,22 +24,10 @@ export async function loadPasses(paths: readonly string[]): Promise<Pass[]> {
 
 async function exportsOf(path: string): Promise<unknown[]> {
   try {
-    shareLibraryWith(path);
     const exported: Record<string, unknown> = await import(pathToFileURL(path).href);
     const main: unknown = typeof exported.default === "function" ? await exported.default(library) : exported.default;
     return [main, ...Object.values(main ?? {}), ...Object.values(exported)];
   } catch (error) {
     fail("usage/load-pass", `cannot load ${path}: ${String(error)}`);
-  }
-}
-
-/** Analyses are cached by slot, so a file that uses `require` must get this copy of the library and not a second one. */
-function shareLibraryWith(path: string): void {
-  const require = createRequire(path);
-  try {
-    const entry = require.resolve("spirv-ts-opt");
-    require.cache[entry] = Object.assign(new Module(entry), { exports: library, loaded: true });
-  } catch {
-    // The package is not installed beside the file, which therefore does not require it.
   }
 }

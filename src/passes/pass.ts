@@ -3,6 +3,7 @@ import type { Ir } from "../ir/ir.js";
 import { fail } from "../spirv/diagnostic.js";
 import { UNIVERSAL_LIMITS } from "../spirv/limits.js";
 import { type TargetEnv, targetEnv } from "../spirv/target-env.js";
+import { VERSION } from "../version.js";
 
 /** The settings that every pass of a pipeline shares. */
 export interface PassOptions {
@@ -71,16 +72,19 @@ export interface ModulePass<Argument = unknown> extends PassInfo<Argument> {
  * A pass takes any valid module to a valid module. It reports no changes and invalidates nothing: the IR sees to both.
  * Afterwards the runner puts blocks and globals back into a legal order.
  */
-export type Pass = FunctionPass | ModulePass;
+export type Pass = (FunctionPass | ModulePass) & {
+  /** That of the library whose functions it calls. They work only on the modules of the same version. */
+  readonly libraryVersion?: string;
+};
 
 /** A pass that runs on each editable function, and edits no other. It may add types and constants. */
 export function functionPass<Argument = undefined>(info: PassInfo<Argument>, run: FunctionPass<Argument>["run"]): Pass {
-  return { ...info, scope: "function", run };
+  return { ...info, scope: "function", run, libraryVersion: VERSION };
 }
 
 /** A pass over the whole module. It must leave alone the functions that `ir.isEditable` refuses. */
 export function modulePass<Argument = undefined>(info: PassInfo<Argument>, run: ModulePass<Argument>["run"]): Pass {
-  return { ...info, scope: "module", run };
+  return { ...info, scope: "module", run, libraryVersion: VERSION };
 }
 
 export function badArgument(expected: string): never {

@@ -22,6 +22,8 @@ export interface Diagnostic {
   readonly source?: { readonly file: string; readonly line: number; readonly column?: number };
 }
 
+const BRAND = Symbol.for("spirv-ts-opt.SpirvError");
+
 /** A failure caused by the input or the request, as opposed to a defect in this library. */
 export class SpirvError extends Error {
   override readonly name: string = "SpirvError";
@@ -31,6 +33,16 @@ export class SpirvError extends Error {
     message: string = diagnostics.map((diagnostic) => diagnostic.message).join("\n"),
   ) {
     super(message);
+    Object.defineProperty(this, BRAND, { value: true });
+  }
+
+  /** `instanceof` also knows the errors of another copy of the library, such as a pass of your own may throw. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    // biome-ignore lint/complexity/noThisInStatic: a subclass inherits this method, and is tested as usual.
+    const { prototype } = this;
+    return prototype === SpirvError.prototype
+      ? BRAND in Object(value)
+      : {}.isPrototypeOf.call(prototype, value as object);
   }
 }
 
