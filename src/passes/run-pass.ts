@@ -5,11 +5,11 @@ import type { Pass, PassContext } from "./pass.js";
 import { replaceNegativeIndices } from "./rewrite/negative-indices.js";
 import { restoreBlockOrder, restoreGlobalOrder } from "./rewrite/ordering.js";
 
-/** Runs one pass and tidies up after it. `wants` can spare a function pass some functions. Returns whether it edited. */
-export function runPass(ir: Ir, pass: Pass, context: PassContext, wants: (fn: Fn) => boolean = () => true): boolean {
+/** Runs one pass and tidies up after it. Returns whether it edited. */
+export function runPass(ir: Ir, pass: Pass, context: PassContext): boolean {
   const before = ir.clock;
   if (pass.scope === "module") withTables(() => pass.run(ir, context));
-  else for (const fn of ir.bodies()) if (wants(fn)) withTables(() => pass.run(ir, fn, context));
+  else for (const fn of ir.bodies()) withTables(() => pass.run(ir, fn, context));
   if (ir.clock === before) return false;
   replaceNegativeIndices(ir);
   for (const fn of ir.bodies()) if (ir.stateOf(fn).edgeStamp > before) withTables(() => tidyBlocks(ir, fn));

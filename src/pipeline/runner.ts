@@ -1,4 +1,3 @@
-import type { Fn } from "../ir/handles.js";
 import type { Ir } from "../ir/ir.js";
 import { wordsOfCode } from "../passes/debug/code-only.js";
 import { fitDebugInfo } from "../passes/debug/fit.js";
@@ -7,8 +6,10 @@ import { DEFAULT_PASS_OPTIONS, type Pass, type PassContext, type PassOptions } f
 import { builtInPasses, type PassRegistry } from "../passes/registry.js";
 import { runPass } from "../passes/run-pass.js";
 import { type Diagnostic, fail, SpirvError } from "../spirv/diagnostic.js";
+import { VERSION } from "../version.js";
 import { outputWords } from "./output.js";
-import { type ConvergeStep, flagOf, type PassStep, type Pipeline, type Step } from "./pipeline.js";
+import { flagOf, type PassStep, type Pipeline } from "./pipeline.js";
+import { type Walker, walkPipeline } from "./walk.js";
 
 /** One run of a pass, as hooks see it. */
 export interface PassRun {
@@ -44,14 +45,17 @@ export interface RunSettings {
 
 /** Runs a pipeline on a module in place, and tells whether anything changed. Get the result with `outputBytes`. */
 export function runPipeline(ir: Ir, pipeline: Pipeline, settings: RunSettings = {}): boolean {
-  if (pipeline.length > 0) liftDebugInfo(ir);
-  return new Runner(ir, settings).runAll(pipeline);
+  return walkPipeline(new Runner(ir, settings), pipeline);
 }
 
 /** The pass of a step, and its parsed argument. Throws a usage error that names the flag. */
 export function resolveStep(step: PassStep, registry: PassRegistry = builtInPasses): { pass: Pass; argument: unknown } {
   const pass = registry.get(step.name);
   if (!pass) fail("usage/unknown-pass", `there is no pass called --${step.name}`);
+  if ((pass.libraryVersion ?? VERSION) !== VERSION) {
+    const versions = `version ${pass.libraryVersion} of spirv-ts-opt, and cannot run in version ${VERSION}`;
+    fail("usage/library-version", `--${step.name} imports ${versions}: install one version for both`);
+  }
   if (!pass.argument && step.argument !== undefined) fail("usage/argument", `--${step.name} takes no argument`);
   if (pass.argument?.required && step.argument === undefined) {
     fail("usage/argument", `--${step.name} needs an argument: --${step.name}=${pass.argument.syntax}`);
@@ -73,80 +77,57 @@ function passFailure(run: PassRun, cause: unknown): SpirvError {
   return Object.assign(new SpirvError(diagnostics), { cause });
 }
 
-class Runner {
+/** Takes the steps of a walk on a module in place. What each gives depends on nothing but the module. */
+export class Runner implements Walker<Ir> {
   private position = 0;
-  private isConverging = false;
   private readonly options: PassOptions;
   private readonly hooks: readonly Hook[];
-  /** For each function pass, the stamp at which it last left each function unchanged. Module passes void it. */
-  private readonly settled = new Map<string, Map<Fn, number>>();
+  /** For each function pass, the time at which it last began. If that is still the time, it has nothing to do. */
+  private readonly lastRuns = new Map<string, number>();
 
   constructor(
-    private readonly ir: Ir,
+    readonly ir: Ir,
     private readonly settings: RunSettings,
   ) {
     this.options = { ...DEFAULT_PASS_OPTIONS, ...settings.options };
     this.hooks = settings.hooks ?? [];
   }
 
-  runAll(steps: Pipeline): boolean {
-    let changed = false;
-    for (const step of steps) changed = (!this.isStopped && this.run(step)) || changed;
-    return changed;
-  }
-
-  private get isStopped(): boolean {
+  get isStopped(): boolean {
     return this.position >= (this.settings.passLimit ?? Number.POSITIVE_INFINITY);
   }
 
-  private run(step: Step): boolean {
-    if (step.kind === "pass") return this.runOne(step);
-    if (step.kind === "converge") return this.converge(step);
-    // Once a round changes nothing no later one would, so this serves both kinds of repetition.
-    const rounds = step.kind === "repeat" ? step.times : step.limit;
-    let round = 0;
-    while (round < rounds && this.runAll(step.steps)) round++;
-    return round > 0;
+  liftDebugInfo(): void {
+    liftDebugInfo(this.ir);
   }
 
-  /** Rounds are judged by their code, so debug information has a say only if the whole module would grow. */
-  private converge(step: ConvergeStep): boolean {
-    if (this.isConverging) return this.shrinkCode(step);
-    const { ir } = this;
-    const [original, words] = [ir.clone(), outputWords(ir)];
-    this.isConverging = true;
-    const changed = this.shrinkCode(step);
-    this.isConverging = false;
-    const hasGrown = changed && !this.isStopped && !fitDebugInfo(ir, () => outputWords(ir) <= words);
-    if (hasGrown) this.restore(original);
-    original.dispose();
-    return changed && !hasGrown;
+  fitDebugInfo(words: number): boolean {
+    return fitDebugInfo(this.ir, () => this.outputWords() <= words);
   }
 
-  private shrinkCode({ steps, limit }: ConvergeStep): boolean {
-    const { ir } = this;
-    let changed = false;
-    let size = wordsOfCode(ir);
-    for (let round = 0; round < limit; round++) {
-      const [snapshot, sizeBefore] = [ir.clone(), size];
-      const edited = this.runAll(steps);
-      size = edited ? wordsOfCode(ir) : size;
-      // A pass limit shows the module as that pass left it.
-      if (size > sizeBefore && !this.isStopped) this.restore(snapshot);
-      else changed ||= edited;
-      snapshot.dispose();
-      if (size >= sizeBefore) break;
-    }
-    return changed;
+  wordsOfCode(): number {
+    return wordsOfCode(this.ir);
   }
 
-  private restore(snapshot: Ir): void {
+  outputWords(): number {
+    return outputWords(this.ir);
+  }
+
+  mark(): Ir {
+    return this.ir.clone();
+  }
+
+  returnTo(snapshot: Ir): void {
     this.ir.restore(snapshot);
-    this.settled.clear();
+    this.lastRuns.clear();
     for (const hook of this.hooks) hook.restored?.(this.ir);
   }
 
-  private runOne(step: PassStep): boolean {
+  release(snapshot: Ir): void {
+    snapshot.dispose();
+  }
+
+  runPass(step: PassStep): boolean {
     const { ir, hooks } = this;
     const { pass, argument } = resolveStep(step, this.settings.registry);
     const context: PassContext = {
@@ -158,25 +139,24 @@ class Runner {
     for (const hook of hooks) hook.before?.(run);
     let changed: boolean;
     try {
-      changed = pass.scope === "module" ? runPass(ir, pass, context) : this.runOnUnsettled(step, pass, context);
+      changed = (pass.scope === "module" || !this.isSettled(step)) && runPass(ir, pass, context);
     } catch (error) {
       throw passFailure(run, error);
     }
-    if (changed && pass.scope === "module") this.settled.clear();
     for (let i = hooks.length - 1; i >= 0; i--) hooks[i].after?.(run, changed);
     return changed;
   }
 
-  private runOnUnsettled(step: PassStep, pass: Pass, context: PassContext): boolean {
-    const { ir } = this;
-    // A function's stamp at the start of a run is its stamp at the next one only if nothing has edited it since.
-    const key = step.argument === undefined ? step.name : flagOf(step);
-    const stamps = this.settled.get(key) ?? new Map<Fn, number>();
-    this.settled.set(key, stamps);
-    return runPass(ir, pass, context, (fn) => {
-      const isSettled = stamps.get(fn) === ir.stamp(fn);
-      stamps.set(fn, ir.stamp(fn));
-      return !isSettled;
-    });
+  /** An unchanged function would not do: a pass may also look at its callees, and at the globals. */
+  private isSettled(step: PassStep): boolean {
+    const [key, now] = [keyOf(step), this.ir.clock];
+    const isSettled = this.lastRuns.get(key) === now;
+    this.lastRuns.set(key, now);
+    return isSettled;
   }
+}
+
+/** The same for two steps that do the same. */
+export function keyOf(step: PassStep): string {
+  return step.argument === undefined ? step.name : flagOf(step);
 }

@@ -1,9 +1,12 @@
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { assemble, optimize } from "../../src/api.js";
 import { decode } from "../../src/format/decode.js";
-import { Section } from "../../src/ir/handles.js";
+import { NONE, Section } from "../../src/ir/handles.js";
 import { applyPipelinePatches } from "../../src/lab/edit.js";
+import { Evaluator } from "../../src/lab/evaluator.js";
 import { BYTES, COMPILE_TIME, compressedBytes, EXECUTED, objective } from "../../src/lab/objectives.js";
 import { isCutRecord, parseRecord, recordLine, setupOf, trialRecord } from "../../src/lab/search/log.js";
 import { LogMerger } from "../../src/lab/search/merge.js";
@@ -17,9 +20,11 @@ import { defaultSearchPasses } from "../../src/lab/space.js";
 import { functionPass, modulePass } from "../../src/passes/pass.js";
 import { builtInPasses } from "../../src/passes/registry.js";
 import { pipelineFlags } from "../../src/pipeline/config-text.js";
-import { outputWords } from "../../src/pipeline/output.js";
+import { parseFlags } from "../../src/pipeline/flags.js";
+import { outputBytes, outputWords } from "../../src/pipeline/output.js";
 import { converge, passes, passStepsOf, repeat, untilFixedPoint } from "../../src/pipeline/pipeline.js";
 import { SpirvError } from "../../src/spirv/diagnostic.js";
+import { Op } from "../../src/spirv/enums.js";
 import { Random } from "../../src/spirv/random.js";
 import { bundled } from "../support/lab.js";
 import { BRANCHING_SHADER } from "../support/modules.js";
@@ -34,6 +39,7 @@ async function trialsOf(options: SearchOptions & SearchControl, subject = SKINNI
   return trials;
 }
 
+const checksum = (bytes: Uint8Array) => createHash("md5").update(bytes).digest().readUInt32LE();
 const course = (trials: readonly Trial[]) => trials.map(({ pipeline, score }) => [score, ...pipelineFlags(pipeline)]);
 
 describe("sharing", () => {
@@ -51,6 +57,31 @@ describe("sharing", () => {
       expect(graph.bytesOf(to)).toBe(optimize(SKINNING.bytes, { pipeline, skipValidation: true }).length);
       expect(memory.snapshotBytes).toBeLessThanOrEqual(cap);
     }
+  });
+
+  test("follows the optimizer through debug information, converging groups and an empty pipeline", () => {
+    const shader = { name: "debug", bytes: assemble(readFileSync("test/shaders/debug.spvasm", "utf8")) };
+    const evaluator = new Evaluator({ objective: objective("checksum", (ir) => checksum(outputBytes(ir))) });
+    const [random, pool] = [new Random(1), defaultSearchPasses()];
+    const orders = Array.from({ length: 20 }, () => [
+      converge([...passes("ssa-rewrite"), ...random.shuffled(pool).slice(0, 3)]),
+    ]);
+    for (const pipeline of [[], parseFlags("-Oz").pipeline, ...orders]) {
+      expect(evaluator.measure(shader, pipeline).score).toBe(checksum(optimize(shader.bytes, { pipeline })));
+    }
+  });
+
+  test("agrees with the optimizer on a pass that looks at other functions", () => {
+    const isNamed = (ir, fn) => ir.nameOf(fn) === "seen";
+    const follow = functionPass({ name: "follow", summary: "" }, (ir, fn) => {
+      const next = ir.bodies()[ir.bodies().indexOf(fn) + 1];
+      if (isNamed(ir, fn) || (next && !isNamed(ir, next))) return;
+      ir.addName(fn, "seen");
+      ir.insertBefore(ir.terminator(ir.entryBlock(fn)), ir.create(Op.Nop, NONE, []));
+    });
+    const [pipeline, registry] = [passes("follow", "follow"), builtInPasses.with(follow)];
+    const { bytes } = new Evaluator({ registry }).measure(SKINNING, pipeline);
+    expect(optimize(SKINNING.bytes, { pipeline, passes: [follow] }).length).toBe(bytes);
   });
 
   test("runs no pass twice on a common prefix, nor after two orders have met", () => {

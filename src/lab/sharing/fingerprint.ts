@@ -33,6 +33,7 @@ export function fingerprint(ir: Ir): string {
   const digest = new Digest();
   digest.add(ir.header.version);
   digest.add(ir.header.bound);
+  digest.add(Number(ir.isDebugLifted));
   for (let inst = (Section.Hidden + 1) as Inst; inst < bound; inst++) if (ranks[inst]) addInst(digest, ir, inst);
   return digest.toString();
 }

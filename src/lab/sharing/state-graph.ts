@@ -1,18 +1,25 @@
 import type { Ir } from "../../ir/ir.js";
-import { liftDebugInfo } from "../../passes/debug/lift.js";
-import { outputWords } from "../../pipeline/output.js";
-import { flagOf, type PassStep, type Pipeline, type Step } from "../../pipeline/pipeline.js";
-import { type RunSettings, runPipeline } from "../../pipeline/runner.js";
+import type { PassStep, Pipeline } from "../../pipeline/pipeline.js";
+import { keyOf, Runner, type RunSettings } from "../../pipeline/runner.js";
+import { type Walker, walkPipeline } from "../../pipeline/walk.js";
 import type { Scorer } from "../objectives.js";
 import { fingerprint } from "./fingerprint.js";
 import type { SharedMemory } from "./memory.js";
 
+/** One of the runner's edits. */
+interface Move {
+  readonly key: string;
+  /** False if the module is sure to be as it was. */
+  make(runner: Runner): boolean;
+}
+
 /** One module that some order of passes gives. */
 export interface State {
   /** The first way that it was reached, by which it can be rebuilt. */
-  readonly origin?: { readonly from: State; readonly step: PassStep };
+  readonly origin?: { readonly from: State; readonly move: Move };
   readonly transitions: Map<string, Transition>;
-  bytes?: number;
+  outputWords?: number;
+  wordsOfCode?: number;
   score?: number;
 }
 
@@ -23,23 +30,36 @@ export interface Transition {
   milliseconds: number;
 }
 
-function keyOf(step: PassStep): string {
-  return step.argument === undefined ? step.name : flagOf(step);
+export type PassVisitor = (from: State, step: PassStep, transition: Transition) => void;
+
+/** Such edits do not always move the module's clock. No pass has a blank in its name, so the keys are free. */
+function debugMove(key: string, edit: (runner: Runner) => unknown): Move {
+  return {
+    key,
+    make(runner) {
+      edit(runner);
+      return true;
+    },
+  };
 }
 
-export type PassVisitor = (from: State, step: PassStep, transition: Transition) => void;
+const LIFT = debugMove("lift debug information", (runner) => runner.liftDebugInfo());
+
+function fitting(words: number): Move {
+  return debugMove(`fit in ${words}`, (runner) => runner.fitDebugInfo(words));
+}
 
 /**
  * The modules that passes make of one input, and the passes that lead from each to the next. No pass runs twice on the
  * same module, so orders share a common prefix, and also the rest of their way once they have met in the same module.
+ * It is a memory in front of the optimizer's own runner, and decides nothing itself.
  */
 export class StateGraph {
   /** Passes asked for, and those of them that had to run. */
   readonly counts = { requested: 0, run: 0 };
   private readonly score: Scorer;
-  private readonly input: Ir;
-  private readonly work: Ir;
-  /** The state that `work` holds. */
+  private readonly runner: Runner;
+  /** The state that the runner's module is in. */
   private current: State | undefined = undefined;
   private states = new Map<string, State>();
   private rootState: State = { transitions: new Map() };
@@ -47,15 +67,13 @@ export class StateGraph {
 
   /** Takes `input` over. */
   constructor(
-    input: Ir,
+    private readonly input: Ir,
     scorerFor: (input: Ir) => Scorer,
     private readonly memory: SharedMemory,
-    private readonly settings: RunSettings,
+    { options, registry }: Pick<RunSettings, "options" | "registry">,
   ) {
     this.score = scorerFor(input);
-    this.input = input;
-    liftDebugInfo(this.input);
-    this.work = this.input.clone();
+    this.runner = new Runner(input.clone(), { options, registry });
   }
 
   /** The input. States from before this call stay usable, but may no longer be shared. */
@@ -70,70 +88,84 @@ export class StateGraph {
 
   /** Where a pipeline leads from a state. */
   follow(from: State, pipeline: Pipeline, visit?: PassVisitor): Transition {
-    let [to, changed, milliseconds] = [from, false, 0];
-    for (const step of pipeline) {
-      const next = step.kind === "pass" ? this.followPass(to, step) : this.followLoop(to, step, visit);
-      if (step.kind === "pass") visit?.(to, step, next);
-      to = next.to;
-      changed ||= next.changed;
-      milliseconds += next.milliseconds;
-    }
-    return { to, changed, milliseconds };
+    let [at, milliseconds] = [from, 0];
+    const take = (transition: Transition): Transition => {
+      at = transition.to;
+      milliseconds += transition.milliseconds;
+      return transition;
+    };
+    const walker: Walker<State> = {
+      isStopped: false,
+      liftDebugInfo: () => take(this.transition(at, LIFT)),
+      runPass: (step) => {
+        const [before, transition] = [at, take(this.passTransition(at, step))];
+        visit?.(before, step, transition);
+        return transition.changed;
+      },
+      fitDebugInfo: (words) =>
+        this.outputWordsOf(at) <= words || this.outputWordsOf(take(this.transition(at, fitting(words))).to) <= words,
+      wordsOfCode: () => (at.wordsOfCode ??= this.materialize(at).wordsOfCode()),
+      outputWords: () => this.outputWordsOf(at),
+      mark: () => at,
+      returnTo(mark) {
+        at = mark;
+      },
+      release() {},
+    };
+    const changed = walkPipeline(walker, pipeline);
+    return { to: at, changed, milliseconds };
   }
 
   bytesOf(state: State): number {
-    state.bytes ??= 4 * outputWords(this.materialize(state));
-    return state.bytes;
+    return 4 * this.outputWordsOf(state);
   }
 
   scoreOf(state: State): number {
-    state.score ??= this.score(this.materialize(state));
+    state.score ??= this.score(this.materialize(state).ir);
     return state.score;
   }
 
-  /** Takes the same rounds as the runner does. */
-  private followLoop(from: State, loop: Exclude<Step, PassStep>, visit?: PassVisitor): Transition {
-    let [to, changed, milliseconds] = [from, false, 0];
-    for (let round = 0; round < (loop.kind === "repeat" ? loop.times : loop.limit); round++) {
-      const sizeBefore = loop.kind === "converge" ? this.bytesOf(to) : 0;
-      const next = this.follow(to, loop.steps, visit);
-      milliseconds += next.milliseconds;
-      const growth = loop.kind === "converge" ? this.bytesOf(next.to) - sizeBefore : -1;
-      if (!next.changed || growth > 0) break;
-      [to, changed] = [next.to, true];
-      if (growth === 0) break;
-    }
-    return { to, changed, milliseconds };
+  private outputWordsOf(state: State): number {
+    state.outputWords ??= this.materialize(state).outputWords();
+    return state.outputWords;
   }
 
-  private followPass(from: State, step: PassStep): Transition {
+  private passTransition(from: State, step: PassStep): Transition {
     this.counts.requested++;
-    const known = from.transitions.get(keyOf(step));
+    const key = keyOf(step);
+    const make = (runner: Runner): boolean => {
+      this.counts.run++;
+      return runner.runPass(step);
+    };
+    return from.transitions.get(key) ?? this.transition(from, { key, make });
+  }
+
+  private transition(from: State, move: Move): Transition {
+    const known = from.transitions.get(move.key);
     if (known) return known;
 
     this.materialize(from);
-    const start = performance.now();
-    const changed = this.run(step);
-    const milliseconds = performance.now() - start;
-    this.current = changed ? this.identify(from, step) : from;
+    const { changed, milliseconds } = this.make(move);
+    this.current = changed ? this.identify(from, move) : from;
     const transition = { to: this.current, changed, milliseconds };
-    from.transitions.set(keyOf(step), transition);
+    from.transitions.set(move.key, transition);
     this.memory.countRecord();
     return transition;
   }
 
-  private run(step: PassStep): boolean {
-    this.counts.run++;
-    // If the pass throws, the working copy is in no state at all.
+  private make(move: Move): Omit<Transition, "to"> {
+    // If the move throws, the working copy is in no state at all.
     this.current = undefined;
-    return runPipeline(this.work, [step], this.settings);
+    const start = performance.now();
+    const changed = move.make(this.runner);
+    return { changed, milliseconds: performance.now() - start };
   }
 
-  private identify(from: State, step: PassStep): State {
-    const key = fingerprint(this.work);
+  private identify(from: State, move: Move): State {
+    const key = fingerprint(this.runner.ir);
     let state = this.states.get(key);
     if (!state) {
-      state = { origin: { from, step }, transitions: new Map() };
+      state = { origin: { from, move }, transitions: new Map() };
       this.states.set(key, state);
       this.memory.countRecord();
     }
@@ -141,23 +173,22 @@ export class StateGraph {
   }
 
   /** Most states are never returned to, so a state gets a snapshot only once it has had to be rebuilt. */
-  private materialize(state: State): Ir {
-    if (state === this.current) return this.work;
-    const path: { readonly step: PassStep; readonly to: State }[] = [];
+  private materialize(state: State): Runner {
+    if (state === this.current) return this.runner;
+    const path: { readonly move: Move; readonly to: State }[] = [];
     let base = state;
     for (; base.origin && !this.memory.snapshotOf(base); base = base.origin.from) {
-      path.push({ step: base.origin.step, to: base });
+      path.push({ move: base.origin.move, to: base });
     }
-    this.work.restore(this.memory.snapshotOf(base) ?? this.input);
-    for (const { step, to } of path.reverse()) {
-      const start = performance.now();
-      this.run(step);
+    this.runner.returnTo(this.memory.snapshotOf(base) ?? this.input);
+    for (const { move, to } of path.reverse()) {
+      const { milliseconds } = this.make(move);
       // The first run may have paid for compilation, which every order with this prefix would then be charged.
-      const transition = to.origin?.from.transitions.get(keyOf(step));
-      if (transition) transition.milliseconds = Math.min(transition.milliseconds, performance.now() - start);
-      this.memory.keepSnapshot(to, this.work);
+      const transition = to.origin?.from.transitions.get(move.key);
+      if (transition) transition.milliseconds = Math.min(transition.milliseconds, milliseconds);
+      this.memory.keepSnapshot(to, this.runner.ir);
     }
     this.current = state;
-    return this.work;
+    return this.runner;
   }
 }
