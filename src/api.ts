@@ -128,7 +128,7 @@ export class Optimizer {
   finish(ir: Ir): Uint8Array {
     try {
       this.transform(ir);
-      if (ir.isDebugLifted) lowerDebugInfo(ir);
+      if (ir.debug.isLifted) lowerDebugInfo(ir);
       return encode(ir, this.passOptions.maxIdBound);
     } finally {
       ir.dispose();

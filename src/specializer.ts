@@ -42,7 +42,7 @@ export class Specializer {
     const ir = this.optimizer.load(input);
     this.constants = ir.children(Section.Globals).flatMap((inst) => {
       const id = ir.decorations.value(inst, Decoration.SpecId);
-      return id === undefined ? [] : [{ id, name: ir.nameOf(inst) }];
+      return id === undefined ? [] : [{ id, name: ir.names.of(inst) }];
     });
     // Decoding the prepared module afresh leaves nothing erased for each variant to copy.
     const prepared = prepare && new Optimizer({ ...options, flags: prepare, pipeline: [] }).finish(ir);

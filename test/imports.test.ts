@@ -10,6 +10,7 @@ const LAYERS = [
   "format",
   "analysis",
   "eval",
+  "legality",
   "validate",
   "interpret",
   "passes",
@@ -20,16 +21,13 @@ const LAYERS = [
 const source = fileURLToPath(new URL("../src", import.meta.url));
 const layerOf = (file: string) => LAYERS.indexOf(file.split(sep)[0]);
 
-const imports = (readdirSync(source, { recursive: true }) as string[])
-  .filter((file) => file.endsWith(".ts"))
-  .flatMap((file) =>
-    [...readFileSync(join(source, file), "utf8").matchAll(/(?:from |import\(|^import )"([^"]+)"/gm)].map(
-      ([, name]) => ({
-        file,
-        target: name.startsWith(".") ? relative(source, join(source, dirname(file), name)) : name,
-      }),
-    ),
-  );
+const files = (readdirSync(source, { recursive: true }) as string[]).filter((file) => file.endsWith(".ts"));
+const imports = files.flatMap((file) =>
+  [...readFileSync(join(source, file), "utf8").matchAll(/(?:from |import\(|^import )"([^"]+)"/gm)].map(([, name]) => ({
+    file,
+    target: name.startsWith(".") ? relative(source, join(source, dirname(file), name)) : name,
+  })),
+);
 
 test("imports point only toward earlier layers", () => {
   expect(imports.length).toBeGreaterThan(100);
@@ -40,4 +38,22 @@ test("imports point only toward earlier layers", () => {
 
 test("only the command line imports Node's modules", () => {
   expect(imports.filter(({ file, target }) => target.startsWith("node:") && !file.startsWith("cli"))).toEqual([]);
+});
+
+test("passes reach operands by name", () => {
+  const byNumber = /\bir\.(operands?|literal|blockOperand|setOperand|setLiteral)\(([^()]|\([^()]*\))*?, \d+[,)]/g;
+  const passes = files.filter((file) => file.startsWith("passes") || file.startsWith("legality"));
+  expect(passes.length).toBeGreaterThan(100);
+  expect(passes.flatMap((file) => readFileSync(join(source, file), "utf8").match(byNumber) ?? [])).toEqual([]);
+});
+
+test("the IR has no circle of imports", () => {
+  // Taking away the files that import nothing that is left empties a graph without circles.
+  let left = imports.filter(({ file }) => file.startsWith(`ir${sep}`));
+  for (let size = 0; size !== left.length; ) {
+    size = left.length;
+    const importers = new Set(left.map(({ file }) => file.replace(/ts$/, "js")));
+    left = left.filter(({ target }) => importers.has(target));
+  }
+  expect(left).toEqual([]);
 });

@@ -45,7 +45,7 @@ const wrong: string = validate(output).valid;
 if (!wrong || output.length >= assemble(text).length) throw new Error("the library did not optimize");
 export const mark = functionPass({ name: "mark", summary: "" }, (ir, fn) => {
   cfgOf(ir, fn);
-  ir.addName(fn, "marked");
+  ir.names.add(fn, "marked");
 });
 `;
 

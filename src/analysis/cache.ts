@@ -1,5 +1,5 @@
 import type { Fn } from "../ir/handles.js";
-import type { Ir } from "../ir/ir.js";
+import type { ReadonlyIr } from "../ir/ir.js";
 
 interface Entry<Result> {
   readonly stamp: number;
@@ -17,7 +17,7 @@ export interface AnalysisCount {
 export interface AnalysisInfo {
   readonly name: string;
   readonly scope: "function" | "module";
-  readonly compute: (ir: Ir, fn: Fn) => unknown;
+  readonly compute: (ir: ReadonlyIr, fn: Fn) => unknown;
 }
 
 const EVERY_COPY: unique symbol = Symbol.for("spirv-ts-opt.analyses");
@@ -41,7 +41,7 @@ export function checkAnalysesWith(check: typeof checker): void {
   checker = check;
 }
 
-export function analysisCounts(ir: Ir): AnalysisCount[] {
+export function analysisCounts(ir: ReadonlyIr): AnalysisCount[] {
   const { computed, reused } = ir.analyses;
   return registered.map(({ name }, slot) => ({ name, computed: computed[slot] ?? 0, reused: reused[slot] ?? 0 }));
 }
@@ -53,27 +53,26 @@ export function analysisCounts(ir: Ir): AnalysisCount[] {
 export function functionAnalysis<Result>(
   name: string,
   dependsOn: "edges" | "contents",
-  compute: (ir: Ir, fn: Fn) => Result,
-): (ir: Ir, fn: Fn) => Result {
+  compute: (ir: ReadonlyIr, fn: Fn) => Result,
+): (ir: ReadonlyIr, fn: Fn) => Result {
   const slot = registered.push({ name, scope: "function", compute }) - 1;
   return (ir, fn) => {
-    const state = ir.stateOf(fn);
-    const stamp = dependsOn === "edges" ? state.edgeStamp : ir.stamp(fn);
-    return cached(ir, state.cache, slot, stamp, fn) as Result;
+    const stamp = dependsOn === "edges" ? ir.history.edgeStamp(fn) : ir.history.stamp(fn);
+    return cached(ir, ir.history.cacheOf(fn), slot, stamp, fn) as Result;
   };
 }
 
 /** Declares a fact about the module, reused while `stampOf` gives the same number: by default, until any edit. */
 export function moduleAnalysis<Result>(
   name: string,
-  compute: (ir: Ir) => Result,
-  stampOf: (ir: Ir) => number = (ir) => ir.clock,
-): (ir: Ir) => Result {
+  compute: (ir: ReadonlyIr) => Result,
+  stampOf: (ir: ReadonlyIr) => number = (ir) => ir.history.clock,
+): (ir: ReadonlyIr) => Result {
   const slot = registered.push({ name, scope: "module", compute }) - 1;
   return (ir) => cached(ir, ir.analyses.cache, slot, stampOf(ir), 0 as Fn) as Result;
 }
 
-function cached(ir: Ir, cache: unknown[], slot: number, stamp: number, fn: Fn): unknown {
+function cached(ir: ReadonlyIr, cache: unknown[], slot: number, stamp: number, fn: Fn): unknown {
   const { computed, reused } = ir.analyses;
   while (cache.length <= slot) cache.push(undefined);
   while (computed.length <= slot) computed.push(0);
@@ -90,7 +89,7 @@ function cached(ir: Ir, cache: unknown[], slot: number, stamp: number, fn: Fn): 
   return result;
 }
 
-function check(ir: Ir, fn: Fn, slot: number, result: unknown): void {
+function check(ir: ReadonlyIr, fn: Fn, slot: number, result: unknown): void {
   const { name, compute } = registered[slot];
   const active = checker;
   // The analyses that this one rests on are checked when they are asked for themselves.

@@ -1,27 +1,28 @@
 import type { Fn, Inst } from "../ir/handles.js";
-import type { Ir } from "../ir/ir.js";
+import type { ReadonlyIr } from "../ir/ir.js";
 import { Decoration, LinkageType, Op } from "../spirv/enums.js";
+import { OpFunctionCall } from "../spirv/operand-names.js";
 import { moduleAnalysis } from "./cache.js";
 
 /** The OpFunctionCall instructions that call a function, oldest first. */
-export function callSitesOf(ir: Ir, fn: Fn): Inst[] {
-  return ir
+export function callSitesOf(ir: ReadonlyIr, fn: Fn): Inst[] {
+  return ir.uses
     .users(fn)
-    .filter((user) => ir.op(user) === Op.FunctionCall && ir.operand(user, 0) === fn)
+    .filter((user) => ir.op(user) === Op.FunctionCall && ir.operand(user, OpFunctionCall.Function) === fn)
     .reverse();
 }
 
 /** Whether anything but the module's own calls can reach a function: an entry point, an export, a function pointer. */
-export function isExternallyVisible(ir: Ir, fn: Fn): boolean {
-  for (let use = ir.firstUse(fn); use; use = ir.nextUse(use)) {
-    if (ir.op(ir.user(use)) !== Op.FunctionCall || ir.useIndex(use) !== 0) return true;
+export function isExternallyVisible(ir: ReadonlyIr, fn: Fn): boolean {
+  for (let use = ir.uses.first(fn); use; use = ir.uses.next(use)) {
+    if (ir.op(ir.uses.user(use)) !== Op.FunctionCall || ir.uses.index(use) !== 0) return true;
   }
   return ir.decorations.has(fn, Decoration.LinkageAttributes) && ir.entryBlock(fn) !== 0;
 }
 
 /** Whether a linker may put another body in place of a function's own (SPV_AMD_weak_linkage). */
-export function isOverridable(ir: Ir, fn: Fn): boolean {
-  if (!ir.mayHaveDecoration(Decoration.LinkageAttributes)) return false;
+export function isOverridable(ir: ReadonlyIr, fn: Fn): boolean {
+  if (!ir.decorations.mayExist(Decoration.LinkageAttributes)) return false;
   const linkage = ir.decorations.find(fn, Decoration.LinkageAttributes);
   return Boolean(linkage) && ir.literal(linkage, ir.operandCount(linkage) - 1) === LinkageType.WeakAMD;
 }
@@ -34,17 +35,17 @@ export class CallGraph {
   private readonly callerLists = new Map<Fn, Fn[]>();
   private readonly recursive = new Set<Fn>();
 
-  constructor(ir: Ir) {
+  constructor(ir: ReadonlyIr) {
     const functions = ir.functions();
     for (const fn of functions) {
       this.calleeLists.set(fn, []);
       this.callerLists.set(fn, []);
     }
     for (const callee of functions) {
-      for (let use = ir.firstUse(callee); use; use = ir.nextUse(use)) {
+      for (let use = ir.uses.first(callee); use; use = ir.uses.next(use)) {
         // An extended instruction only describes a function, as DebugFunctionDefinition does its own.
-        if (ir.op(ir.user(use)) === Op.ExtInst) continue;
-        const callees = this.calleeLists.get(ir.functionOf(ir.user(use)));
+        if (ir.op(ir.uses.user(use)) === Op.ExtInst) continue;
+        const callees = this.calleeLists.get(ir.functionOf(ir.uses.user(use)));
         if (callees && callees[callees.length - 1] !== callee) callees.push(callee);
       }
     }

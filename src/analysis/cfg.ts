@@ -1,7 +1,8 @@
 import { type Block, type Fn, NONE } from "../ir/handles.js";
-import type { Ir } from "../ir/ir.js";
+import type { ReadonlyIr } from "../ir/ir.js";
 import { Op } from "../spirv/enums.js";
 import { isBranch } from "../spirv/opcodes.js";
+import { Merge, OpLoopMerge } from "../spirv/operand-names.js";
 import { functionAnalysis } from "./cache.js";
 import { DepthFirstSearch, Edges, perBlock } from "./graph.js";
 
@@ -16,7 +17,7 @@ export class Cfg {
    * blocks of a construct are consecutive and its merge block follows them.
    */
   readonly order: readonly Block[];
-  /** `ir.blockNumber` of every block here is below this. */
+  /** `ir.flow.blockNumber` of every block here is below this. */
   readonly bound: number;
   /** The same graph on block numbers, for other analyses. */
   readonly numbered: NumberedGraph;
@@ -25,12 +26,12 @@ export class Cfg {
   readonly #lists: (readonly Block[] | undefined)[];
 
   constructor(
-    readonly ir: Ir,
+    readonly ir: ReadonlyIr,
     readonly fn: Fn,
     readonly isStructural: boolean,
   ) {
     this.blocks = ir.blocks(fn);
-    this.bound = ir.stateOf(fn).blockBound;
+    this.bound = ir.flow.blockBound(fn);
     this.numbered = new NumberedGraph(this);
     this.#lists = perBlock<readonly Block[] | undefined>(2 * this.bound, undefined);
     const { labels, search } = this.numbered;
@@ -47,22 +48,22 @@ export class Cfg {
 
   /** Distinct successors, in operand order; in the structural graph the continue target and merge block come last. */
   successors(block: Block): readonly Block[] {
-    return this.list(this.numbered.forward, this.ir.blockNumber(block), 0);
+    return this.list(this.numbered.forward, this.ir.flow.blockNumber(block), 0);
   }
 
   /** Distinct predecessors, unreachable ones included, in layout order. */
   predecessors(block: Block): readonly Block[] {
-    return this.list(this.numbered.backward, this.ir.blockNumber(block), this.bound);
+    return this.list(this.numbered.backward, this.ir.flow.blockNumber(block), this.bound);
   }
 
   predecessorCount(block: Block): number {
-    const number = this.ir.blockNumber(block);
+    const number = this.ir.flow.blockNumber(block);
     return number < this.bound ? this.numbered.backward.count(number) : 0;
   }
 
   /** The index of a block in `order`, or -1. */
   position(block: Block): number {
-    const number = this.ir.blockNumber(block);
+    const number = this.ir.flow.blockNumber(block);
     return number < this.bound ? this.positions[number] : -1;
   }
 
@@ -73,7 +74,7 @@ export class Cfg {
   /** Whether an edge leads to a reachable block from itself, or from one later in `order`. */
   hasBackEdgeInto(block: Block): boolean {
     const { starts, ends, targets } = this.numbered.backward;
-    const number = this.ir.blockNumber(block);
+    const number = this.ir.flow.blockNumber(block);
     for (let at = starts[number]; at < ends[number]; at++) {
       if (this.positions[targets[at]] >= this.positions[number]) return true;
     }
@@ -109,11 +110,12 @@ export class NumberedGraph {
     const lastSources = perBlock(bound, -1);
     for (let index = 0; index < blocks.length; index++) {
       const block = blocks[index];
-      const from = ir.blockNumber(block);
+      const from = ir.flow.blockNumber(block);
       const branch = ir.terminator(block);
       const declaration = isStructural ? ir.mergeInst(block) : NONE;
-      const merge = declaration ? ir.blockOperand(declaration, 0) : NONE;
-      const continueTarget = ir.op(declaration) === Op.LoopMerge ? ir.blockOperand(declaration, 1) : NONE;
+      const merge = declaration ? ir.blockOperand(declaration, Merge.MergeBlock) : NONE;
+      const continueTarget =
+        ir.op(declaration) === Op.LoopMerge ? ir.blockOperand(declaration, OpLoopMerge.ContinueTarget) : NONE;
       const count = isBranch(ir.op(branch)) ? ir.operandCount(branch) : 0;
       this.labels[from] = block;
       this.nodes[index] = from;
@@ -123,9 +125,9 @@ export class NumberedGraph {
         const to = i < count ? ir.blockOperand(branch, i) : i === count ? continueTarget : merge;
         if (i < count && (!ir.isIdOperand(branch, i) || to === merge || to === continueTarget)) continue;
         // An invalid module can branch to anything; the validator reports that, and the graph ignores it.
-        if (ir.op(to) !== Op.Label || ir.parent(to) !== fn || lastSources[ir.blockNumber(to)] === from) continue;
-        lastSources[ir.blockNumber(to)] = from;
-        targets.push(ir.blockNumber(to));
+        if (ir.op(to) !== Op.Label || ir.parent(to) !== fn || lastSources[ir.flow.blockNumber(to)] === from) continue;
+        lastSources[ir.flow.blockNumber(to)] = from;
+        targets.push(ir.flow.blockNumber(to));
       }
       ends[from] = targets.length;
     }

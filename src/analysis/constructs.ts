@@ -1,5 +1,5 @@
 import type { Block, Fn } from "../ir/handles.js";
-import type { Ir } from "../ir/ir.js";
+import type { ReadonlyIr } from "../ir/ir.js";
 import { Op } from "../spirv/enums.js";
 import { functionAnalysis } from "./cache.js";
 import { type Cfg, structuralCfgOf } from "./cfg.js";
@@ -34,7 +34,7 @@ export class Constructs {
   private readonly continuing: (Construct | undefined)[];
 
   constructor(
-    private readonly ir: Ir,
+    private readonly ir: ReadonlyIr,
     fn: Fn,
   ) {
     this.cfg = structuralCfgOf(ir, fn);
@@ -89,14 +89,14 @@ export class Constructs {
   }
 
   private lookUp(table: readonly (Construct | undefined)[], block: Block): Construct | undefined {
-    const number = this.ir.blockNumber(block);
+    const number = this.ir.flow.blockNumber(block);
     return number < table.length ? table[number] : undefined;
   }
 
   /** A header is the immediate structural dominator of its merge block and continue target, having edges to both. */
   private enter(block: Block, dominator: Block): void {
     const { ir } = this;
-    const number = ir.blockNumber(block);
+    const number = ir.flow.blockNumber(block);
     let outer = dominator ? this.of(dominator) : undefined;
     let continuing = dominator ? this.continueConstructOf(dominator) : undefined;
     if (outer?.header === dominator && outer.merge === block) {
@@ -105,7 +105,7 @@ export class Constructs {
       outer = outer.parent;
     } else if (outer?.header === dominator && outer.continueTarget === block) continuing = outer;
 
-    const merge = ir.mergeBlock(block);
+    const merge = ir.flow.mergeBlock(block);
     const own = merge ? this.open(block, merge, outer, continuing) : undefined;
     this.innermost[number] = own ?? outer;
     this.continuing[number] = own?.continueTarget === block ? own : continuing;
@@ -115,7 +115,7 @@ export class Constructs {
     const construct: Construct = {
       header,
       merge,
-      continueTarget: this.ir.continueTarget(header),
+      continueTarget: this.ir.flow.continueTarget(header),
       isSwitch: this.ir.op(this.ir.terminator(header)) === Op.Switch,
       parent,
       withinContinueOf,

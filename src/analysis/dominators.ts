@@ -1,5 +1,5 @@
 import { type Block, type Inst, NONE } from "../ir/handles.js";
-import type { Ir } from "../ir/ir.js";
+import type { ReadonlyIr } from "../ir/ir.js";
 import { functionAnalysis } from "./cache.js";
 import { type Cfg, cfgOf, type NumberedGraph, structuralCfgOf } from "./cfg.js";
 import { DepthFirstSearch, immediateDominators, perBlock } from "./graph.js";
@@ -17,7 +17,7 @@ export class DominatorTree {
   readonly preorder: readonly Block[];
   /** The blocks that have an edge from the pseudo-root. */
   readonly roots: readonly Block[];
-  private readonly ir: Ir;
+  private readonly ir: ReadonlyIr;
   private readonly parents: Block[];
   private readonly starts: number[];
   private readonly ends: number[];
@@ -56,19 +56,19 @@ export class DominatorTree {
 
   /** The immediate dominator, or NONE under the pseudo-root. */
   parent(block: Block): Block {
-    const number = this.ir.blockNumber(block);
+    const number = this.ir.flow.blockNumber(block);
     return number < this.parents.length ? this.parents[number] : NONE;
   }
 
   /** The index of a block in `preorder`, or -1 for a block that is newer than the tree. */
   start(block: Block): number {
-    const number = this.ir.blockNumber(block);
+    const number = this.ir.flow.blockNumber(block);
     return number < this.starts.length ? this.starts[number] : -1;
   }
 
   /** The index in `preorder` after the last block that this one dominates. */
   end(block: Block): number {
-    const number = this.ir.blockNumber(block);
+    const number = this.ir.flow.blockNumber(block);
     return number < this.ends.length ? this.ends[number] : -1;
   }
 

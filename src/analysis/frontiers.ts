@@ -16,8 +16,8 @@ export const frontiersOf = functionAnalysis("frontiers", "edges", (ir, fn): read
     for (const predecessor of cfg.predecessors(join)) {
       if (!cfg.isReachable(predecessor)) continue;
       for (let block = predecessor; block && block !== stop; block = dominators.parent(block)) {
-        const frontier = frontiers[ir.blockNumber(block)];
-        if (frontier === empty) frontiers[ir.blockNumber(block)] = [join];
+        const frontier = frontiers[ir.flow.blockNumber(block)];
+        if (frontier === empty) frontiers[ir.flow.blockNumber(block)] = [join];
         else if (frontier[frontier.length - 1] === join) break;
         else frontier.push(join);
       }

@@ -1,5 +1,5 @@
 import { type Block, type Fn, type Inst, NONE } from "../ir/handles.js";
-import type { Ir } from "../ir/ir.js";
+import type { ReadonlyIr } from "../ir/ir.js";
 import { Op } from "../spirv/enums.js";
 import { isVariable } from "../spirv/opcodes.js";
 import { functionAnalysis } from "./cache.js";
@@ -16,10 +16,10 @@ export class Liveness {
   private readonly liveOuts = new Map<Block, Set<Inst>>();
   private readonly pressures = new Map<Block, number>();
 
-  constructor(ir: Ir, fn: Fn) {
+  constructor(ir: ReadonlyIr, fn: Fn) {
     const cfg = cfgOf(ir, fn);
     for (const block of cfg.order) {
-      this.liveIns.set(block, new Set(ir.phis(block)));
+      this.liveIns.set(block, new Set(ir.flow.phis(block)));
       this.liveOuts.set(block, new Set());
     }
     for (const block of cfg.order) {
@@ -65,7 +65,7 @@ export class Liveness {
     }
   }
 
-  private measure(ir: Ir, block: Block): number {
+  private measure(ir: ReadonlyIr, block: Block): number {
     const live = new Set(this.liveOut(block));
     let most = live.size;
     for (let inst = ir.last(block); inst && ir.op(inst) !== Op.Phi; inst = ir.prev(inst)) {
@@ -77,7 +77,7 @@ export class Liveness {
   }
 }
 
-function takesRegister(ir: Ir, value: Inst): boolean {
+function takesRegister(ir: ReadonlyIr, value: Inst): boolean {
   const op = ir.op(value);
   return op === Op.FunctionParameter || (ir.blockOf(value) !== NONE && !isVariable(op) && op !== Op.Undef);
 }

@@ -1,5 +1,5 @@
 import { type Block, type Fn, NONE } from "../ir/handles.js";
-import type { Ir } from "../ir/ir.js";
+import type { ReadonlyIr } from "../ir/ir.js";
 import { functionAnalysis } from "./cache.js";
 import { type Cfg, structuralCfgOf } from "./cfg.js";
 import { constructsOf } from "./constructs.js";
@@ -27,23 +27,23 @@ export class Loops {
   private readonly innermost: (Loop | undefined)[];
 
   constructor(
-    private readonly ir: Ir,
+    private readonly ir: ReadonlyIr,
     private readonly fn: Fn,
   ) {
     this.cfg = structuralCfgOf(ir, fn);
     this.innermost = perBlock<Loop | undefined>(this.cfg.bound, undefined);
     const dominators = structuralDominatorsOf(ir, fn);
     for (const header of dominators.preorder) {
-      if (this.cfg.isReachable(header) && !this.cfg.hasBackEdgeInto(header) && !ir.isLoopHeader(header)) continue;
+      if (this.cfg.isReachable(header) && !this.cfg.hasBackEdgeInto(header) && !ir.flow.isLoopHeader(header)) continue;
       const latches = this.cfg
         .predecessors(header)
-        .filter((block) => dominators.dominates(header, block) && ir.targets(block).includes(header));
-      const continueTarget = ir.continueTarget(header);
+        .filter((block) => dominators.dominates(header, block) && ir.flow.targets(block).includes(header));
+      const continueTarget = ir.flow.continueTarget(header);
       if (latches.length === 0 && !continueTarget) continue;
-      const merge = continueTarget ? ir.mergeBlock(header) : NONE;
+      const merge = continueTarget ? ir.flow.mergeBlock(header) : NONE;
       const loop: Loop = { header, merge, continueTarget, latches, parent: undefined, children: [] };
       this.all.push(loop);
-      this.innermost[ir.blockNumber(header)] = loop;
+      this.innermost[ir.flow.blockNumber(header)] = loop;
     }
     if (this.all.every((loop) => loop.merge)) this.nestConstructs();
     else for (let i = this.all.length - 1; i >= 0; i--) this.claimNaturalLoop(this.all[i]);
@@ -52,7 +52,7 @@ export class Loops {
 
   /** The innermost loop that contains a block. */
   of(block: Block): Loop | undefined {
-    const number = this.ir.blockNumber(block);
+    const number = this.ir.flow.blockNumber(block);
     return number < this.innermost.length ? this.innermost[number] : undefined;
   }
 
@@ -78,7 +78,7 @@ export class Loops {
       const outer = around && this.of(around.header);
       const own = this.of(block);
       if (own) own.parent = outer;
-      else this.innermost[this.ir.blockNumber(block)] = outer;
+      else this.innermost[this.ir.flow.blockNumber(block)] = outer;
     }
   }
 
@@ -92,7 +92,7 @@ export class Loops {
       while (inner?.parent) inner = inner.parent;
       if (inner === loop) continue;
       if (inner) inner.parent = loop;
-      else this.innermost[this.ir.blockNumber(block)] = loop;
+      else this.innermost[this.ir.flow.blockNumber(block)] = loop;
       for (const predecessor of this.cfg.predecessors(inner?.header ?? block)) pending.push(predecessor);
     }
   }

@@ -1,5 +1,4 @@
 // V8's compilers take about as long as the code that they compile, so it pays to tell them how much work is coming.
-import { Ir } from "../ir/ir.js";
 import { sizeOfFile } from "./files.js";
 
 /** Below this amount of input, interpreting is quicker than even V8's baseline compiler. */
@@ -84,7 +83,6 @@ function tuneForShortRun(bytes: number): void {
 }
 
 async function tuneForLongRun(): Promise<(budget: number) => void> {
-  Ir.reserveResidence();
   const flags = flagsForLongRun();
   if (flags === undefined) return () => {};
   const setFlags = node20FlagSetter() ?? (await import("node:v8")).setFlagsFromString;

@@ -1,5 +1,4 @@
 // Node's modules for threads are imported where they are used, to keep them out of every other run's start-up.
-import { Ir } from "../ir/ir.js";
 import { type Outcome, outcomes } from "./file-optimizer.js";
 import type { Host } from "./host.js";
 import { diagnosticsText } from "./messages.js";
@@ -55,7 +54,6 @@ export async function serveBatch(host: Host): Promise<0> {
   const { parentPort, workerData } = await import("node:worker_threads");
   const { request, paths, next, current } = workerData as WorkerData;
   const loaded = await host.loadPasses(request.files.passFiles);
-  Ir.reserveResidence();
   const claim = (): number => Atomics.store(current, 0, Atomics.add(next, 0, 1));
   for (const outcome of outcomes(request, loaded, paths, claim)) parentPort?.postMessage(outcome);
   return 0;

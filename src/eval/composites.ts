@@ -1,12 +1,12 @@
 import type { Inst } from "../ir/handles.js";
-import type { Ir } from "../ir/ir.js";
+import type { ReadonlyIr } from "../ir/ir.js";
 import { Op } from "../spirv/enums.js";
 import type { Apply } from "./kernel.js";
 import { isModestType, laneOf, partOf, type Value } from "./value.js";
 
 /** The operations that only move parts about. They never look into a part, so they work on any type. */
 export function compositeOperation(
-  ir: Ir,
+  ir: ReadonlyIr,
   op: Op,
   type: Inst,
   operandTypes: readonly Inst[],
@@ -76,7 +76,7 @@ function concatenation(laneCounts: readonly number[]): Apply {
   };
 }
 
-function insertion(ir: Ir, type: Inst, path: readonly number[]): Apply {
+function insertion(ir: ReadonlyIr, type: Inst, path: readonly number[]): Apply {
   const counts: number[] = [];
   let inner = type;
   for (const index of path) {

@@ -1,8 +1,9 @@
 import { moduleAnalysis } from "../analysis/cache.js";
 import { type Inst, Section } from "../ir/handles.js";
-import type { Ir } from "../ir/ir.js";
+import type { ReadonlyIr } from "../ir/ir.js";
 import { Capability, Decoration, ExecutionMode, FPFastMathMode, OperandKind } from "../spirv/enums.js";
 import { enumerants } from "../spirv/grammar.js";
+import { OpEntryPoint, OpExecutionMode, OpExecutionModeId } from "../spirv/operand-names.js";
 import { shapeOf } from "./operation.js";
 
 /** What a rewrite may assume about a float instruction. The first seven are the bits of FPFastMathMode. */
@@ -44,21 +45,23 @@ export interface FloatModes {
 
 export const floatModesOf = moduleAnalysis("float-modes", readFloatModes, (ir) =>
   Math.max(
-    ir.stamp(Section.ExecutionModes),
-    ir.stamp(Section.EntryPoints),
-    ir.stamp(Section.Capabilities),
-    ir.globalEditStamp,
+    ir.history.stamp(Section.ExecutionModes),
+    ir.history.stamp(Section.EntryPoints),
+    ir.history.stamp(Section.Capabilities),
+    ir.history.globalEditStamp,
   ),
 );
 
-function readFloatModes(ir: Ir): FloatModes {
+function readFloatModes(ir: ReadonlyIr): FloatModes {
   const initial = ENVIRONMENT | (ir.features.has(Capability.Kernel) ? Liberty.None : FAST_MATH);
   const modesByEntry = new Map<Inst, Inst[]>();
-  for (const entry of ir.children(Section.EntryPoints)) modesByEntry.set(ir.operand(entry, 1), []);
+  for (const entry of ir.children(Section.EntryPoints))
+    modesByEntry.set(ir.operand(entry, OpEntryPoint.EntryPoint), []);
   const flushedWidths: number[] = [];
   for (const inst of ir.children(Section.ExecutionModes)) {
-    modesByEntry.get(ir.operand(inst, 0))?.push(inst);
-    if (ir.literal(inst, 1) === ExecutionMode.DenormFlushToZero) flushedWidths.push(ir.literal(inst, 2));
+    modesByEntry.get(ir.operand(inst, OpExecutionMode.EntryPoint))?.push(inst);
+    if (ir.literal(inst, OpExecutionMode.Mode) === ExecutionMode.DenormFlushToZero)
+      flushedWidths.push(ir.literal(inst, OpExecutionMode.Mode + 1));
   }
   const strictest: LibertiesByWidth = { 16: initial, 32: initial, 64: initial };
   const loosest: LibertiesByWidth = { 16: Liberty.None, 32: Liberty.None, 64: Liberty.None };
@@ -73,23 +76,23 @@ function readFloatModes(ir: Ir): FloatModes {
 }
 
 /** What the execution modes of one entry point leave at one width. */
-function grantedBy(ir: Ir, modes: readonly Inst[], width: number): Liberty {
+function grantedBy(ir: ReadonlyIr, modes: readonly Inst[], width: number): Liberty {
   let granted = Liberty.All;
   let declared: Liberty | undefined;
   for (const inst of modes) {
     granted &= ~withheldBy(ir, inst, width);
-    if (ir.literal(inst, 1) !== ExecutionMode.FPFastMathDefault) continue;
+    if (ir.literal(inst, OpExecutionMode.Mode) !== ExecutionMode.FPFastMathDefault) continue;
     // Once an entry point declares a default for one type, the types that it leaves out get nothing.
     declared ??= Liberty.None;
-    if (shapeOf(ir, ir.operand(inst, 2))?.width === width)
-      declared = fromMask(ir.constants.index(ir.operand(inst, 3)) ?? 0);
+    if (shapeOf(ir, ir.operand(inst, OpExecutionModeId.Mode + 1))?.width === width)
+      declared = fromMask(ir.constants.index(ir.operand(inst, OpExecutionModeId.Mode + 2)) ?? 0);
   }
   return granted & (ENVIRONMENT | (declared ?? FAST_MATH));
 }
 
-function withheldBy(ir: Ir, inst: Inst, width: number): Liberty {
-  const mode: ExecutionMode = ir.literal(inst, 1);
-  const isAtWidth = ir.operandCount(inst) > 2 && ir.literal(inst, 2) === width;
+function withheldBy(ir: ReadonlyIr, inst: Inst, width: number): Liberty {
+  const mode: ExecutionMode = ir.literal(inst, OpExecutionMode.Mode);
+  const isAtWidth = ir.operandCount(inst) > 2 && ir.literal(inst, OpExecutionMode.Mode + 1) === width;
   switch (mode) {
     case ExecutionMode.SignedZeroInfNanPreserve:
       return isAtWidth ? SPECIAL_VALUES : Liberty.None;
@@ -113,7 +116,7 @@ function fromMask(mask: FPFastMathMode): Liberty {
 }
 
 /** What an instruction's own decorations make of the liberties that it would otherwise have. */
-export function underDecorations(ir: Ir, inst: Inst, usual: Liberty): Liberty {
+export function underDecorations(ir: ReadonlyIr, inst: Inst, usual: Liberty): Liberty {
   const { decorations } = ir;
   if (decorations.has(inst, Decoration.FPRoundingMode)) return Liberty.None;
   const own = decorations.value(inst, Decoration.FPFastMathMode);

@@ -1,7 +1,8 @@
 import type { Inst } from "../ir/handles.js";
-import type { Ir } from "../ir/ir.js";
+import type { ReadonlyIr } from "../ir/ir.js";
 import { Decoration, FPRoundingMode, type Glsl, Op } from "../spirv/enums.js";
 import { ExtSet } from "../spirv/grammar.js";
+import { OpExtInst, OpSpecConstantOp, OpTypeMatrix } from "../spirv/operand-names.js";
 import { compositeOperation } from "./composites.js";
 import { conversionOperations, glslPackingOperations } from "./conversions.js";
 import { floatOperations, glslFloatOperations } from "./floats.js";
@@ -39,10 +40,11 @@ function glslDefinition(instruction: Glsl): Definition | undefined {
 }
 
 /** What a pure instruction or an OpSpecConstantOp computes; undefined for any other, and for unfamiliar types. */
-export function operationOf(ir: Ir, inst: Inst): BoundOperation | undefined {
+export function operationOf(ir: ReadonlyIr, inst: Inst): BoundOperation | undefined {
   const type = ir.typeOf(inst);
   const op = ir.op(inst);
-  if (!type || (op === Op.ExtInst && ir.extSetOf(inst) !== ExtSet.Glsl) || roundsUnusually(ir, inst)) return undefined;
+  if (!type || (op === Op.ExtInst && ir.syntax.extSetOf(inst) !== ExtSet.Glsl) || roundsUnusually(ir, inst))
+    return undefined;
   const inputs: Inst[] = [];
   const literals: number[] = [];
   for (let i = op === Op.ExtInst ? 2 : op === Op.SpecConstantOp ? 1 : 0; i < ir.operandCount(inst); i++) {
@@ -52,14 +54,20 @@ export function operationOf(ir: Ir, inst: Inst): BoundOperation | undefined {
   const operandTypes = inputs.map((input) => ir.typeOf(input));
   const operation =
     op === Op.ExtInst
-      ? glslOperation(ir, ir.literal(inst, 1), type, operandTypes)
-      : coreOperation(ir, op === Op.SpecConstantOp ? ir.literal(inst, 0) : op, type, operandTypes, literals);
+      ? glslOperation(ir, ir.literal(inst, OpExtInst.Instruction), type, operandTypes)
+      : coreOperation(
+          ir,
+          op === Op.SpecConstantOp ? ir.literal(inst, OpSpecConstantOp.Opcode) : op,
+          type,
+          operandTypes,
+          literals,
+        );
   return operation && { apply: operation.apply, accuracy: operation.accuracy, inputs };
 }
 
 /** The operation of a core opcode at some types. `literals` are the indices of an extract, insert or shuffle. */
 export function coreOperation(
-  ir: Ir,
+  ir: ReadonlyIr,
   op: Op,
   type: Inst,
   operandTypes: readonly Inst[],
@@ -73,7 +81,7 @@ export function coreOperation(
 
 /** The operation of a GLSL.std.450 instruction. For Modf and Frexp, which store, ask for their Struct forms. */
 export function glslOperation(
-  ir: Ir,
+  ir: ReadonlyIr,
   instruction: Glsl,
   type: Inst,
   operandTypes: readonly Inst[],
@@ -82,7 +90,12 @@ export function glslOperation(
   return definition && fitToTypes(ir, definition, type, operandTypes);
 }
 
-function fitToTypes(ir: Ir, definition: Definition, type: Inst, operandTypes: readonly Inst[]): Operation | undefined {
+function fitToTypes(
+  ir: ReadonlyIr,
+  definition: Definition,
+  type: Inst,
+  operandTypes: readonly Inst[],
+): Operation | undefined {
   const result = shapeOf(ir, ir.op(type) === Op.TypeStruct ? ir.types.partType(type, 0) : type);
   const operands: Shape[] = [];
   for (const operandType of operandTypes) {
@@ -95,9 +108,9 @@ function fitToTypes(ir: Ir, definition: Definition, type: Inst, operandTypes: re
 }
 
 /** Undefined unless the components are Booleans, integers of 8 to 64 bits, or IEEE floats of 16 to 64 bits. */
-export function shapeOf(ir: Ir, type: Inst): Shape | undefined {
+export function shapeOf(ir: ReadonlyIr, type: Inst): Shape | undefined {
   const { types } = ir;
-  const column = ir.op(type) === Op.TypeMatrix ? ir.operand(type, 0) : type;
+  const column = ir.op(type) === Op.TypeMatrix ? ir.operand(type, OpTypeMatrix.ColumnType) : type;
   const scalar = types.scalarOf(column);
   const lanes = types.lanes(column);
   if (types.isBool(scalar)) return { kind: "bool", width: 1, lanes };
@@ -107,8 +120,8 @@ export function shapeOf(ir: Ir, type: Inst): Shape | undefined {
   return isUsual && ir.operandCount(scalar) === 1 ? { kind: "float", width, lanes } : undefined;
 }
 
-function roundsUnusually(ir: Ir, inst: Inst): boolean {
-  if (!ir.firstWeakUse(inst)) return false;
+function roundsUnusually(ir: ReadonlyIr, inst: Inst): boolean {
+  if (!ir.uses.firstWeak(inst)) return false;
   const mode = ir.decorations.value(inst, Decoration.FPRoundingMode);
   const toInteger = ir.op(inst) === Op.ConvertFToS || ir.op(inst) === Op.ConvertFToU;
   const isUsual = mode === undefined || mode === (toInteger ? FPRoundingMode.RTZ : FPRoundingMode.RTE);

@@ -1,6 +1,7 @@
 import { type Inst, NONE } from "../ir/handles.js";
-import type { Ir } from "../ir/ir.js";
+import type { Ir, ReadonlyIr } from "../ir/ir.js";
 import { Op } from "../spirv/enums.js";
+import { OpConstant, OpConstantCompositeReplicateEXT, Repeated } from "../spirv/operand-names.js";
 
 /** The bits of a scalar, zero-extended: a `bigint` for 64-bit types, else a `number`. A Boolean is 0 or 1. */
 export type Lane = number | bigint;
@@ -45,7 +46,7 @@ export const MAX_VALUE_PARTS = 1 << 20;
 const MAX_DEPTH = 256;
 
 /** Whether the values of a type are small and shallow enough to spell out. A length that is not known counts as 0. */
-export function isModestType(ir: Ir, type: Inst): boolean {
+export function isModestType(ir: ReadonlyIr, type: Inst): boolean {
   const { types } = ir;
   if (types.partCount(types.partType(type, 0)) === 0 && ir.op(type) !== Op.TypeStruct)
     return types.partCount(type) <= MAX_VALUE_PARTS;
@@ -57,7 +58,8 @@ export function isModestType(ir: Ir, type: Inst): boolean {
     for (const [whole, times] of level) {
       const count = types.partCount(whole);
       total += times * count;
-      const parts = ir.op(whole) === Op.TypeStruct ? ir.operands(whole) : count > 0 ? [ir.operand(whole, 0)] : [];
+      const parts =
+        ir.op(whole) === Op.TypeStruct ? ir.operands(whole) : count > 0 ? [ir.operand(whole, Repeated.Element)] : [];
       for (const part of parts) next.set(part, (next.get(part) ?? 0) + (times * count) / parts.length);
     }
     if (total > MAX_VALUE_PARTS || depth > MAX_DEPTH) return false;
@@ -67,11 +69,11 @@ export function isModestType(ir: Ir, type: Inst): boolean {
 }
 
 /** The value of a constant. Whatever is undefined or not known now, a specialization constant say, is `undefined`. */
-export function constantValue(ir: Ir, constant: Inst): Value {
+export function constantValue(ir: ReadonlyIr, constant: Inst): Value {
   return ir.op(constant) === Op.Constant || isModestType(ir, ir.typeOf(constant)) ? spellOut(ir, constant) : undefined;
 }
 
-function spellOut(ir: Ir, constant: Inst): Value {
+function spellOut(ir: ReadonlyIr, constant: Inst): Value {
   switch (ir.op(constant)) {
     case Op.ConstantTrue:
       return 1;
@@ -85,7 +87,9 @@ function spellOut(ir: Ir, constant: Inst): Value {
       return ir.operands(constant).map((part) => spellOut(ir, part));
     case Op.ConstantCompositeReplicateEXT: {
       const count = ir.types.partCount(ir.typeOf(constant));
-      return count > 0 ? new Array<Value>(count).fill(spellOut(ir, ir.operand(constant, 0))) : undefined;
+      return count > 0
+        ? new Array<Value>(count).fill(spellOut(ir, ir.operand(constant, OpConstantCompositeReplicateEXT.Value)))
+        : undefined;
     }
     default:
       return undefined;
@@ -93,15 +97,15 @@ function spellOut(ir: Ir, constant: Inst): Value {
 }
 
 /** The bits that an OpConstant holds, or the default of an OpSpecConstant. */
-export function literalLane(ir: Ir, constant: Inst): Lane | undefined {
+export function literalLane(ir: ReadonlyIr, constant: Inst): Lane | undefined {
   const width = ir.types.width(ir.typeOf(constant));
-  const low = ir.literal(constant, 0);
+  const low = ir.literal(constant, OpConstant.Value);
   if (width <= 32) return width === 32 ? low : low & ((1 << width) - 1);
-  return width === 64 ? (BigInt(ir.literal(constant, 1)) << 32n) | BigInt(low) : undefined;
+  return width === 64 ? (BigInt(ir.literal(constant, OpConstant.Value + 1)) << 32n) | BigInt(low) : undefined;
 }
 
 /** All zeros; `undefined` for the parts that are not numbers or Booleans, or whose length is not known. */
-function zeroValue(ir: Ir, type: Inst): Value {
+function zeroValue(ir: ReadonlyIr, type: Inst): Value {
   const { types } = ir;
   if (types.isScalar(type)) return types.width(type) > 32 ? 0n : 0;
   const count = types.partCount(type);

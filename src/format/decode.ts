@@ -1,5 +1,6 @@
 import { type Fn, type Inst, NONE, PseudoOp, Role, Section } from "../ir/handles.js";
 import { Ir } from "../ir/ir.js";
+import type { Loader } from "../ir/loader.js";
 import { roleOfId } from "../ir/operand-editor.js";
 import { HEADER_WORDS } from "../ir/traversal.js";
 import { type Diagnostic, SpirvError } from "../spirv/diagnostic.js";
@@ -36,6 +37,7 @@ export function decode(bytes: Uint8Array, { keepsUndefinedIds = false }: DecodeO
 class Decoder implements FaultSink {
   /** Ids far beyond the size of the file go to a map, so that no header can make us allocate. */
   private readonly byId: Int32Array;
+  private readonly loader: Loader;
   private readonly bySparseId = new Map<number, Inst>();
   private readonly imports = new Map<number, ExtImport>();
   private readonly faults: Diagnostic[] = [];
@@ -44,7 +46,7 @@ class Decoder implements FaultSink {
   private readonly frozenAt: Inst[] = [];
   private readonly classifier = new OperandClassifier({
     importOf: (id) => this.imports.get(id),
-    caseWords: (id) => this.ir.caseWords(this.lookUp(id)),
+    caseWords: (id) => this.ir.syntax.caseWords(this.lookUp(id)),
   });
   /** The first word of the current instruction. */
   private at = HEADER_WORDS;
@@ -54,15 +56,16 @@ class Decoder implements FaultSink {
     private readonly ir: Ir,
     private readonly words: Int32Array,
   ) {
+    this.loader = ir.loader();
     this.byId = new Int32Array(Math.min(ir.header.bound, 4 * words.length));
   }
 
   run(keepsUndefinedIds: boolean): void {
     const { ir, words } = this;
     const firstInst = ir.handleBound as Inst;
-    ir.beginLoading(this.countInstructions(), words.length);
+    this.loader.begin(this.countInstructions(), words.length);
     this.defineAll();
-    const placement = new Placement(ir, this);
+    const placement = new Placement(ir, this.loader, this);
     this.readAll(firstInst, placement);
     placement.endModule();
     if (this.undefinedIds.length > 0 && !this.hasUnknownOpcode && !keepsUndefinedIds)
@@ -70,10 +73,10 @@ class Decoder implements FaultSink {
     if (this.pinned.length > 0) ir.append(Section.Hidden, ir.create(PseudoOp.Pin, NONE, this.pinned));
     for (const unknown of this.frozenAt) {
       const fn = ir.op(unknown) === Op.Function ? (unknown as Fn) : ir.functionOf(unknown);
-      if (fn) ir.stateOf(fn).frozen = true;
+      if (fn) this.loader.freeze(fn);
     }
     ir.readFaults = this.faults;
-    ir.decodedAt = ir.clock;
+    this.loader.end();
   }
 
   fault(code: string, message: string): void {
@@ -105,14 +108,14 @@ class Decoder implements FaultSink {
 
   /** Gives every instruction a handle first, since operands can refer forward. */
   private defineAll(): void {
-    const { ir, words, byId } = this;
+    const { loader, words, byId } = this;
     for (let at = HEADER_WORDS; at < words.length; at += words[at] >>> 16) {
       const op: Op = words[at] & 0xffff;
       if (op === Op.FunctionEnd) continue;
       const traits = traitsOf(op);
       const head = headWords(traits);
       const id = traits & Trait.HasResult ? words[at + head - 1] : 0;
-      const inst = ir.declare(op, id, (words[at] >>> 16) - head);
+      const inst = loader.declare(op, id, (words[at] >>> 16) - head);
       if (!(traits & Trait.HasResult)) continue;
       this.at = at;
       if (id > 0 && id < byId.length && byId[id] === 0) byId[id] = inst;
@@ -126,7 +129,7 @@ class Decoder implements FaultSink {
   }
 
   private readAll(firstInst: Inst, placement: Placement): void {
-    const { ir, words, byId, classifier } = this;
+    const { ir, loader, words, byId, classifier } = this;
     let inst = firstInst;
     for (let at = HEADER_WORDS; at < words.length; at += words[at] >>> 16) {
       const op: Op = words[at] & 0xffff;
@@ -136,7 +139,7 @@ class Decoder implements FaultSink {
         continue;
       }
       const traits = traitsOf(op);
-      if (traits & Trait.HasType) ir.initType(inst, this.resolve(words[at + 1]));
+      if (traits & Trait.HasType) loader.initType(inst, this.resolve(words[at + 1]));
       const start = at + headWords(traits);
       const count = ir.operandCount(inst);
       if (op === Op.Phi && count % 2 !== 0) this.fatal("operand/malformed", "OpPhi has a value without a parent block");
@@ -146,7 +149,7 @@ class Decoder implements FaultSink {
         role === Role.Target
           ? layout === 1
           : layout !== IRREGULAR && op !== Op.GroupDecorate && op !== Op.GroupMemberDecorate;
-      if (!hasOneRole || !ir.initOperands(inst, words, start, layout, role, byId))
+      if (!hasOneRole || !loader.initOperands(inst, words, start, layout, role, byId))
         this.readOperands(inst, op, start, count);
       placement.place(inst++ as Inst, op, traits);
     }
@@ -185,18 +188,18 @@ class Decoder implements FaultSink {
     const message = `${opName(this.words[this.at] & 0xffff)} refers to %${id >>> 0}, which is never defined`;
     if (id === 0) this.fatal("id/undefined", message);
     if (this.undefinedIds.length < MAX_FAULTS) this.undefinedIds.push(this.diagnostic("id/undefined", message));
-    const placeholder = this.ir.append(Section.Hidden, this.ir.allocate(PseudoOp.Placeholder, id, 0));
+    const placeholder = this.loader.placeholder(id);
     this.bind(id, placeholder);
     return placeholder;
   }
 
   private readOperands(inst: Inst, op: Op, start: number, count: number): void {
-    const { ir, words } = this;
+    const { loader, words } = this;
     this.classify(inst, op, start, count);
     for (let i = 0; i < count; i++) {
       const word = words[start + i];
-      if (this.classifier.isId(i)) ir.initOperand(inst, i, this.resolve(word), roleOfId(op, traitsOf(op), i));
-      else ir.initOperand(inst, i, word, Role.Literal);
+      if (this.classifier.isId(i)) loader.initOperand(inst, i, this.resolve(word), roleOfId(op, traitsOf(op), i));
+      else loader.initOperand(inst, i, word, Role.Literal);
     }
   }
 

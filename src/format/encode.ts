@@ -1,5 +1,5 @@
 import { type Container, type Inst, Section } from "../ir/handles.js";
-import type { Ir } from "../ir/ir.js";
+import type { ReadonlyIr } from "../ir/ir.js";
 import { numberIds } from "../ir/numbering.js";
 import { HEADER_WORDS } from "../ir/traversal.js";
 import { fail } from "../spirv/diagnostic.js";
@@ -10,11 +10,11 @@ import { hasResult } from "../spirv/opcodes.js";
 import { MAGIC, wordsToBytes } from "./binary.js";
 
 /** The binary of a module, in the byte order that it came in. Lifted debug information is left out. */
-export function encode(ir: Ir, maxIdBound?: number): Uint8Array {
+export function encode(ir: ReadonlyIr, maxIdBound?: number): Uint8Array {
   return wordsToBytes(encodeWords(ir, maxIdBound), ir.header.bigEndian);
 }
 
-function encodeWords(ir: Ir, maxIdBound?: number): Int32Array {
+function encodeWords(ir: ReadonlyIr, maxIdBound?: number): Int32Array {
   const { ids, bound, words: size } = numberIds(ir, maxIdBound);
   const words = new Int32Array(size);
   words.set([MAGIC, ir.header.version, ir.header.generator, bound, ir.header.schema]);
@@ -25,7 +25,7 @@ function encodeWords(ir: Ir, maxIdBound?: number): Int32Array {
   return words;
 }
 
-function writeList(ir: Ir, container: Container, ids: Uint32Array, words: Int32Array, start: number): number {
+function writeList(ir: ReadonlyIr, container: Container, ids: Uint32Array, words: Int32Array, start: number): number {
   let at = start;
   for (let inst = ir.first(container); inst; inst = ir.next(inst)) {
     const op = ir.op(inst);
@@ -50,6 +50,6 @@ function writeList(ir: Ir, container: Container, ids: Uint32Array, words: Int32A
   return at;
 }
 
-function dangling(ir: Ir, inst: Inst): never {
+function dangling(ir: ReadonlyIr, inst: Inst): never {
   fail("id/undefined", `${opName(ir.op(inst))} refers to an instruction that is no longer in the module`);
 }

@@ -1,8 +1,10 @@
 import { type Block, type Fn, type Inst, NONE, Section } from "../ir/handles.js";
 import type { Ir } from "../ir/ir.js";
+import type { Loader } from "../ir/loader.js";
 import { DebugOp, Op } from "../spirv/enums.js";
 import { ExtSet, opName } from "../spirv/grammar.js";
 import { Trait, traitsOf } from "../spirv/opcodes.js";
+import { OpExtInst } from "../spirv/operand-names.js";
 
 /** Where the decoder sends what it finds. It can read past a `fault`, but not past a `fatal` one. */
 export interface FaultSink {
@@ -19,12 +21,13 @@ export class Placement {
 
   constructor(
     private readonly ir: Ir,
+    private readonly loader: Loader,
     private readonly sink: FaultSink,
   ) {}
 
   place(inst: Inst, op: Op, traits: number): void {
     if (this.block && op !== Op.Label && sectionOf(op, traits) === undefined) {
-      this.ir.initLast(this.block, inst);
+      this.loader.initLast(this.block, inst);
       if (traits & Trait.Terminator) this.block = NONE;
     } else if (this.fn) this.placeInFunction(inst, op, traits);
     else this.placeInModule(inst, op, traits);
@@ -50,15 +53,15 @@ export class Placement {
   }
 
   private placeInFunction(inst: Inst, op: Op, traits: number): void {
-    const { ir } = this;
+    const { loader } = this;
     const section = sectionOf(op, traits);
     if (op === Op.Label) {
       this.endBlock();
       this.block = inst as Block;
       this.hasBlocks = true;
-      ir.initLast(this.fn, inst);
+      loader.initLast(this.fn, inst);
     } else if (op === Op.FunctionParameter ? !this.hasBlocks : this.mayBeBetweenBlocks(inst, op, traits)) {
-      ir.initLast(this.fn, inst);
+      loader.initLast(this.fn, inst);
     } else if (op === Op.FunctionParameter) {
       this.sink.fatal("layout/parameter", "OpFunctionParameter must come before the first block of its function");
     } else if (op === Op.Function) {
@@ -70,17 +73,17 @@ export class Placement {
       );
     } else {
       this.sink.fault("layout/section", `${opName(op)} cannot be inside a function`);
-      ir.initLast(section, inst);
+      loader.initLast(section, inst);
     }
   }
 
   /** spirv-opt ends a debug scope after a block's terminator, so those markers are taken there like OpNoLine. */
   private mayBeBetweenBlocks(inst: Inst, op: Op, traits: number): boolean {
     if (isLineMarker(op) || !(traits & Trait.Known)) return true;
-    const set = this.ir.extSetOf(inst);
+    const set = this.ir.syntax.extSetOf(inst);
     return (
       (set === ExtSet.ShaderDebugInfo || set === ExtSet.OpenClDebugInfo) &&
-      DEBUG_MARKERS.includes(this.ir.literal(inst, 1))
+      DEBUG_MARKERS.includes(this.ir.literal(inst, OpExtInst.Instruction))
     );
   }
 
@@ -100,7 +103,7 @@ export class Placement {
       this.sink.fault("layout/section", `${opName(op)} is out of order: ${expected}`);
     }
     this.section = Math.max(this.section, section);
-    this.ir.initLast(section, inst);
+    this.loader.initLast(section, inst);
     if (op === Op.Function) this.fn = inst as Fn;
   }
 }

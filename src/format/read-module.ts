@@ -109,7 +109,7 @@ export function decodeSource(source: ModuleSource, options?: DecodeOptions): Ir 
     };
     forEachInModule(ir, noteName);
     ir.children(Section.Hidden).forEach(noteName);
-    ir.textNames = textNames;
+    ir.names.inText = textNames;
     return ir;
   } catch (error) {
     if (!(error instanceof SpirvError)) throw error;

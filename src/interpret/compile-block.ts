@@ -4,10 +4,11 @@ import { constructsOf } from "../analysis/constructs.js";
 import { switchCases } from "../eval/branches.js";
 import type { Lane, Value } from "../eval/value.js";
 import type { Block, Fn, Inst } from "../ir/handles.js";
-import type { Ir } from "../ir/ir.js";
+import type { ReadonlyIr } from "../ir/ir.js";
 import { Op } from "../spirv/enums.js";
 import { ExtSet, opName } from "../spirv/grammar.js";
 import { isMerge } from "../spirv/opcodes.js";
+import { OpExtInst, OpFunctionCall } from "../spirv/operand-names.js";
 import { Halt, undefinedBehaviour, unsupported } from "./halt.js";
 import type { Program } from "./program.js";
 import { compileGathering, isGathering } from "./steps/gatherings.js";
@@ -45,12 +46,12 @@ export function compileBlock(program: Program, block: Block): Segment {
 }
 
 /** Merge instructions and debug information do nothing, and are not counted as executed. */
-function isInert(ir: Ir, inst: Inst): boolean {
+function isInert(ir: ReadonlyIr, inst: Inst): boolean {
   const op = ir.op(inst);
   if (op !== Op.ExtInst && op !== Op.ExtInstWithForwardRefsKHR) {
     return isMerge(op) || op === Op.Line || op === Op.NoLine || op === Op.Nop;
   }
-  const imported = ir.importOf(ir.operand(inst, 0));
+  const imported = ir.syntax.importOf(ir.operand(inst, OpExtInst.Set));
   return imported?.isNonSemantic === true || imported?.set === ExtSet.OpenClDebugInfo;
 }
 
@@ -68,7 +69,7 @@ function siteOf(program: Program, block: Block, index: number): Site {
 
 function compileCall(program: Program, inst: Inst, site: Site, next: Segment): Exit {
   const { ir } = program;
-  const callee = ir.operand(inst, 0) as Fn;
+  const callee = ir.operand(inst, OpFunctionCall.Function) as Fn;
   if (!ir.entryBlock(callee)) unsupported("calls to imported functions");
   if (callGraphOf(ir).isRecursive(callee)) unsupported("recursion");
   const parameters = ir.parameters(callee).map((parameter) => program.register(parameter));
@@ -151,9 +152,9 @@ function compileEdge(program: Program, from: Block, to: Block): Exit {
     for (let inst = ir.first(to); ir.op(inst) === Op.Phi || isInert(ir, inst); inst = ir.next(inst)) {
       if (ir.op(inst) !== Op.Phi) continue;
       phis.push(program.register(inst));
-      sources.push(program.register(ir.incoming(inst, from)));
+      sources.push(program.register(ir.flow.incoming(inst, from)));
     }
-    if (program.hasGatherings && ir.isLoopHeader(to)) {
+    if (program.hasGatherings && ir.flow.isLoopHeader(to)) {
       const cfg = structuralCfgOf(ir, ir.functionOf(to));
       [counter, isBackEdge] = [program.register(to), cfg.position(from) >= cfg.position(to)];
     }

@@ -2,7 +2,7 @@ import { switchCases } from "../eval/branches.js";
 import { floatFormat } from "../eval/float-formats.js";
 import { constantValue, type Lane } from "../eval/value.js";
 import type { Inst } from "../ir/handles.js";
-import type { Ir } from "../ir/ir.js";
+import type { ReadonlyIr } from "../ir/ir.js";
 import { AddressingModel, Op } from "../spirv/enums.js";
 
 /** What a module suggests for its own inputs. Two versions of it must be run with the same dictionary. */
@@ -15,7 +15,7 @@ export interface Dictionary {
   readonly usesAddresses: boolean;
 }
 
-export function dictionaryOf(ir: Ir): Dictionary {
+export function dictionaryOf(ir: ReadonlyIr): Dictionary {
   const integers = new Set<number>();
   const floats = new Set([0, 1]);
   const addOperand = (operand: Inst, withNeighbours: boolean): void => {

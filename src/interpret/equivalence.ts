@@ -1,4 +1,4 @@
-import type { Ir } from "../ir/ir.js";
+import type { ReadonlyIr } from "../ir/ir.js";
 import { type Comparison, compare } from "./compare.js";
 import { checkInputSpec } from "./input-spec.js";
 import type { InputSpec } from "./inputs.js";
@@ -19,7 +19,7 @@ export interface EquivOptions {
 }
 
 /** Tests whether `other` behaves as `original` does. It may define what the original leaves undefined. */
-export function equivIr(original: Ir, other: Ir, options: EquivOptions = {}): Comparison {
+export function equivIr(original: ReadonlyIr, other: ReadonlyIr, options: EquivOptions = {}): Comparison {
   const { seed = THOROUGH.seed, stepLimit = THOROUGH.stepLimit, trials } = options;
   const amount = trials === undefined ? {} : { trials, candidates: trials, work: trials * stepLimit };
   const subject = new Subject(original);

@@ -4,7 +4,7 @@ import { Accuracy } from "../eval/kernel.js";
 import type { BoundOperation } from "../eval/operation.js";
 import type { Value } from "../eval/value.js";
 import type { Inst } from "../ir/handles.js";
-import type { Ir } from "../ir/ir.js";
+import type { ReadonlyIr } from "../ir/ir.js";
 import { Decoration } from "../spirv/enums.js";
 import { Random } from "../spirv/random.js";
 import { floatWidth, keepsBits, mapNumbers } from "./float-values.js";
@@ -49,7 +49,7 @@ function someLane(value: Value, width: number, test: (number: number) => boolean
 
 /** The operation as some conforming optimizer might leave it; undefined if it has nothing to do with floats. */
 export function noisyOperation(
-  ir: Ir,
+  ir: ReadonlyIr,
   inst: Inst,
   { apply, accuracy, inputs }: BoundOperation,
 ): ((operands: readonly Value[], noise: Noise) => Value) | undefined {

@@ -5,12 +5,12 @@ import type { Apply } from "../eval/kernel.js";
 import { type BoundOperation, shapeOf } from "../eval/operation.js";
 import type { Lane, Value } from "../eval/value.js";
 import type { Inst } from "../ir/handles.js";
-import type { Ir } from "../ir/ir.js";
+import type { ReadonlyIr } from "../ir/ir.js";
 import { Op } from "../spirv/enums.js";
 import { mapLanes } from "./numbers.js";
 
 /** The width of a type's components if they are floats, and otherwise 0. */
-export function floatWidth(ir: Ir, type: Inst): number {
+export function floatWidth(ir: ReadonlyIr, type: Inst): number {
   const shape = shapeOf(ir, type);
   return shape?.kind === "float" ? shape.width : 0;
 }
@@ -31,7 +31,7 @@ export function mapNumbers(value: Value, width: number, change: (number: number)
 }
 
 /** The operation under DenormFlushToZero, if the module asks for that. */
-export function flushingDenormals(ir: Ir, inst: Inst, { apply, inputs }: BoundOperation): Apply {
+export function flushingDenormals(ir: ReadonlyIr, inst: Inst, { apply, inputs }: BoundOperation): Apply {
   const flushed = floatModesOf(ir).flushedWidths;
   if (flushed.length === 0 || keepsBits(ir.op(inst))) return apply;
   const flusher = (type: Inst): ((value: Value) => Value) => {

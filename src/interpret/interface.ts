@@ -1,8 +1,9 @@
 import type { EntryPoint } from "../ir/entry-points.js";
 import type { Inst } from "../ir/handles.js";
-import type { Ir } from "../ir/ir.js";
+import type { ReadonlyIr } from "../ir/ir.js";
 import { type BuiltIn, Decoration, ExecutionModel, Op, OperandKind, StorageClass } from "../spirv/enums.js";
 import { enumerantName } from "../spirv/grammar.js";
+import { OpTypeArray, OpVariable } from "../spirv/operand-names.js";
 import type { Layout, Scalar } from "./layout.js";
 
 /** One scalar of an input or output variable, named as the neighbouring stage knows it. */
@@ -27,7 +28,7 @@ interface Cursor {
 }
 
 /** Assigns locations and components as Vulkan does ("Location Assignment" in Shader Interfaces). */
-export function slotsOf(ir: Ir, entry: EntryPoint, variable: Inst, layout: Layout): Slot[] {
+export function slotsOf(ir: ReadonlyIr, entry: EntryPoint, variable: Inst, layout: Layout): Slot[] {
   const slots: Slot[] = [];
   const add = (cell: number, type: Scalar, cursor: Cursor, component: number): void => {
     const { builtIn, isFlat, suffix } = cursor;
@@ -49,7 +50,8 @@ export function slotsOf(ir: Ir, entry: EntryPoint, variable: Inst, layout: Layou
         cursor.location = inner.location;
       });
     } else if (part.kind === "sequence" && ir.op(type) !== Op.TypeVector) {
-      for (let i = 0; i < part.count; i++) visit(ir.operand(type, 0), part.element, cell + i * part.stride, cursor);
+      for (let i = 0; i < part.count; i++)
+        visit(ir.operand(type, OpTypeArray.ElementType), part.element, cell + i * part.stride, cursor);
     } else {
       const leaf = (part.kind === "scalar" ? part : part.element) as Scalar;
       const step = leaf.width > 32 ? 2 : 1;
@@ -63,13 +65,16 @@ export function slotsOf(ir: Ir, entry: EntryPoint, variable: Inst, layout: Layou
   const type = ir.types.pointee(ir.typeOf(variable));
   if (layout.kind === "sequence" && ir.op(type) === Op.TypeArray && isPerVertex(ir, entry, variable, type)) {
     for (let vertex = 0; vertex < layout.count; vertex++) {
-      visit(ir.operand(type, 0), layout.element, vertex * layout.stride, { ...start, suffix: ` of vertex ${vertex}` });
+      visit(ir.operand(type, OpTypeArray.ElementType), layout.element, vertex * layout.stride, {
+        ...start,
+        suffix: ` of vertex ${vertex}`,
+      });
     }
   } else visit(type, layout, 0, start);
   return slots;
 }
 
-function obey(ir: Ir, decoration: Inst, cursor: Cursor): void {
+function obey(ir: ReadonlyIr, decoration: Inst, cursor: Cursor): void {
   const kind = ir.decorations.kindOf(decoration);
   const value = ir.decorations.valueOf(decoration) ?? 0;
   if (kind === Decoration.Location) cursor.location = value;
@@ -80,12 +85,12 @@ function obey(ir: Ir, decoration: Inst, cursor: Cursor): void {
 }
 
 /** Whether the outer array of a variable runs over vertices, and so takes no locations. */
-function isPerVertex(ir: Ir, { model }: EntryPoint, variable: Inst, array: Inst): boolean {
+function isPerVertex(ir: ReadonlyIr, { model }: EntryPoint, variable: Inst, array: Inst): boolean {
   const { decorations } = ir;
   if (model === ExecutionModel.Fragment) return decorations.has(variable, Decoration.PerVertexKHR);
   if (decorations.has(variable, Decoration.Patch)) return false;
-  if (decorations.findOnMember(ir.operand(array, 0), 0, Decoration.Patch)) return false;
+  if (decorations.findOnMember(ir.operand(array, OpTypeArray.ElementType), 0, Decoration.Patch)) return false;
   if (model === ExecutionModel.TessellationControl) return true;
-  const isInput = ir.literal(variable, 0) === StorageClass.Input;
+  const isInput = ir.literal(variable, OpVariable.StorageClass) === StorageClass.Input;
   return isInput && (model === ExecutionModel.TessellationEvaluation || model === ExecutionModel.Geometry);
 }

@@ -1,7 +1,8 @@
 import { shapeOf } from "../eval/operation.js";
 import type { Inst } from "../ir/handles.js";
-import type { Ir } from "../ir/ir.js";
+import type { ReadonlyIr } from "../ir/ir.js";
 import { Decoration, Op, StorageClass } from "../spirv/enums.js";
+import { OpTypeArray, Repeated } from "../spirv/operand-names.js";
 import { undefinedBehaviour, unsupported } from "./halt.js";
 
 /** What a scalar holds. An opaque one is an image, a sampler or a logical pointer. */
@@ -58,7 +59,7 @@ export class Layouts {
   private readonly inBytes = new Map<Inst, Layout>();
 
   constructor(
-    private readonly ir: Ir,
+    private readonly ir: ReadonlyIr,
     private readonly lengthOf: (constant: Inst) => number,
   ) {}
 
@@ -99,7 +100,7 @@ export class Layouts {
       return { kind: "structure", size, offsets, members };
     }
     if (!this.isSequence(type)) return scalar(formOf(ir, type), ir.types.width(type), 1);
-    const element = this.logical(ir.operand(type, 0), depth + 1);
+    const element = this.logical(ir.operand(type, Repeated.Element), depth + 1);
     return sequence(element, this.countOf(type), element.size);
   }
 
@@ -113,7 +114,11 @@ export class Layouts {
       if (form === "opaque") unsupported("an opaque type in a buffer");
       return scalar(form, form === "address" ? 64 : ir.types.width(type) || 32);
     }
-    const element = this.explicit(ir.operand(type, 0), depth + 1, op === Op.TypeMatrix ? undefined : matrix);
+    const element = this.explicit(
+      ir.operand(type, Repeated.Element),
+      depth + 1,
+      op === Op.TypeMatrix ? undefined : matrix,
+    );
     const count = this.countOf(type);
     if (op !== Op.TypeMatrix || element.kind !== "sequence") {
       return sequence(element, count, ir.decorations.value(type, Decoration.ArrayStride) ?? element.size);
@@ -150,12 +155,12 @@ export class Layouts {
   private countOf(type: Inst): number {
     const { ir } = this;
     if (ir.op(type) === Op.TypeRuntimeArray) return Infinity;
-    const count = ir.types.partCount(type) || this.lengthOf(ir.operand(type, 1));
+    const count = ir.types.partCount(type) || this.lengthOf(ir.operand(type, OpTypeArray.Length));
     return count >= 1 && count < 2 ** 31 ? count : undefinedBehaviour("an array is specialized to an invalid length");
   }
 }
 
-export function formOf(ir: Ir, type: Inst): Form {
+export function formOf(ir: ReadonlyIr, type: Inst): Form {
   const { types } = ir;
   if (types.isInt(type)) return types.isSigned(type) ? "int" : "uint";
   if (types.isBool(type)) return "bool";

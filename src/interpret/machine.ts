@@ -4,6 +4,7 @@ import type { EntryPoint } from "../ir/entry-points.js";
 import type { Inst } from "../ir/handles.js";
 import { pointsToReadOnly } from "../ir/pointers.js";
 import { Decoration, Op, StorageClass } from "../spirv/enums.js";
+import { OpConstantCompositeReplicateEXT, OpVariable } from "../spirv/operand-names.js";
 import { Noise } from "./float-noise.js";
 import { Halt, unsupported } from "./halt.js";
 import type { Inputs } from "./inputs.js";
@@ -99,7 +100,7 @@ export class Machine {
         const layout = this.layouts.logical(ir.typeOf(constant));
         const count = layout.kind === "sequence" ? layout.count : ir.types.partCount(ir.typeOf(constant));
         if (count > MAX_VALUE_PARTS) unsupported("a constant this large");
-        return new Array<Value>(count).fill(this.valueOf(ir.operand(constant, 0)));
+        return new Array<Value>(count).fill(this.valueOf(ir.operand(constant, OpConstantCompositeReplicateEXT.Value)));
       }
       default: {
         const operation = operationOf(ir, constant) ?? unsupported("this kind of specialization constant");
@@ -126,7 +127,7 @@ export class Machine {
     const type = ir.types.pointee(ir.typeOf(variable));
     const decorated = (kind: Decoration): number => ir.decorations.value(variable, kind) ?? 0;
     const name = `set ${decorated(Decoration.DescriptorSet)} binding ${decorated(Decoration.Binding)}`;
-    switch (ir.literal(variable, 0)) {
+    switch (ir.literal(variable, OpVariable.StorageClass)) {
       case StorageClass.PushConstant:
         return new Pointer(this.resources.buffer("push constants"), 0, this.layouts.buffer(type));
       case StorageClass.Uniform:

@@ -1,8 +1,9 @@
 import { floatFormat } from "../eval/float-formats.js";
 import { integerOf, type Lane, type Value, wrap } from "../eval/value.js";
 import type { Inst } from "../ir/handles.js";
-import type { Ir } from "../ir/ir.js";
+import type { ReadonlyIr } from "../ir/ir.js";
 import { Op } from "../spirv/enums.js";
+import { OpTypeMatrix } from "../spirv/operand-names.js";
 import { formOf, type Scalar, scalar } from "./layout.js";
 
 /** A scalar as people and JSON write it. What JSON has no number for is a string: "NaN", "-0", a long integer. */
@@ -41,8 +42,8 @@ export function literalOf(lane: Lane, type: Scalar): Literal {
 }
 
 /** The components of a scalar, vector or matrix type. */
-export function scalarOfType(ir: Ir, type: Inst): Scalar {
-  const component = ir.types.scalarOf(ir.op(type) === Op.TypeMatrix ? ir.operand(type, 0) : type);
+export function scalarOfType(ir: ReadonlyIr, type: Inst): Scalar {
+  const component = ir.types.scalarOf(ir.op(type) === Op.TypeMatrix ? ir.operand(type, OpTypeMatrix.ColumnType) : type);
   return scalar(formOf(ir, component), ir.types.width(component));
 }
 

@@ -1,5 +1,6 @@
 import type { EntryPoint } from "../ir/entry-points.js";
 import { ExecutionModel, StorageClass } from "../spirv/enums.js";
+import { OpVariable } from "../spirv/operand-names.js";
 import { Random } from "../spirv/random.js";
 import { printable } from "../spirv/strings.js";
 import { dictionaryOf } from "./dictionary.js";
@@ -128,7 +129,9 @@ function trialsFor(
 /** Invocations that cannot affect one another need not all run. */
 function invocationScope({ ir, program }: Subject, { model }: EntryPoint): InputSpec {
   if (model === ExecutionModel.Fragment) return program.hasGatherings ? {} : { invocations: 1 };
-  const sharesMemory = program.variables.some((each) => ir.literal(each, 0) === StorageClass.Workgroup);
+  const sharesMemory = program.variables.some(
+    (each) => ir.literal(each, OpVariable.StorageClass) === StorageClass.Workgroup,
+  );
   return sharesMemory || model !== ExecutionModel.GLCompute
     ? {}
     : { invocations: program.hasGatherings ? 4 * SUBGROUP_SIZE : SUBGROUP_SIZE };

@@ -4,10 +4,11 @@ import { operationOf } from "../eval/operation.js";
 import { constantValue, isModestType, type Value } from "../eval/value.js";
 import { entryPoints } from "../ir/entry-points.js";
 import { type Block, type Fn, type Inst, Section } from "../ir/handles.js";
-import type { Ir } from "../ir/ir.js";
+import type { ReadonlyIr } from "../ir/ir.js";
 import { Op, StorageClass } from "../spirv/enums.js";
 import { opName } from "../spirv/grammar.js";
 import { isSpecConstantOp } from "../spirv/opcodes.js";
+import { OpVariable } from "../spirv/operand-names.js";
 import { compileBlock } from "./compile-block.js";
 import { unsupported } from "./halt.js";
 import { Layouts } from "./layout.js";
@@ -47,7 +48,7 @@ export class Program {
   private readonly segments = new Map<Block, Segment>();
 
   constructor(
-    readonly ir: Ir,
+    readonly ir: ReadonlyIr,
     readonly floatMode: FloatMode = "exact",
   ) {
     this.registers = new Int32Array(ir.handleBound);
@@ -97,7 +98,7 @@ export class Program {
     }
     if (op !== Op.Undef && !isModestType(ir, ir.typeOf(inst))) return;
     if (op === Op.Variable) {
-      if (!STORAGE_CLASSES.has(ir.literal(inst, 0))) return;
+      if (!STORAGE_CLASSES.has(ir.literal(inst, OpVariable.StorageClass))) return;
       this.variables.push(inst);
       this.allocate(inst);
     } else if (op === Op.Undef || op === Op.Constant || op === Op.ConstantTrue || op === Op.ConstantFalse) {
@@ -119,7 +120,7 @@ export class Program {
     for (const parameter of ir.parameters(fn)) this.allocate(parameter);
     for (const block of cfgOf(ir, fn).order) {
       this.blockIndices.set(block, this.blockCount++);
-      if (ir.isLoopHeader(block)) this.allocate(block, 0);
+      if (ir.flow.isLoopHeader(block)) this.allocate(block, 0);
       for (let inst = ir.first(block); inst; inst = ir.next(inst)) {
         if (ir.typeOf(inst)) this.allocate(inst);
         this.hasGatherings ||= isGathering(ir.op(inst));

@@ -1,5 +1,5 @@
 import { type EntryPoint, entryPoints } from "../ir/entry-points.js";
-import type { Ir } from "../ir/ir.js";
+import type { ReadonlyIr } from "../ir/ir.js";
 import { fail } from "../spirv/diagnostic.js";
 import { printable } from "../spirv/strings.js";
 import { dictionaryOf } from "./dictionary.js";
@@ -47,7 +47,7 @@ export interface RunResult {
 }
 
 /** Runs one entry point of a valid module. */
-export function runIr(ir: Ir, options: RunOptions = {}): RunResult {
+export function runIr(ir: ReadonlyIr, options: RunOptions = {}): RunResult {
   const entry = chooseEntryPoint(ir, options.entryPoint);
   const spec = checkInputSpec(options.inputs ?? {});
   const inputs = new Inputs(spec, dictionaryOf(ir), true);
@@ -71,7 +71,7 @@ export function runIr(ir: Ir, options: RunOptions = {}): RunResult {
   };
 }
 
-function chooseEntryPoint(ir: Ir, name: string | undefined): EntryPoint {
+function chooseEntryPoint(ir: ReadonlyIr, name: string | undefined): EntryPoint {
   const all = entryPoints(ir);
   if (all.length === 0) fail("run/entry-point", "the module has no entry point");
   const names = printable(all.map((entry) => `"${entry.name}"`).join(", "));

@@ -1,9 +1,10 @@
 import { type Lane, laneOf } from "../eval/value.js";
 import { type EntryPoint, findExecutionMode } from "../ir/entry-points.js";
 import { type Inst, Section } from "../ir/handles.js";
-import type { Ir } from "../ir/ir.js";
+import type { ReadonlyIr } from "../ir/ir.js";
 import { BuiltIn, Decoration, ExecutionMode, ExecutionModel, OperandKind, StorageClass } from "../spirv/enums.js";
 import { enumerantName } from "../spirv/grammar.js";
+import { OpExecutionMode, OpVariable } from "../spirv/operand-names.js";
 import { type Group, inputLane } from "./built-ins.js";
 import { undefinedBehaviour, unsupported } from "./halt.js";
 import { type Slot, slotsOf } from "./interface.js";
@@ -37,7 +38,7 @@ class Components implements Surface {
 
 /** The fixed function around an entry point: it starts the invocations, feeds their inputs and takes their outputs. */
 export class Stage {
-  private readonly ir: Ir;
+  private readonly ir: ReadonlyIr;
   /** The slots of the input and output variables, by register. */
   private readonly inputs = new Map<number, Slot[]>();
   private readonly outputs = new Map<number, Slot[]>();
@@ -59,7 +60,7 @@ export class Stage {
     const invocations = size[0] * size[1] * size[2];
     if (!(invocations >= 1 && invocations <= MAX_GROUP_SIZE)) undefinedBehaviour("the workgroup size is out of range");
     for (const variable of entry.interface) {
-      const storage = ir.literal(variable, 0);
+      const storage = ir.literal(variable, OpVariable.StorageClass);
       if (storage !== StorageClass.Input && storage !== StorageClass.Output) continue;
       const layout = machine.layouts.logical(ir.types.pointee(ir.typeOf(variable)));
       if (layout.size > MAX_GROUP_SIZE * 4) unsupported("an interface variable this large");
@@ -97,7 +98,7 @@ export class Stage {
       const inst = findExecutionMode(ir, entry.fn, mode);
       if (!inst) return undefined;
       return ir
-        .operands(inst, 2)
+        .operands(inst, OpExecutionMode.Mode + 1)
         .map((word) => (mode === ExecutionMode.LocalSizeId ? Number(machine.valueOf(word)) : word));
     };
     switch (entry.model) {
@@ -186,7 +187,7 @@ export class Stage {
     // Workgroup blocks that are Aliased share their memory (SPV_KHR_workgroup_memory_explicit_layout).
     let blocks: Memory | undefined;
     for (const variable of program.variables) {
-      if (ir.literal(variable, 0) !== storage || !ir.hasUses(variable)) continue;
+      if (ir.literal(variable, OpVariable.StorageClass) !== storage || !ir.hasUses(variable)) continue;
       const type = ir.types.pointee(ir.typeOf(variable));
       const isBlock = storage === StorageClass.Workgroup && ir.decorations.has(type, Decoration.Block);
       const isShared = isBlock && ir.decorations.has(variable, Decoration.Aliased);
@@ -222,6 +223,6 @@ function pointerIn(registers: Registers, register: number): Pointer {
   return registers[register] as unknown as Pointer;
 }
 
-function isWorkgroupSize(ir: Ir, inst: Inst): boolean {
+function isWorkgroupSize(ir: ReadonlyIr, inst: Inst): boolean {
   return ir.constants.isAny(inst) && ir.decorations.value(inst, Decoration.BuiltIn) === BuiltIn.WorkgroupSize;
 }

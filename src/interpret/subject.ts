@@ -1,5 +1,5 @@
 import { type EntryPoint, entryPoints } from "../ir/entry-points.js";
-import type { Ir } from "../ir/ir.js";
+import type { ReadonlyIr } from "../ir/ir.js";
 import type { Noise } from "./float-noise.js";
 import type { Inputs } from "./inputs.js";
 import { execute, type Outcome } from "./machine.js";
@@ -12,14 +12,14 @@ export interface Trial {
 }
 
 /** One version of a module under test. It remembers its outcomes, so that a chain of comparisons runs each once. */
-export class Subject {
+export class Subject<Module extends ReadonlyIr = ReadonlyIr> {
   readonly program: Program;
   readonly entryPoints: readonly EntryPoint[];
   private noisyProgram: Program | undefined = undefined;
   private readonly outcomes = new Map<Trial, Outcome>();
 
   /** The module must stay as it is for as long as the subject is used. */
-  constructor(readonly ir: Ir) {
+  constructor(readonly ir: Module) {
     this.program = new Program(ir);
     this.entryPoints = entryPoints(ir);
   }

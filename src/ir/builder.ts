@@ -1,4 +1,5 @@
 import { type FunctionControl, type Glsl, LoopControl, Op, SelectionControl, StorageClass } from "../spirv/enums.js";
+import { OpTypePointer } from "../spirv/operand-names.js";
 import { type Block, type Fn, type Inst, NONE, Section } from "./handles.js";
 import type { Ir } from "./ir.js";
 
@@ -17,7 +18,10 @@ export class Builder {
   /** After an instruction; for a phi or a variable, after the last of them. */
   static after(ir: Ir, inst: Inst): Builder {
     const op = ir.op(inst);
-    return Builder.before(ir, op === Op.Phi || op === Op.Variable ? ir.blockStart(ir.blockOf(inst)) : ir.next(inst));
+    return Builder.before(
+      ir,
+      op === Op.Phi || op === Op.Variable ? ir.flow.blockStart(ir.blockOf(inst)) : ir.next(inst),
+    );
   }
 
   /** At the very end of a block, which has no terminator yet. */
@@ -29,7 +33,7 @@ export class Builder {
     const { ir } = this;
     const inst = ir.create(op, type, operands);
     if (!this.anchor) return ir.append(this.block, inst);
-    ir.setLocation(inst, ir.locationOf(this.anchor));
+    ir.debug.setLocation(inst, ir.debug.locationOf(this.anchor));
     return ir.insertBefore(this.anchor, inst);
   }
 
@@ -48,7 +52,10 @@ export class Builder {
     const baseType = ir.typeOf(base);
     let type = ir.types.pointee(baseType);
     for (const index of indices) type = ir.types.partType(type, ir.constants.index(index) ?? 0);
-    return this.emit(Op.AccessChain, ir.types.pointer(ir.literal(baseType, 0), type), [base, ...indices]);
+    return this.emit(Op.AccessChain, ir.types.pointer(ir.literal(baseType, OpTypePointer.StorageClass), type), [
+      base,
+      ...indices,
+    ]);
   }
 
   /** A part of a composite; with an empty path, the composite itself. */

@@ -1,8 +1,17 @@
 import { type Decoration, Op, OperandKind } from "../spirv/enums.js";
 import { enumerants } from "../spirv/grammar.js";
+import { isMemberDecoration } from "../spirv/opcodes.js";
+import {
+  OpDecorate,
+  OpDecorateString,
+  OpGroupDecorate,
+  OpGroupMemberDecorate,
+  OpMemberDecorate,
+} from "../spirv/operand-names.js";
 import { type Inst, NONE, Role, Section } from "./handles.js";
-import type { Ir } from "./ir.js";
-import { isMemberDecoration } from "./list-editor.js";
+import type { Parts } from "./parts.js";
+import type { Reader } from "./reader.js";
+import type { Uses } from "./uses.js";
 
 /** A decoration instruction, and the member that it applies to. */
 export interface MemberDecoration {
@@ -10,28 +19,43 @@ export interface MemberDecoration {
   readonly decoration: Inst;
 }
 
+export type ReadonlyDecorations = Omit<Decorations, "add" | "addToMember" | "remove" | "copy">;
+
 /** Reading and writing decorations. Those applied through a decoration group count like direct ones. */
 export class Decorations {
-  constructor(private readonly ir: Ir) {}
+  private readonly ir: Reader;
+  private readonly uses: Uses;
+
+  constructor(private readonly parts: Parts) {
+    this.ir = parts.reader;
+    this.uses = parts.uses;
+  }
+
+  /** False if the module cannot have a decoration of this kind. */
+  mayExist(kind: Decoration): boolean {
+    return this.parts.lists.decorationKinds.has(kind);
+  }
 
   /** Whether anything decorates the target or one of its members. */
   any(target: Inst): boolean {
-    const { ir } = this;
-    for (let use = ir.firstWeakUse(target); use; use = ir.nextUse(use)) {
-      if (ir.useRole(use) === Role.Target && ir.parent(ir.user(use)) === Section.Annotations) return true;
+    const { ir, uses } = this;
+    for (let use = uses.firstWeak(target); use; use = uses.next(use)) {
+      if (uses.role(use) === Role.Target && ir.parent(uses.user(use)) === Section.Annotations) return true;
     }
     return false;
   }
 
   /** The instruction that gives the target this decoration, or NONE. */
   find(target: Inst, kind: Decoration): Inst {
-    const { ir } = this;
-    for (let use = ir.firstWeakUse(target); use; use = ir.nextUse(use)) {
-      const user = ir.user(use);
+    const { ir, uses } = this;
+    for (let use = uses.firstWeak(target); use; use = uses.next(use)) {
+      const user = uses.user(use);
       const op = ir.op(user);
-      if (isWholeDecoration(ir, user) && ir.literal(user, 1) === kind) return user;
+      if (isWholeDecoration(ir, user) && ir.literal(user, OpDecorate.Decoration) === kind) return user;
       const inherited =
-        op === Op.GroupDecorate ? this.direct(ir.operand(user, 0)).find((d) => this.kindOf(d) === kind) : NONE;
+        op === Op.GroupDecorate
+          ? this.direct(ir.operand(user, OpGroupDecorate.DecorationGroup)).find((d) => this.kindOf(d) === kind)
+          : NONE;
       if (inherited) return inherited;
     }
     return NONE;
@@ -48,24 +72,27 @@ export class Decorations {
 
   /** The decoration instructions of the target as a whole, oldest first. */
   all(target: Inst): Inst[] {
-    const { ir } = this;
+    const { ir, uses } = this;
     const result = this.direct(target);
-    for (let use = ir.firstWeakUse(target); use; use = ir.nextUse(use)) {
-      if (ir.op(ir.user(use)) === Op.GroupDecorate) result.push(...this.direct(ir.operand(ir.user(use), 0)));
+    for (let use = uses.firstWeak(target); use; use = uses.next(use)) {
+      if (ir.op(uses.user(use)) === Op.GroupDecorate)
+        result.push(...this.direct(ir.operand(uses.user(use), OpGroupDecorate.DecorationGroup)));
     }
     return result;
   }
 
   /** The decorations of all members of a struct, oldest first. Ask once per struct, not once per member. */
   ofMembers(struct: Inst): MemberDecoration[] {
-    const { ir } = this;
+    const { ir, uses } = this;
     const result: MemberDecoration[] = [];
-    for (let use = ir.firstWeakUse(struct); use; use = ir.nextUse(use)) {
-      const user = ir.user(use);
-      if (isMemberDecoration(ir.op(user))) result.push({ member: ir.literal(user, 1), decoration: user });
+    for (let use = uses.firstWeak(struct); use; use = uses.next(use)) {
+      const user = uses.user(use);
+      if (isMemberDecoration(ir.op(user)))
+        result.push({ member: ir.literal(user, OpMemberDecorate.Member), decoration: user });
       else if (ir.op(user) === Op.GroupMemberDecorate) {
-        const member = ir.literal(user, ir.useIndex(use) + 1);
-        for (const decoration of this.direct(ir.operand(user, 0))) result.push({ member, decoration });
+        const member = ir.literal(user, uses.index(use) + 1);
+        for (const decoration of this.direct(ir.operand(user, OpGroupMemberDecorate.DecorationGroup)))
+          result.push({ member, decoration });
       }
     }
     return result.reverse();
@@ -73,7 +100,7 @@ export class Decorations {
 
   /** The instruction that gives one member this decoration, or NONE. Takes time in proportion to the struct. */
   findOnMember(struct: Inst, member: number, kind: Decoration): Inst {
-    if (!this.ir.mayHaveDecoration(kind)) return NONE;
+    if (!this.mayExist(kind)) return NONE;
     const found = this.ofMembers(struct).find(
       (entry) => entry.member === member && this.kindOf(entry.decoration) === kind,
     );
@@ -107,24 +134,24 @@ export class Decorations {
   /** Removes the direct decorations of one kind, or of every kind. */
   remove(target: Inst, kind?: Decoration): void {
     for (const decoration of this.direct(target)) {
-      if (kind === undefined || this.kindOf(decoration) === kind) this.ir.erase(decoration);
+      if (kind === undefined || this.kindOf(decoration) === kind) this.parts.lists.erase(decoration);
     }
   }
 
   /** Gives `to` the decorations of `from`, but for kinds that it already has. Members are not included. */
   copy(from: Inst, to: Inst): void {
-    const { ir } = this;
-    if (!ir.firstWeakUse(from)) return;
+    const { lists, operands } = this.parts;
+    if (!this.uses.firstWeak(from)) return;
     for (const decoration of this.all(from).filter((each) => !this.has(to, this.kindOf(each)))) {
-      const copy = ir.copy(decoration);
-      ir.setOperand(copy, 0, to);
-      ir.append(Section.Annotations, copy);
+      const copy = operands.copy(decoration);
+      operands.setOperand(copy, OpDecorate.Target, to);
+      lists.append(Section.Annotations, copy);
     }
   }
 
   /** Whether two targets have the same decorations, members aside. */
   same(a: Inst, b: Inst): boolean {
-    if (!this.ir.firstWeakUse(a) && !this.ir.firstWeakUse(b)) return true;
+    if (!this.uses.firstWeak(a) && !this.uses.firstWeak(b)) return true;
     const [ofA, ofB] = [this.all(a), this.all(b)];
     const within = (some: Inst[], others: Inst[]): boolean => some.every((x) => others.some((y) => this.saySame(x, y)));
     return within(ofA, ofB) && within(ofB, ofA);
@@ -138,23 +165,24 @@ export class Decorations {
   }
 
   private direct(target: Inst): Inst[] {
-    const { ir } = this;
+    const { ir, uses } = this;
     const result: Inst[] = [];
-    for (let use = ir.firstWeakUse(target); use; use = ir.nextUse(use)) {
-      if (isWholeDecoration(ir, ir.user(use))) result.push(ir.user(use));
+    for (let use = uses.firstWeak(target); use; use = uses.next(use)) {
+      if (isWholeDecoration(ir, uses.user(use))) result.push(uses.user(use));
     }
     return result.reverse();
   }
 
   private emit(op: Op, operands: readonly number[]): void {
-    this.ir.append(Section.Annotations, this.ir.create(op, NONE, operands));
+    this.parts.lists.append(Section.Annotations, this.parts.operands.create(op, NONE, operands));
   }
 }
 
 /** An OpDecorateString whose decoration takes no string has no effect, as in spirv-val. */
-function isWholeDecoration(ir: Ir, inst: Inst): boolean {
+function isWholeDecoration(ir: Reader, inst: Inst): boolean {
   const op = ir.op(inst);
   if (op !== Op.DecorateString) return op === Op.Decorate || op === Op.DecorateId;
-  const parameters = enumerants(OperandKind.Decoration).get(ir.literal(inst, 1))?.operands ?? [];
+  const parameters =
+    enumerants(OperandKind.Decoration).get(ir.literal(inst, OpDecorateString.Decoration))?.operands ?? [];
   return parameters.some(({ kind }) => kind === OperandKind.LiteralString);
 }

@@ -1,8 +1,9 @@
 import { BuiltIn, Decoration, ExecutionModel, Glsl, MemoryAccess, Op, StorageClass } from "../spirv/enums.js";
 import { ExtSet, instructions } from "../spirv/grammar.js";
 import { isTerminator } from "../spirv/opcodes.js";
+import { Binary, MemoryOp, OpEntryPoint, OpExtInst, OpImageRead, OpLoad } from "../spirv/operand-names.js";
 import { type Inst, Section } from "./handles.js";
-import type { Ir } from "./ir.js";
+import type { ReadonlyIr } from "./ir.js";
 import { mayPointToDecorated, memoryAccessOf, pointsToReadOnly, rootPointer, storageOf } from "./pointers.js";
 
 /** What an instruction does besides computing its result from its operands: the one authority for all passes. */
@@ -27,7 +28,7 @@ export enum Effect {
 const TABLED = 128;
 const byOpcode = new Uint8Array(1 << 16);
 
-export function effectsOf(ir: Ir, inst: Inst): Effect {
+export function effectsOf(ir: ReadonlyIr, inst: Inst): Effect {
   const op = ir.op(inst);
   switch (op) {
     case Op.Load:
@@ -44,7 +45,7 @@ export function effectsOf(ir: Ir, inst: Inst): Effect {
     case Op.UMod:
     case Op.SRem:
     case Op.SMod: {
-      const divisor = ir.constants.index(ir.operand(inst, 1)) ?? 0;
+      const divisor = ir.constants.index(ir.operand(inst, Binary.Right)) ?? 0;
       return divisor > 0 && divisor < 0x7fffffff ? Effect.None : Effect.MayTrap;
     }
     default:
@@ -54,25 +55,25 @@ export function effectsOf(ir: Ir, inst: Inst): Effect {
 }
 
 /** Whether an instruction can go when its result is unused. */
-export function isRemovable(ir: Ir, inst: Inst): boolean {
+export function isRemovable(ir: ReadonlyIr, inst: Inst): boolean {
   const op = ir.op(inst);
   if (op === Op.Phi || op === Op.Variable || op === Op.UntypedVariableKHR) return true;
   return (effectsOf(ir, inst) & (Effect.Writes | Effect.Observable | Effect.Structural)) === 0;
 }
 
 /** Whether an instruction can run anywhere that its operands are available, even where it did not before. */
-export function isSpeculatable(ir: Ir, inst: Inst): boolean {
+export function isSpeculatable(ir: ReadonlyIr, inst: Inst): boolean {
   return effectsOf(ir, inst) === Effect.None;
 }
 
 /** Whether values of a type are images, samplers or other handles that must be made where they are used. */
-export function isHandleType(ir: Ir, type: Inst): boolean {
+export function isHandleType(ir: ReadonlyIr, type: Inst): boolean {
   const op = ir.op(type);
   return (op >= Op.TypeImage && op <= Op.TypeSampledImage) || op === Op.TypeAccelerationStructureKHR;
 }
 
-function loadEffects(ir: Ir, load: Inst): Effect {
-  const pointer = ir.operand(load, 0);
+function loadEffects(ir: ReadonlyIr, load: Inst): Effect {
+  const pointer = ir.operand(load, OpLoad.Pointer);
   if (isOrderedAccess(ir, load) || mayBeVolatileBuiltIn(ir, pointer)) return Effect.Unknown;
   return (
     (pointsToReadOnly(ir, pointer) ? Effect.None : Effect.Reads) |
@@ -82,9 +83,9 @@ function loadEffects(ir: Ir, load: Inst): Effect {
 }
 
 /** Whether a load or store is volatile or coherent, takes part in the memory model, or touches unfamiliar storage. */
-function isOrderedAccess(ir: Ir, access: Inst): boolean {
+function isOrderedAccess(ir: ReadonlyIr, access: Inst): boolean {
   if (memoryAccessOf(ir, access) & ~(MemoryAccess.Aligned | MemoryAccess.Nontemporal)) return true;
-  const pointer = ir.operand(access, 0);
+  const pointer = ir.operand(access, MemoryOp.Pointer);
   if (mayPointToDecorated(ir, pointer, Decoration.Volatile)) return true;
   const storage = storageOf(ir, pointer) ?? StorageClass.Generic;
   if (storage === StorageClass.Function || storage === StorageClass.Private) return false;
@@ -98,7 +99,7 @@ function isStagePayload(storage: StorageClass): boolean {
 }
 
 /** A few built-in inputs change while an invocation runs, whether or not the module says Volatile. */
-function mayBeVolatileBuiltIn(ir: Ir, pointer: Inst): boolean {
+function mayBeVolatileBuiltIn(ir: ReadonlyIr, pointer: Inst): boolean {
   if (storageOf(ir, pointer) !== StorageClass.Input) return false;
   const builtIn = ir.decorations.value(rootPointer(ir, pointer), Decoration.BuiltIn);
   if (builtIn === undefined) return false;
@@ -108,31 +109,36 @@ function mayBeVolatileBuiltIn(ir: Ir, pointer: Inst): boolean {
     (builtIn >= BuiltIn.SubgroupSize && builtIn <= BuiltIn.SubgroupLocalInvocationId) ||
     (builtIn >= BuiltIn.WarpsPerSMNV && builtIn <= BuiltIn.SMIDNV);
   const tracesRays = (entry: Inst): boolean =>
-    ir.literal(entry, 0) >= ExecutionModel.RayGenerationKHR && ir.literal(entry, 0) <= ExecutionModel.CallableKHR;
+    ir.literal(entry, OpEntryPoint.ExecutionModel) >= ExecutionModel.RayGenerationKHR &&
+    ir.literal(entry, OpEntryPoint.ExecutionModel) <= ExecutionModel.CallableKHR;
   return isOfSubgroup && ir.children(Section.EntryPoints).some(tracesRays);
 }
 
 /** MakeTexelVisible, NonPrivateTexel and VolatileTexel. */
 const ORDERED_TEXEL_OPERANDS = 0x200 | 0x400 | 0x800;
 
-function mayReadVolatileImage(ir: Ir, read: Inst): boolean {
-  if (ir.operandCount(read) > 2 && ir.literal(read, 2) & ORDERED_TEXEL_OPERANDS) return true;
-  const image = ir.operand(read, 0);
+function mayReadVolatileImage(ir: ReadonlyIr, read: Inst): boolean {
+  if (ir.operandCount(read) > 2 && ir.literal(read, OpImageRead.ImageOperands) & ORDERED_TEXEL_OPERANDS) return true;
+  const image = ir.operand(read, OpImageRead.Image);
   return [Decoration.Volatile, Decoration.Coherent].some((kind) =>
-    ir.op(image) === Op.Load ? mayPointToDecorated(ir, ir.operand(image, 0), kind) : ir.mayHaveDecoration(kind),
+    ir.op(image) === Op.Load
+      ? mayPointToDecorated(ir, ir.operand(image, OpLoad.Pointer), kind)
+      : ir.decorations.mayExist(kind),
   );
 }
 
-function extendedEffects(ir: Ir, inst: Inst): Effect {
-  const imported = ir.importOf(ir.operand(inst, 0));
-  const instruction = ir.literal(inst, 1);
+function extendedEffects(ir: ReadonlyIr, inst: Inst): Effect {
+  const imported = ir.syntax.importOf(ir.operand(inst, OpExtInst.Set));
+  const instruction = ir.literal(inst, OpExtInst.Instruction);
   switch (imported?.set) {
     case ExtSet.Glsl:
       if (instruction === Glsl.Modf || instruction === Glsl.Frexp) return Effect.Writes | Effect.MayTrap;
       if (instruction < Glsl.InterpolateAtCentroid || instruction > Glsl.InterpolateAtOffset) return Effect.None;
       return Effect.Convergent | Effect.MayTrap;
     case ExtSet.OpenCl:
-      return ir.operands(inst, 2).some((def, i) => ir.isIdOperand(inst, i + 2) && ir.types.isPointer(ir.typeOf(def)))
+      return ir
+        .operands(inst, OpExtInst.Operand1)
+        .some((def, i) => ir.isIdOperand(inst, i + 2) && ir.types.isPointer(ir.typeOf(def)))
         ? Effect.Unknown
         : Effect.None;
     default:

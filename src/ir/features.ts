@@ -1,9 +1,13 @@
 import { AddressingModel, Capability, type MemoryModel, Op, OperandKind } from "../spirv/enums.js";
 import { enumerants } from "../spirv/grammar.js";
+import { OpMemoryModel } from "../spirv/operand-names.js";
 import { encodeString } from "../spirv/strings.js";
 import { type Inst, NONE, Section } from "./handles.js";
-import type { Ir } from "./ir.js";
+import type { Parts } from "./parts.js";
+import type { Reader } from "./reader.js";
 import { SmallSet } from "./small-set.js";
+
+export type ReadonlyFeatures = Omit<Features, "require" | "requireExtension" | "requireImport" | "forget">;
 
 /** The capabilities, extensions, imports and memory model that a module declares. */
 export class Features {
@@ -12,18 +16,22 @@ export class Features {
   private extensions = new Set<string>();
   private extensionStamp = -1;
 
-  constructor(private readonly ir: Ir) {}
+  private readonly ir: Reader;
+
+  constructor(private readonly parts: Parts) {
+    this.ir = parts.reader;
+  }
 
   /** Whether a capability is declared, or implied by one that is. */
   has(capability: Capability): boolean {
-    if (this.capabilityStamp !== this.ir.stamp(Section.Capabilities)) this.readCapabilities();
+    if (this.capabilityStamp !== this.parts.history.stamp(Section.Capabilities)) this.readCapabilities();
     return this.capabilities.has(capability);
   }
 
   hasExtension(name: string): boolean {
     const { ir } = this;
-    if (this.extensionStamp !== ir.stamp(Section.Extensions)) {
-      this.extensionStamp = ir.stamp(Section.Extensions);
+    if (this.extensionStamp !== this.parts.history.stamp(Section.Extensions)) {
+      this.extensionStamp = this.parts.history.stamp(Section.Extensions);
       const declared = ir.children(Section.Extensions);
       this.extensions = new Set(declared.map((inst) => ir.string(inst, ir.op(inst) === Op.Extension ? 0 : 1)));
     }
@@ -37,40 +45,42 @@ export class Features {
 
   get addressingModel(): AddressingModel {
     const inst = this.ir.first(Section.MemoryModel);
-    return inst ? this.ir.literal(inst, 0) : AddressingModel.Logical;
+    return inst ? this.ir.literal(inst, OpMemoryModel.AddressingModel) : AddressingModel.Logical;
   }
 
   get memoryModel(): MemoryModel | undefined {
     const inst = this.ir.first(Section.MemoryModel);
-    return inst ? this.ir.literal(inst, 1) : undefined;
+    return inst ? this.ir.literal(inst, OpMemoryModel.MemoryModel) : undefined;
   }
 
   require(capability: Capability): void {
-    if (!this.has(capability)) this.ir.append(Section.Capabilities, this.ir.create(Op.Capability, NONE, [capability]));
+    if (!this.has(capability)) this.declare(Section.Capabilities, Op.Capability, [capability]);
   }
 
   requireExtension(name: string): void {
-    const { ir } = this;
-    if (!this.hasExtension(name)) ir.append(Section.Extensions, ir.create(Op.Extension, NONE, encodeString(name)));
+    if (!this.hasExtension(name)) this.declare(Section.Extensions, Op.Extension, encodeString(name));
   }
 
   /** The OpExtInstImport of a set, or NONE. */
   findImport(name: string): Inst {
-    return this.ir.children(Section.Imports).find((inst) => this.ir.importOf(inst)?.name === name) ?? NONE;
+    return this.ir.children(Section.Imports).find((inst) => this.parts.syntax.importOf(inst)?.name === name) ?? NONE;
   }
 
   requireImport(name: string): Inst {
-    const { ir } = this;
-    return this.findImport(name) || ir.append(Section.Imports, ir.create(Op.ExtInstImport, NONE, encodeString(name)));
+    return this.findImport(name) || this.declare(Section.Imports, Op.ExtInstImport, encodeString(name));
   }
 
   forget(): void {
     this.capabilityStamp = this.extensionStamp = -1;
   }
 
+  private declare(section: Section, op: Op, operands: readonly number[]): Inst {
+    return this.parts.lists.append(section, this.parts.operands.create(op, NONE, operands));
+  }
+
   private readCapabilities(): void {
     const { ir } = this;
-    this.capabilityStamp = ir.stamp(Section.Capabilities);
+    this.capabilityStamp = this.parts.history.stamp(Section.Capabilities);
     this.capabilities = new SmallSet();
     const pending = ir.children(Section.Capabilities).map((inst) => ir.literal(inst, ir.operandCount(inst) - 1));
     for (const capability of pending) {

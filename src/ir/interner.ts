@@ -1,18 +1,29 @@
 import { Op } from "../spirv/enums.js";
 import { Trait, traitsOf } from "../spirv/opcodes.js";
 import { hashStep } from "../spirv/random.js";
+import type { Decorations } from "./decorations.js";
 import { type Inst, NONE, Section } from "./handles.js";
-import type { Ir } from "./ir.js";
+import type { Parts } from "./parts.js";
 
 /** Finds types and constants by their form. Entries are checked when found, so edits cannot make them wrong. */
 export class Interner {
   /** Open addressing over hashes: a clash moves on to the next hash. */
   private table = new Map<number, Inst>();
 
-  constructor(private readonly ir: Ir) {}
+  constructor(
+    private readonly parts: Parts,
+    private readonly decorations: Decorations,
+  ) {}
 
-  add(inst: Inst): void {
-    const { ir } = this;
+  intern(op: Op, type: Inst, operands: readonly number[]): Inst {
+    const { parts } = this;
+    return (
+      this.find(op, type, operands) || parts.lists.append(Section.Globals, parts.operands.create(op, type, operands))
+    );
+  }
+
+  private add(inst: Inst): void {
+    const ir = this.parts.reader;
     const op = ir.op(inst);
     const role = traitsOf(op) & (Trait.Type | Trait.Constant | Trait.SpecConstant);
     if ((role !== Trait.Type && role !== Trait.Constant && op !== Op.Undef) || ir.isErased(inst)) return;
@@ -27,6 +38,11 @@ export class Interner {
   }
 
   find(op: Op, type: Inst, operands: readonly number[]): Inst {
+    const { unhashedGlobals } = this.parts.history;
+    if (unhashedGlobals.length > 0) {
+      for (const inst of unhashedGlobals) this.add(inst);
+      unhashedGlobals.length = 0;
+    }
     let hash = hashStep(op, type);
     for (let i = 0; i < operands.length; i++) hash = hashStep(hash, operands[i]);
     for (let held = this.table.get(hash); held; held = this.table.get(hash)) {
@@ -41,11 +57,11 @@ export class Interner {
   }
 
   private matches(inst: Inst, op: Op, type: Inst, operands: readonly number[]): boolean {
-    const { ir } = this;
+    const ir = this.parts.reader;
     if (ir.op(inst) !== op || ir.typeOf(inst) !== type || ir.operandCount(inst) !== operands.length) return false;
     for (let i = 0; i < operands.length; i++) if (ir.operand(inst, i) !== (operands[i] | 0)) return false;
     if (ir.parent(inst) !== Section.Globals) return false;
-    return !ir.decorations.any(inst) || mustBeUnique(op);
+    return !this.decorations.any(inst) || mustBeUnique(op);
   }
 }
 

@@ -1,14 +1,39 @@
 import { Op } from "../spirv/enums.js";
 import { idEnd, literalAmongIds, type OperandLayout } from "../spirv/operand-layout.js";
-import { type Container, type Fn, type Inst, Role, Section } from "./handles.js";
-import { ListEditor } from "./list-editor.js";
+import { type Container, type Fn, type Inst, PseudoOp, Role, Section } from "./handles.js";
+import type { Parts } from "./parts.js";
+import type { Storage } from "./storage.js";
 
-/** Filling a new module in bulk, for the decoder. Nothing has looked at the module yet, so no stamp moves. */
-export class Loader extends ListEditor {
+/** Fills a new module in bulk, for the decoder. Nothing has looked at the module yet, so no stamp moves. */
+export class Loader {
+  constructor(
+    private readonly store: Storage,
+    private readonly parts: Parts,
+  ) {}
+
   /** Makes room for `insts` calls of `declare`, with `slots` operand words in all. */
-  beginLoading(insts: number, slots: number): void {
-    this.reserve(insts, slots);
-    this.clearInsts(this.instCount, this.instCount + insts);
+  begin(insts: number, slots: number): void {
+    const { store } = this;
+    store.reserve(insts, slots);
+    store.clearInsts(store.instCount, store.instCount + insts);
+  }
+
+  /** An instruction whose type and `count` operands must follow. */
+  declare(op: Op, id: number, count: number): Inst {
+    return this.store.declare(op, id, count);
+  }
+
+  /** Stands for an id that nothing in the grammar defines. */
+  placeholder(id: number): Inst {
+    return this.parts.lists.append(Section.Hidden, this.store.allocate(PseudoOp.Placeholder, id, 0));
+  }
+
+  initType(inst: Inst, type: Inst): void {
+    this.store.initType(inst, type);
+  }
+
+  initOperand(inst: Inst, index: number, word: number, role: Role): void {
+    this.store.initOperand(inst, index, word, role);
   }
 
   /**
@@ -23,15 +48,15 @@ export class Loader extends ListEditor {
     role: Role,
     handles: Int32Array,
   ): boolean {
-    const { words, roles, owners, usePrevs, useNexts } = this;
-    const heads = role === Role.Use ? this.useHeads : this.weakHeads;
+    const { words, roles, owners, usePrevs, useNexts } = this.store;
+    const heads = role === Role.Use ? this.store.useHeads : this.store.weakHeads;
     const end = idEnd(layout);
     const literal = literalAmongIds(layout);
     for (let i = 0; i < end; i++) {
       const id = source[from + i];
       if (i !== literal && (id < 0 || id >= handles.length || handles[id] === 0)) return false;
     }
-    for (let i = 0, slot = this.starts[inst], count = this.counts[inst]; i < count; i++, slot++) {
+    for (let i = 0, slot = this.store.starts[inst], count = this.store.counts[inst]; i < count; i++, slot++) {
       owners[slot] = inst;
       if (i >= end || i === literal) {
         words[slot] = source[from + i];
@@ -52,15 +77,26 @@ export class Loader extends ListEditor {
 
   /** Puts an instruction at the end of a list. */
   initLast(container: Container, inst: Inst): void {
-    const last = this.lasts[container];
-    this.parents[inst] = container;
-    this.prevs[inst] = last;
-    if (last) this.nexts[last] = inst;
-    else this.firsts[container] = inst;
-    this.lasts[container] = inst;
-    if (container === Section.Globals) this.unhashedGlobals.push(inst);
-    else if (container === Section.Annotations) this.noteDecorationKind(inst);
-    else if (this.ops[inst] === Op.Label && container > Section.Hidden)
-      this.extras[inst] = this.stateOf(container as Fn).blockBound++;
+    const { store } = this;
+    const last = store.lasts[container];
+    store.parents[inst] = container;
+    store.prevs[inst] = last;
+    if (last) store.nexts[last] = inst;
+    else store.firsts[container] = inst;
+    store.lasts[container] = inst;
+    if (container === Section.Globals) this.parts.history.unhashedGlobals.push(inst);
+    else if (container === Section.Annotations) this.parts.lists.noteDecorationKind(inst);
+    else if (store.ops[inst] === Op.Label && container > Section.Hidden) {
+      store.ordinals[inst] = store.stateOf(container as Fn).blockBound++;
+    }
+  }
+
+  /** Keeps passes out of a function that holds an instruction outside the grammar. */
+  freeze(fn: Fn): void {
+    this.store.stateOf(fn).frozen = true;
+  }
+
+  end(): void {
+    this.parts.history.decodedAt = this.parts.history.clock;
   }
 }

@@ -52,9 +52,9 @@ export function compressedBytes(compress: (bytes: Uint8Array) => Uint8Array): Ob
 /** A user's own objective. */
 export function objective(name: string, score: Scorer): Objective {
   const checked = (ir: Ir): number => {
-    const clock = ir.clock;
+    const clock = ir.history.clock;
     const value: unknown = score(ir);
-    if (ir.clock !== clock) fail("usage/objective", `the objective ${name} edited the module`);
+    if (ir.history.clock !== clock) fail("usage/objective", `the objective ${name} edited the module`);
     if (typeof value === "number" && Number.isFinite(value)) return value;
     fail("usage/objective", `the objective ${name} must return a finite number, but it returned ${String(value)}`);
   };

@@ -5,7 +5,7 @@ import { lowerDebugInfo } from "../passes/debug/lower.js";
 
 /** Calls `read` on the module as it would be written, debug information in place. `ir` itself stays as it is. */
 export function withOutputForm<Result>(ir: Ir, read: (output: Ir) => Result): Result {
-  if (!ir.isDebugLifted) return read(ir);
+  if (!ir.debug.isLifted) return read(ir);
   const copy = ir.clone();
   lowerDebugInfo(copy);
   const result = read(copy);

@@ -149,7 +149,7 @@ export class Runner implements Walker<Ir> {
 
   /** An unchanged function would not do: a pass may also look at its callees, and at the globals. */
   private isSettled(step: PassStep): boolean {
-    const [key, now] = [keyOf(step), this.ir.clock];
+    const [key, now] = [keyOf(step), this.ir.history.clock];
     const isSettled = this.lastRuns.get(key) === now;
     this.lastRuns.set(key, now);
     return isSettled;

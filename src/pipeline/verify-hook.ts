@@ -2,6 +2,7 @@ import { type Comparison, compare, type Difference, describeDifference } from ".
 import type { InputSpec } from "../interpret/inputs.js";
 import { BRISK, type Coverage, type Effort, type Plan, planTrials } from "../interpret/plan.js";
 import { Subject } from "../interpret/subject.js";
+import type { Ir } from "../ir/ir.js";
 import { type Diagnostic, SpirvError } from "../spirv/diagnostic.js";
 import { describeRun, type Hook, type PassRun } from "./runner.js";
 
@@ -38,7 +39,7 @@ export class Verifier implements Hook {
   private readonly notChecked: { pass: string; reason: string }[] = [];
   private coverage: Coverage | undefined = undefined;
   /** A copy of the module as the last pass left it, with its outcomes. */
-  private current: Subject | undefined = undefined;
+  private current: Subject<Ir> | undefined = undefined;
   private plan: Plan | undefined = undefined;
 
   constructor(

@@ -177,3 +177,7 @@ export const REPACKING: readonly Op[] = [
   ...[Op.HitObjectTraceRayEXT, Op.HitObjectTraceRayMotionEXT],
   ...[Op.HitObjectTraceReorderExecuteEXT, Op.HitObjectTraceMotionReorderExecuteEXT],
 ];
+
+export function isMemberDecoration(op: Op): boolean {
+  return op === Op.MemberDecorate || op === Op.MemberDecorateString || op === Op.MemberDecorateIdEXT;
+}

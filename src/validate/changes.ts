@@ -1,5 +1,5 @@
 import { type Container, type Fn, type Inst, Role, Section } from "../ir/handles.js";
-import type { Ir } from "../ir/ir.js";
+import type { ReadonlyIr } from "../ir/ir.js";
 import { borrowSet, type InstSet } from "../ir/tables.js";
 import { Op } from "../spirv/enums.js";
 import { isTypeOp } from "../spirv/opcodes.js";
@@ -21,13 +21,13 @@ export class Changes {
   private readonly affected: InstSet = borrowSet();
 
   constructor(
-    private readonly ir: Ir,
+    private readonly ir: ReadonlyIr,
     moment?: Moment,
   ) {
     this.since = moment?.clock ?? -1;
     if (!moment) return;
     for (let inst = (Section.Hidden + 1) as Inst; inst < ir.handleBound; inst++) {
-      if (ir.stamp(inst) <= moment.clock) continue;
+      if (ir.history.stamp(inst) <= moment.clock) continue;
       if (!ir.parent(inst)) this.hasDanglingUse ||= this.isStillNeeded(inst);
       else {
         this.markOperands(inst);
@@ -38,20 +38,20 @@ export class Changes {
 
   /** Whether an instruction, or something in a block, function or section, needs a visit. */
   includes(item: Container): boolean {
-    return this.since < 0 || this.ir.stamp(item) > this.since || this.affected.has(item as Inst);
+    return this.since < 0 || this.ir.history.stamp(item) > this.since || this.affected.has(item as Inst);
   }
 
   includesEdgesOf(fn: Fn): boolean {
-    return this.ir.stateOf(fn).edgeStamp > this.since;
+    return this.ir.history.edgeStamp(fn) > this.since;
   }
 
   private isStillNeeded(inst: Inst): boolean {
     const { ir } = this;
-    for (let use = ir.firstUse(inst); use; use = ir.nextUse(use)) {
-      const parent = ir.parent(ir.user(use));
+    for (let use = ir.uses.first(inst); use; use = ir.uses.next(use)) {
+      const parent = ir.parent(ir.uses.user(use));
       if (parent && parent !== Section.Hidden) return true;
     }
-    return ir.isResultType(inst);
+    return ir.uses.isResultType(inst);
   }
 
   /** The rules of a sampled image, and of a type within another, look at their users. */
@@ -69,8 +69,8 @@ export class Changes {
     const { ir } = this;
     // Their stamps move with their contents, which their users do not depend on.
     if (ir.op(def) === Op.Label || ir.op(def) === Op.Function) return;
-    this.hasTouchedType ||= ir.isResultType(def);
-    for (let use = ir.firstUse(def); use; use = ir.nextUse(use)) this.mark(ir.user(use));
+    this.hasTouchedType ||= ir.uses.isResultType(def);
+    for (let use = ir.uses.first(def); use; use = ir.uses.next(use)) this.mark(ir.uses.user(use));
   }
 
   private mark(inst: Inst): void {

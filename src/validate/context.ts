@@ -1,5 +1,5 @@
 import { type Block, type Fn, type Inst, NONE } from "../ir/handles.js";
-import type { Ir } from "../ir/ir.js";
+import type { ReadonlyIr } from "../ir/ir.js";
 import { idsForMessages } from "../ir/numbering.js";
 import type { Op } from "../spirv/enums.js";
 import { type Limits, UNIVERSAL_LIMITS } from "../spirv/limits.js";
@@ -59,7 +59,7 @@ export class Validation {
   private readonly met = new Set<unknown>();
 
   constructor(
-    readonly ir: Ir,
+    readonly ir: ReadonlyIr,
     readonly options: ValidateOptions,
   ) {
     this.env = targetEnv(options.targetEnv);
@@ -92,7 +92,7 @@ export class Validation {
   /** How messages mention a result: `%12`, or `%12 "name"`. */
   name(inst: Inst): string {
     if (inst === NONE) return "nothing";
-    const name = this.ir.displayName(inst);
+    const name = this.ir.names.shown(inst);
     return name ? `%${this.id(inst)} "${printable(name)}"` : `%${this.id(inst)}`;
   }
 }

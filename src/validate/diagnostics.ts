@@ -1,6 +1,6 @@
 import { instructionPrinter } from "../format/instruction-printer.js";
 import { type Container, type Inst, NONE, Section } from "../ir/handles.js";
-import type { Ir } from "../ir/ir.js";
+import type { ReadonlyIr } from "../ir/ir.js";
 import { HEADER_WORDS, wordCount } from "../ir/traversal.js";
 import type { Diagnostic } from "../spirv/diagnostic.js";
 import { Op } from "../spirv/enums.js";
@@ -65,7 +65,7 @@ function shortened(text: string): string {
   return text.length > MAX_LINE_LENGTH ? `${text.slice(0, MAX_LINE_LENGTH)} ...` : text;
 }
 
-function wordOffsets(ir: Ir): Uint32Array {
+function wordOffsets(ir: ReadonlyIr): Uint32Array {
   const offsets = new Uint32Array(ir.handleBound);
   let at = HEADER_WORDS;
   const walk = (container: Container): void => {
@@ -88,14 +88,14 @@ function neighbours(inst: Inst, step: (from: Inst) => Inst): Inst[] {
 }
 
 /** The instruction before, in the same function or section. */
-function preceding(ir: Ir, inst: Inst): Inst {
+function preceding(ir: ReadonlyIr, inst: Inst): Inst {
   const previous = ir.prev(inst);
   if (ir.op(previous) === Op.Function) return NONE;
   if (previous) return ir.last(previous) || previous;
   return ir.isGlobal(inst) ? NONE : (ir.parent(inst) as Inst);
 }
 
-function following(ir: Ir, inst: Inst): Inst {
+function following(ir: ReadonlyIr, inst: Inst): Inst {
   const block = ir.blockOf(inst);
   return ir.first(inst) || ir.next(inst) || (block && ir.next(block));
 }

@@ -1,7 +1,7 @@
 import { type Cfg, cfgOf } from "../analysis/cfg.js";
 import { type DominatorTree, dominatorsOf } from "../analysis/dominators.js";
 import type { Fn } from "../ir/handles.js";
-import type { Ir } from "../ir/ir.js";
+import type { ReadonlyIr } from "../ir/ir.js";
 
 /** The ordinary graph and dominators of one function, fetched once and only if some rule needs them. */
 export class Flow {
@@ -9,7 +9,7 @@ export class Flow {
   private knownDominators: DominatorTree | undefined = undefined;
 
   constructor(
-    private readonly ir: Ir,
+    private readonly ir: ReadonlyIr,
     readonly fn: Fn,
   ) {}
 

@@ -1,6 +1,6 @@
 import { callGraphOf } from "../analysis/call-graph.js";
 import { type Fn, type Inst, Section } from "../ir/handles.js";
-import type { Ir } from "../ir/ir.js";
+import type { ReadonlyIr } from "../ir/ir.js";
 import { withTables } from "../ir/tables.js";
 import type { Diagnostic } from "../spirv/diagnostic.js";
 import { Changes, type Moment } from "./changes.js";
@@ -11,7 +11,7 @@ import { walkModule } from "./walk.js";
 
 /** A module as it was when it was last found valid. */
 interface ValidState extends Moment {
-  readonly ir: Ir;
+  readonly ir: ReadonlyIr;
   readonly version: number;
   readonly callTrees: readonly ReadonlySet<Fn>[];
   readonly functionTypes: ReadonlyMap<Fn, Inst>;
@@ -27,9 +27,9 @@ export class IncrementalValidator {
   constructor(private readonly options: ValidateOptions = {}) {}
 
   /** Every fault of the module; none if it is valid. */
-  check(ir: Ir): Diagnostic[] {
+  check(ir: ReadonlyIr): Diagnostic[] {
     const { valid } = this;
-    if (valid?.ir === ir && valid.clock === ir.clock && valid.version === ir.header.version) return [];
+    if (valid?.ir === ir && valid.clock === ir.history.clock && valid.version === ir.header.version) return [];
     const diagnostics = valid?.ir === ir && this.isStillValid(valid) ? [] : validateIr(ir, this.options);
     if (diagnostics.length === 0) this.assumeValid(ir);
     else this.reset();
@@ -38,11 +38,11 @@ export class IncrementalValidator {
   }
 
   /** Starts from a module that has just been validated with the same options. */
-  assumeValid(ir: Ir): void {
+  assumeValid(ir: ReadonlyIr): void {
     const functionTypes = new Map(ir.functions().map((fn) => [fn, ir.operand(fn, 1)]));
     this.valid = {
       ir,
-      clock: ir.clock,
+      clock: ir.history.clock,
       handleBound: ir.handleBound,
       version: ir.header.version,
       functionTypes,
@@ -58,8 +58,8 @@ export class IncrementalValidator {
   /** False also when the edits reach too far to tell without a full validation. */
   private isStillValid(valid: ValidState): boolean {
     const { ir, clock } = valid;
-    if (ir.globalEditStamp > clock || ir.header.version !== valid.version) return false;
-    if (FEATURE_SECTIONS.some((section) => ir.stamp(section) > clock)) return false;
+    if (ir.history.globalEditStamp > clock || ir.header.version !== valid.version) return false;
+    if (FEATURE_SECTIONS.some((section) => ir.history.stamp(section) > clock)) return false;
     for (const [fn, type] of valid.functionTypes) if (ir.operand(fn, 1) !== type) return false;
     // What a function may hold depends on the entry points that reach it.
     const isNewlyReached = (fn: Fn, tree: number): boolean =>
@@ -76,7 +76,7 @@ export class IncrementalValidator {
 }
 
 /** The functions that each entry point reaches. */
-function callTrees(ir: Ir): ReadonlySet<Fn>[] {
+function callTrees(ir: ReadonlyIr): ReadonlySet<Fn>[] {
   const hasOneFunction = ir.first(Section.Functions) === ir.last(Section.Functions);
   return ir.children(Section.EntryPoints).map((entry) => {
     const root = ir.operand(entry, 1) as Fn;

@@ -1,5 +1,5 @@
 import { type Fn, type Inst, Section } from "../ir/handles.js";
-import type { Ir } from "../ir/ir.js";
+import type { ReadonlyIr } from "../ir/ir.js";
 import { withTables } from "../ir/tables.js";
 import type { Diagnostic } from "../spirv/diagnostic.js";
 import { Op } from "../spirv/enums.js";
@@ -34,7 +34,7 @@ const UNSOUND: ReadonlySet<string> = new Set([
 ]);
 
 /** The few faults that passes cannot work around, and that `--skip-validation` therefore still refuses. */
-export function soundnessFaults(ir: Ir): Diagnostic[] {
+export function soundnessFaults(ir: ReadonlyIr): Diagnostic[] {
   const v = new SoundnessValidation(ir, {});
   withTables(() => {
     const ids = new IdChecker(v, true);
@@ -57,8 +57,10 @@ class SoundnessValidation extends Validation {
   }
 }
 
-function isNonSemanticGlobal(ir: Ir, inst: Inst): boolean {
-  return ir.op(inst) === Op.ExtInst && ir.isGlobal(inst) && ir.importOf(ir.operand(inst, 0))?.isNonSemantic === true;
+function isNonSemanticGlobal(ir: ReadonlyIr, inst: Inst): boolean {
+  return (
+    ir.op(inst) === Op.ExtInst && ir.isGlobal(inst) && ir.syntax.importOf(ir.operand(inst, 0))?.isNonSemantic === true
+  );
 }
 
 function checkBody(v: Validation, ids: IdChecker, fn: Fn): void {

@@ -1,5 +1,5 @@
 import { type Inst, NONE } from "../ir/handles.js";
-import type { Ir } from "../ir/ir.js";
+import type { ReadonlyIr } from "../ir/ir.js";
 import type { Diagnostic } from "../spirv/diagnostic.js";
 import { DebugOp, Op } from "../spirv/enums.js";
 import { ExtSet } from "../spirv/grammar.js";
@@ -7,13 +7,13 @@ import { ExtSet } from "../spirv/grammar.js";
 type SourcePosition = Diagnostic["source"];
 
 /** The place in the shader's source that an OpLine or DebugLine gives an instruction. The module may be broken. */
-export function sourcePositionOf(ir: Ir, inst: Inst): SourcePosition {
-  const location = ir.locationOf(inst);
+export function sourcePositionOf(ir: ReadonlyIr, inst: Inst): SourcePosition {
+  const location = ir.debug.locationOf(inst);
   const markers = location ? ir.operands(location) : [markerBefore(ir, inst)];
   return markers.map((marker) => positionAt(ir, marker)).find((position) => position !== undefined);
 }
 
-function markerBefore(ir: Ir, inst: Inst): Inst {
+function markerBefore(ir: ReadonlyIr, inst: Inst): Inst {
   for (let each = inst && ir.prev(inst); each; each = ir.prev(each)) {
     const op = ir.op(each);
     if (op === Op.Line || op === Op.NoLine) return each;
@@ -22,11 +22,11 @@ function markerBefore(ir: Ir, inst: Inst): Inst {
   return NONE;
 }
 
-function isDebug(ir: Ir, inst: Inst, op: DebugOp): boolean {
-  return ir.extSetOf(inst) === ExtSet.ShaderDebugInfo && ir.literal(inst, 1) === op;
+function isDebug(ir: ReadonlyIr, inst: Inst, op: DebugOp): boolean {
+  return ir.syntax.extSetOf(inst) === ExtSet.ShaderDebugInfo && ir.literal(inst, 1) === op;
 }
 
-function positionAt(ir: Ir, marker: Inst): SourcePosition {
+function positionAt(ir: ReadonlyIr, marker: Inst): SourcePosition {
   if (ir.op(marker) === Op.Line)
     return position(ir, ir.operand(marker, 0), ir.literal(marker, 1), ir.literal(marker, 2));
   if (!isDebug(ir, marker, DebugOp.DebugLine)) return undefined;
@@ -35,7 +35,7 @@ function positionAt(ir: Ir, marker: Inst): SourcePosition {
   return position(ir, file, ir.constants.index(line), ir.constants.index(column));
 }
 
-function position(ir: Ir, file: Inst, line: number | undefined, column: number | undefined): SourcePosition {
+function position(ir: ReadonlyIr, file: Inst, line: number | undefined, column: number | undefined): SourcePosition {
   if (ir.op(file) !== Op.String || line === undefined) return undefined;
   return { file: ir.string(file, 0), line, ...(column && { column }) };
 }

@@ -1,5 +1,5 @@
 import { type Block, type Fn, type Inst, Section } from "../ir/handles.js";
-import type { Ir } from "../ir/ir.js";
+import type { ReadonlyIr } from "../ir/ir.js";
 import { withTables } from "../ir/tables.js";
 import { Op } from "../spirv/enums.js";
 import type { Changes } from "./changes.js";
@@ -18,7 +18,7 @@ export function walkModule(v: Validation, changes: Changes): void {
 }
 
 class Walk {
-  private readonly ir: Ir;
+  private readonly ir: ReadonlyIr;
   private readonly ids: IdChecker;
   /** Types may be cyclic or not types at all, so only ids and control flow can be checked. */
   private hasUnsoundGlobals = false;

@@ -80,7 +80,7 @@ test("a block's frontier is where it dominates a predecessor but not, strictly, 
     for (const block of cfg.order) {
       const isFrontier = (join) =>
         !tree.strictlyDominates(block, join) && cfg.predecessors(join).some((from) => tree.dominates(block, from));
-      expect(frontiers[ir.blockNumber(block)]).toEqual(cfg.order.filter(isFrontier));
+      expect(frontiers[ir.flow.blockNumber(block)]).toEqual(cfg.order.filter(isFrontier));
     }
   };
   const shifted = ({ targets }: Node) => ({ targets: targets.map((target) => target + 1), declares: [] });

@@ -55,10 +55,11 @@ test("constructs and loops are defined on any graph", () => {
     const { ir, fn, blocks } = functionOf(nodes);
     const constructs = constructsOf(ir, fn);
     expect(blocks.map((block) => constructs.headedBy(block)?.merge ?? 0)).toEqual(
-      blocks.map((block) => ir.mergeBlock(block)),
+      blocks.map((block) => ir.flow.mergeBlock(block)),
     );
     const loops = loopsOf(ir, fn);
-    for (const header of blocks.filter((block) => ir.isLoopHeader(block))) expect(loops.of(header).header).toBe(header);
+    for (const header of blocks.filter((block) => ir.flow.isLoopHeader(block)))
+      expect(loops.of(header).header).toBe(header);
   };
   fc.assert(fc.property(graphs, holds), { seed: 1, numRuns: 200 });
 });

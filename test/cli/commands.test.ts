@@ -42,7 +42,7 @@ test("--help lists every pass, and --version is the package's", () => {
 
 test("--load-pass makes a file's passes into flags", () => {
   const source = `export default ({ modulePass }) =>
-    modulePass({ name: "sign", summary: "" }, (ir) => ir.addName(ir.functions()[0], "signed"));`;
+    modulePass({ name: "sign", summary: "" }, (ir) => ir.names.add(ir.functions()[0], "signed"));`;
   const { run } = workspace({ "sign.mjs": source });
   expect(run("opt", "--sign --emit=text --load-pass sign.mjs", BINARY).stdout.toString()).toContain('"signed"');
 });

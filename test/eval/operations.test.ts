@@ -147,7 +147,7 @@ test("values become constants and come back; a partly undefined one adds nothing
   const constant = constantOf(ir, type, value);
   expect(constantValue(ir, constant)).toEqual(value);
   expect(ir.literal(ir.operand(constant, 0), 0)).toBe(0xffffff80);
-  const before = ir.clock;
+  const before = ir.history.clock;
   expect(constantOf(ir, v2f, [f(123), undefined])).toBe(NONE);
-  expect(ir.clock).toBe(before);
+  expect(ir.history.clock).toBe(before);
 });

@@ -12,7 +12,7 @@ import { withPrelude } from "../support/fixture.js";
 
 const load = (body = "") => {
   const ir = loadModule(withPrelude("compute", body));
-  return { ir, named: (name: string) => [...ir.textNames].find(([, text]) => text === name)[0] };
+  return { ir, named: (name: string) => [...ir.names.inText].find(([, text]) => text === name)[0] };
 };
 
 test("use lists match the operands after any sequence of edits", () => {
@@ -35,7 +35,7 @@ test("use lists match the operands after any sequence of edits", () => {
   }
   const expected = new Map(values.map((value) => [value, []]));
   for (const user of ir.children(block)) ir.forEachOperand(user, (def) => expected.get(def).push(user));
-  for (const value of values) expect(ir.users(value).sort()).toEqual(expected.get(value).sort());
+  for (const value of values) expect(ir.uses.users(value).sort()).toEqual(expected.get(value).sort());
 });
 
 test("names and decorations are not uses, and go with their target, in groups too", () => {
@@ -45,7 +45,7 @@ test("names and decorations are not uses, and go with their target, in groups to
       "OpDecorate %group RelaxedPrecision\n%group = OpDecorationGroup\nOpGroupDecorate %group %sum %x\n%void =",
     ),
   );
-  const sum = [...ir.textNames].find(([, name]) => name === "sum")[0];
+  const sum = [...ir.names.inText].find(([, name]) => name === "sum")[0];
   expect([ir.hasUses(sum), ir.decorations.has(sum, Decoration.RelaxedPrecision)]).toEqual([false, true]);
   ir.erase(sum);
   expect(ir.children(Section.Names)).toEqual([]);
@@ -54,9 +54,9 @@ test("names and decorations are not uses, and go with their target, in groups to
 
 test("interning finds what the module has, but never a decorated aggregate or an erased constant", () => {
   const { ir, named } = load();
-  const before = ir.clock;
+  const before = ir.history.clock;
   expect([ir.types.int(32, false), ir.constants.uint(16)]).toEqual([named("uint"), named("u16")]);
-  expect(ir.clock).toBe(before);
+  expect(ir.history.clock).toBe(before);
   expect(ir.types.struct([named("words")])).not.toBe(named("Buffer"));
   ir.erase(named("u4"));
   expect(ir.isErased(ir.constants.uint(4))).toBe(false);

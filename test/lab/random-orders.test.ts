@@ -29,12 +29,12 @@ test("generated modules have the shapes that compilers do not emit", () => {
   for (const ir of SEEDS.map((seed) => decode(generateModule(seed)))) {
     for (const cfg of ir.bodies().map((fn) => cfgOf(ir, fn))) {
       for (const [index, block] of cfg.blocks.entries()) {
-        const merge = ir.mergeBlock(block);
-        if (ir.continueTarget(block) === block) shapes.add("single-block loop");
+        const merge = ir.flow.mergeBlock(block);
+        if (ir.flow.continueTarget(block) === block) shapes.add("single-block loop");
         if (merge && cfg.blocks.indexOf(merge) < index) shapes.add("merge block before its header");
         if (cfg.isReachable(block)) continue;
-        if (ir.isLoopHeader(block)) shapes.add("unreachable cycle");
-        if (cfg.successors(block).some((next) => cfg.isReachable(next) && ir.phis(next).length > 0))
+        if (ir.flow.isLoopHeader(block)) shapes.add("unreachable cycle");
+        if (cfg.successors(block).some((next) => cfg.isReachable(next) && ir.flow.phis(next).length > 0))
           shapes.add("dead edge into a phi");
       }
     }

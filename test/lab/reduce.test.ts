@@ -59,7 +59,7 @@ test("a difference that only haste shows is not what the reducer ends on", () =>
   const pass = modulePass({ name: "replace-all", summary: "" }, (ir) => {
     ir.restore(loadModule(slow));
     // Restoring alone does not count as an edit.
-    ir.addName(ir.functions()[0], "slow");
+    ir.names.add(ir.functions()[0], "slow");
   });
   const reduced = reduce(compute("OpStore %out %u1"), { pipeline: passes("replace-all"), passes: [pass] });
   expect(disassemble(reduced.module)).toContain("OpStore");

@@ -72,11 +72,11 @@ describe("sharing", () => {
   });
 
   test("agrees with the optimizer on a pass that looks at other functions", () => {
-    const isNamed = (ir, fn) => ir.nameOf(fn) === "seen";
+    const isNamed = (ir, fn) => ir.names.of(fn) === "seen";
     const follow = functionPass({ name: "follow", summary: "" }, (ir, fn) => {
       const next = ir.bodies()[ir.bodies().indexOf(fn) + 1];
       if (isNamed(ir, fn) || (next && !isNamed(ir, next))) return;
-      ir.addName(fn, "seen");
+      ir.names.add(fn, "seen");
       ir.insertBefore(ir.terminator(ir.entryBlock(fn)), ir.create(Op.Nop, NONE, []));
     });
     const [pipeline, registry] = [passes("follow", "follow"), builtInPasses.with(follow)];

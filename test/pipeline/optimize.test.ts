@@ -18,7 +18,7 @@ const breakBranch = functionPass({ name: "break", summary: "Branches to the entr
 const crash = modulePass({ name: "crash", summary: "Throws." }, () => {
   throw new TypeError("oops");
 });
-const grow = modulePass({ name: "grow", summary: "Adds a name." }, (ir) => ir.addName(ir.functions()[0], "more"));
+const grow = modulePass({ name: "grow", summary: "Adds a name." }, (ir) => ir.names.add(ir.functions()[0], "more"));
 const passes = [breakBranch, crash, grow];
 
 function printed(options: OptimizeOptions): string {

@@ -78,7 +78,7 @@ class ValueLog {
     const { ir } = this;
     const storage = ir.types.storageClass(ir.typeOf(variable));
     if (storage !== StorageClass.Function && storage !== StorageClass.Private) return;
-    for (const user of ir.users(variable)) {
+    for (const user of ir.uses.users(variable)) {
       const op = debugOpOf(ir, user);
       if (op !== DebugOp.DebugDeclare && op !== DebugOp.DebugGlobalVariable) continue;
       const builder = Builder.before(ir, ir.next(after));

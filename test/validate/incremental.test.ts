@@ -27,7 +27,7 @@ const EDITS: Readonly<Record<string, Edit>> = {
     if (ir.typeOf(inst))
       ir.setType(
         inst,
-        pick((other) => ir.isResultType(other)),
+        pick((other) => ir.uses.isResultType(other)),
       );
   },
   reconnect(ir, inst, pick, random) {
@@ -71,7 +71,7 @@ test("a function that no edit touched is not visited again", () => {
   const ir = [1, 2, 3, 4].map((seed) => decode(generateModule(seed, 6))).find((each) => each.bodies().length > 1) as Ir;
   const [broken, edited] = ir.bodies().map((fn): Block => ir.entryBlock(fn));
   const addUndef = (block: Block, type: Inst): Inst =>
-    ir.insertBefore(ir.blockEnd(block), ir.create(Op.Undef, type, []));
+    ir.insertBefore(ir.flow.blockEnd(block), ir.create(Op.Undef, type, []));
   addUndef(broken, ir.types.void());
   const validator = new IncrementalValidator();
   validator.assumeValid(ir);
@@ -94,7 +94,7 @@ function codesAfter(body: string, edit: (ir: Ir, named: (name: string) => Inst) 
   const ir = loadModule(snippet("", "", body).text);
   const validator = new IncrementalValidator();
   expect(validator.check(ir)).toEqual([]);
-  edit(ir, (name) => [...ir.textNames].find(([, each]) => each === name)?.[0] ?? NONE);
+  edit(ir, (name) => [...ir.names.inText].find(([, each]) => each === name)?.[0] ?? NONE);
   return validator.check(ir).map(({ code }) => code);
 }
 

@@ -1,6 +1,7 @@
 import type { Value } from "../../eval/value.js";
 import type { Inst } from "../../ir/handles.js";
 import { Glsl, Op } from "../../spirv/enums.js";
+import { MemoryOp } from "../../spirv/operand-names.js";
 import type { Program } from "../program.js";
 import type { Registers, Step } from "../thread.js";
 import { type Combiner, combine } from "./combiners.js";
@@ -33,7 +34,7 @@ export function atomicStep(program: Program, inst: Inst): Step | undefined {
   if (op === Op.MemoryBarrier) return () => {};
   const update = updateOf(program, inst);
   if (!update && op !== Op.AtomicLoad) return undefined;
-  const pointerOf = pointerReader(program, ir.operand(inst, 0));
+  const pointerOf = pointerReader(program, ir.operand(inst, MemoryOp.Pointer));
   const result = op === Op.AtomicStore ? 0 : program.register(inst);
   return (registers, thread) => {
     const pointer = pointerOf(registers, thread);

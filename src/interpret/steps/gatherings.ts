@@ -2,6 +2,7 @@ import { glslOperation } from "../../eval/operation.js";
 import type { Value } from "../../eval/value.js";
 import type { Inst } from "../../ir/handles.js";
 import { Glsl, Op, Scope } from "../../spirv/enums.js";
+import { OpControlBarrier } from "../../spirv/operand-names.js";
 import type { Program } from "../program.js";
 import type { Gathering, Thread } from "../thread.js";
 import { combine } from "./combiners.js";
@@ -19,7 +20,7 @@ export function isGathering(op: Op): boolean {
 export function compileGathering(program: Program, inst: Inst): Gathering {
   const { ir } = program;
   if (ir.op(inst) === Op.ControlBarrier) {
-    const isLocal = ir.constants.index(ir.operand(inst, 0)) === Scope.Subgroup;
+    const isLocal = ir.constants.index(ir.operand(inst, OpControlBarrier.Execution)) === Scope.Subgroup;
     return { scope: isLocal ? "subgroup" : "workgroup", perform() {} };
   }
   const result = program.register(inst);

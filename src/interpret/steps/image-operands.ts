@@ -1,6 +1,7 @@
 import { type Inst, NONE } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { ReadonlyIr } from "../../ir/ir.js";
 import { Dim, ImageOperands, Op } from "../../spirv/enums.js";
+import { OpTypeImage, OpTypeSampledImage } from "../../spirv/operand-names.js";
 
 export interface ImageShape {
   readonly dim: Dim;
@@ -10,11 +11,11 @@ export interface ImageShape {
 }
 
 /** Of an image type or a sampled image type. */
-export function imageShapeOf(ir: Ir, type: Inst): ImageShape {
-  const image = ir.op(type) === Op.TypeSampledImage ? ir.operand(type, 0) : type;
-  const dim: Dim = ir.literal(image, 1);
+export function imageShapeOf(ir: ReadonlyIr, type: Inst): ImageShape {
+  const image = ir.op(type) === Op.TypeSampledImage ? ir.operand(type, OpTypeSampledImage.ImageType) : type;
+  const dim: Dim = ir.literal(image, OpTypeImage.Dim);
   const axes = dim === Dim.Dim1D || dim === Dim.Buffer ? 1 : dim === Dim.Dim3D || dim === Dim.Cube ? 3 : 2;
-  return { dim, axes, isArrayed: ir.literal(image, 3) !== 0 };
+  return { dim, axes, isArrayed: ir.literal(image, OpTypeImage.Arrayed) !== 0 };
 }
 
 /** An image operand's value. Those that mean the same, such as Offset and ConstOffset, have the same role. */
@@ -40,7 +41,7 @@ const ROLES: readonly (readonly [ImageOperands, ...number[]])[] = [
 export const LAST_OPERAND_ROLE = 8;
 
 /** Reads the optional mask at `maskIndex`, and the operands that follow it. */
-export function imageOperandsOf(ir: Ir, inst: Inst, maskIndex: number): { all: ImageOperand[]; sample: Inst } {
+export function imageOperandsOf(ir: ReadonlyIr, inst: Inst, maskIndex: number): { all: ImageOperand[]; sample: Inst } {
   const mask = maskIndex < ir.operandCount(inst) ? ir.literal(inst, maskIndex) : 0;
   const all: ImageOperand[] = [];
   let sample: Inst = NONE;

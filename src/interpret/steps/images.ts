@@ -1,8 +1,9 @@
 import { definedLanes, fromLanes } from "../../eval/kernel.js";
 import { type Lane, laneOf, partOf, type Value } from "../../eval/value.js";
 import type { Inst } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { ReadonlyIr } from "../../ir/ir.js";
 import { Dim, Op } from "../../spirv/enums.js";
+import { OpImageQuerySize, OpImageTexelPointer, OpImageWrite } from "../../spirv/operand-names.js";
 import { undefinedBehaviour } from "../halt.js";
 import { type Layout, type Scalar, UINT } from "../layout.js";
 import { Pointer } from "../memory.js";
@@ -56,14 +57,24 @@ export function imageStep(program: Program, inst: Inst): Step | undefined {
     }
     case Op.ImageWrite: {
       const value = program.operand(inst, 2);
-      const texelOf = texelReader(program, inst, ir.typeOf(ir.operand(inst, 2)), imageOperandsOf(ir, inst, 3).sample);
+      const texelOf = texelReader(
+        program,
+        inst,
+        ir.typeOf(ir.operand(inst, OpImageWrite.Texel)),
+        imageOperandsOf(ir, inst, 3).sample,
+      );
       return (registers, thread) => {
         const texel = texelOf(registers, thread) ?? undefinedBehaviour("an image write has undefined coordinates");
         storeThrough(texel, registers[value], thread);
       };
     }
     case Op.ImageTexelPointer: {
-      const texelOf = texelReader(program, inst, ir.types.pointee(ir.typeOf(inst)), ir.operand(inst, 2));
+      const texelOf = texelReader(
+        program,
+        inst,
+        ir.types.pointee(ir.typeOf(inst)),
+        ir.operand(inst, OpImageTexelPointer.Sample),
+      );
       return computing((registers, thread) => texelOf(registers, thread)?.asValue);
     }
     case Op.ImageQuerySize:
@@ -79,7 +90,7 @@ export function imageStep(program: Program, inst: Inst): Step | undefined {
 /** Finds the texel of a storage image that operands 0 and 1 name. Texels hold their values unconverted. */
 function texelReader(program: Program, inst: Inst, type: Inst, sample: Inst) {
   const { ir } = program;
-  const image = ir.operand(inst, 0);
+  const image = ir.operand(inst, OpImageTexelPointer.Image);
   const pointee = ir.types.pointee(ir.typeOf(image));
   const shape = imageShapeOf(ir, pointee || ir.typeOf(image));
   const axes = shape.dim === Dim.Cube ? 3 : shape.axes + Number(shape.isArrayed);
@@ -106,7 +117,7 @@ function query(program: Program, inst: Inst): (registers: Registers, thread: Thr
   const { ir } = program;
   const [image, type] = [program.operand(inst, 0), scalarOfType(ir, ir.typeOf(inst))];
   const level = ir.op(inst) === Op.ImageQuerySizeLod ? program.operand(inst, 1) : 0;
-  const shape = imageShapeOf(ir, ir.typeOf(ir.operand(inst, 0)));
+  const shape = imageShapeOf(ir, ir.typeOf(ir.operand(inst, OpImageQuerySize.Image)));
   const properties = propertiesAsked(ir, inst, shape);
   return (registers, { machine }) => {
     const [handle, shift] = [registers[image], level ? registers[level] : 0];
@@ -123,7 +134,7 @@ function query(program: Program, inst: Inst): (registers: Registers, thread: Thr
   };
 }
 
-function propertiesAsked(ir: Ir, inst: Inst, { dim, axes, isArrayed }: ImageShape): number[] {
+function propertiesAsked(ir: ReadonlyIr, inst: Inst, { dim, axes, isArrayed }: ImageShape): number[] {
   if (ir.op(inst) === Op.ImageQueryLevels) return [Property.Levels];
   if (ir.op(inst) === Op.ImageQuerySamples) return [Property.Samples];
   const extents = dim === Dim.Cube ? [0, 0] : [0, 1, 2].slice(0, axes);

@@ -1,6 +1,7 @@
 import type { Inst } from "../../ir/handles.js";
 import { Op } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
+import { OpExtInst } from "../../spirv/operand-names.js";
 import { unsupported } from "../halt.js";
 import type { Program } from "../program.js";
 import type { Step } from "../thread.js";
@@ -21,7 +22,7 @@ export function compileStep(program: Program, inst: Inst): Step {
     stageStep(program, inst);
   if (step) return step;
   if (ir.op(inst) !== Op.ExtInst) return unsupported(`this use of ${opName(ir.op(inst))}`);
-  const imported = ir.importOf(ir.operand(inst, 0));
-  const number = ir.literal(inst, 1);
+  const imported = ir.syntax.importOf(ir.operand(inst, OpExtInst.Set));
+  const number = ir.literal(inst, OpExtInst.Instruction);
   return unsupported(`this use of ${imported?.name} ${imported?.table?.get(number)?.name ?? number}`);
 }

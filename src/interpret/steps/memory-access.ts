@@ -2,9 +2,17 @@ import { definedLanes } from "../../eval/kernel.js";
 import { glslOperation } from "../../eval/operation.js";
 import { integerOf, type Lane, partOf, type Value, wrap } from "../../eval/value.js";
 import type { Inst } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { ReadonlyIr } from "../../ir/ir.js";
 import { Decoration, Glsl, Op, StorageClass } from "../../spirv/enums.js";
 import { ExtSet } from "../../spirv/grammar.js";
+import {
+  Binary,
+  OpArrayLength,
+  OpBitcast,
+  OpConvertUToPtr,
+  OpExtInst,
+  OpPtrAccessChain,
+} from "../../spirv/operand-names.js";
 import { undefinedBehaviour, unsupported } from "../halt.js";
 import { DESCRIPTOR_STRIDE } from "../layout.js";
 import { addressOf, ByteMemory, CellMemory, Pointer } from "../memory.js";
@@ -33,7 +41,7 @@ export function storeThrough(pointer: Pointer | undefined, value: Value, thread:
   if (!(thread.isDiscarded && pointer.memory instanceof ByteMemory)) pointer.store(value);
 }
 
-function isPhysical(ir: Ir, type: Inst): boolean {
+function isPhysical(ir: ReadonlyIr, type: Inst): boolean {
   return ir.types.storageClass(type) === StorageClass.PhysicalStorageBuffer;
 }
 
@@ -68,7 +76,7 @@ export function memoryStep(program: Program, inst: Inst): Step | undefined {
     case Op.InBoundsPtrAccessChain:
       return chainStep(program, inst, elementReader(program, inst), 2);
     case Op.ArrayLength:
-      return arrayLengthStep(pointerAt(0), ir.literal(inst, 1), result);
+      return arrayLengthStep(pointerAt(0), ir.literal(inst, OpArrayLength.ArrayMember), result);
     case Op.PtrEqual:
     case Op.PtrNotEqual:
     case Op.PtrDiff:
@@ -77,11 +85,11 @@ export function memoryStep(program: Program, inst: Inst): Step | undefined {
     case Op.ConvertUToPtr:
       return addressCastStep(program, inst);
     case Op.Bitcast:
-      return [inst, ir.operand(inst, 0)].some((each) => isPhysical(ir, ir.typeOf(each)))
+      return [inst, ir.operand(inst, OpBitcast.Operand)].some((each) => isPhysical(ir, ir.typeOf(each)))
         ? addressCastStep(program, inst)
         : undefined;
     case Op.ExtInst:
-      return ir.extSetOf(inst) === ExtSet.Glsl ? splittingStep(program, inst) : undefined;
+      return ir.syntax.extSetOf(inst) === ExtSet.Glsl ? splittingStep(program, inst) : undefined;
     default:
       return undefined;
   }
@@ -125,20 +133,20 @@ function chainStep(program: Program, inst: Inst, baseOf: PointerReader, firstInd
 }
 
 /** A negative index is out of bounds even in a runtime array. Only narrow unsigned ones are not taken as signed. */
-function endOfRange(ir: Ir, indexType: Inst): number {
+function endOfRange(ir: ReadonlyIr, indexType: Inst): number {
   return 2 ** Math.min(ir.types.width(indexType) - Number(ir.types.isSigned(indexType)), 31);
 }
 
-function strideOf(ir: Ir, pointer: Inst): number | undefined {
+function strideOf(ir: ReadonlyIr, pointer: Inst): number | undefined {
   return ir.decorations.value(ir.typeOf(pointer), Decoration.ArrayStride);
 }
 
 /** The base of an OpPtrAccessChain, moved by its Element operand. */
 function elementReader(program: Program, inst: Inst): PointerReader {
   const { ir } = program;
-  const [baseOf, element] = [pointerReader(program, ir.operand(inst, 0)), program.operand(inst, 1)];
-  const width = ir.types.width(ir.typeOf(ir.operand(inst, 1)));
-  const declared = strideOf(ir, ir.operand(inst, 0));
+  const [baseOf, element] = [pointerReader(program, ir.operand(inst, OpPtrAccessChain.Base)), program.operand(inst, 1)];
+  const width = ir.types.width(ir.typeOf(ir.operand(inst, OpPtrAccessChain.Element)));
+  const declared = strideOf(ir, ir.operand(inst, OpPtrAccessChain.Base));
   return (registers, thread) => {
     const [base, count] = [baseOf(registers, thread), registers[element] as Lane | undefined];
     if (!base || count === undefined) return undefined;
@@ -164,7 +172,7 @@ function comparisonStep(program: Program, inst: Inst): Step {
   const { ir } = program;
   const [result, op, width] = [program.register(inst), ir.op(inst), ir.types.width(ir.typeOf(inst))];
   const [leftOf, rightOf] = ir.operands(inst).map((pointer) => pointerReader(program, pointer));
-  const stride = strideOf(ir, ir.operand(inst, 0));
+  const stride = strideOf(ir, ir.operand(inst, Binary.Left));
   const compare = (left: Pointer, right: Pointer): Value => {
     const distance = left.memory === right.memory ? left.offset - right.offset : undefined;
     if (op !== Op.PtrDiff) return Number((distance === 0) === (op === Op.PtrEqual));
@@ -181,7 +189,7 @@ function comparisonStep(program: Program, inst: Inst): Step {
 function addressCastStep(program: Program, inst: Inst): Step {
   const { ir } = program;
   const [result, source, type] = [program.register(inst), program.operand(inst, 0), ir.typeOf(inst)];
-  const fromWidth = BigInt(ir.types.width(ir.typeOf(ir.operand(inst, 0))));
+  const fromWidth = BigInt(ir.types.width(ir.typeOf(ir.operand(inst, OpConvertUToPtr.IntegerValue))));
   const [width, lanes] = [ir.types.width(type) || 64, ir.types.lanes(type)];
   const join = (parts: readonly Lane[] | undefined): bigint | undefined =>
     parts?.reduceRight<bigint>((bits, part) => (bits << fromWidth) | BigInt(part), 0n);
@@ -197,13 +205,13 @@ function addressCastStep(program: Program, inst: Inst): Step {
 /** Modf and Frexp, which store one of their two results. */
 function splittingStep(program: Program, inst: Inst): Step | undefined {
   const { ir } = program;
-  const which = ir.literal(inst, 1);
+  const which = ir.literal(inst, OpExtInst.Instruction);
   if (which !== Glsl.Modf && which !== Glsl.Frexp) return undefined;
   const type = ir.typeOf(inst);
   const operation = glslOperation(ir, which === Glsl.Modf ? Glsl.ModfStruct : Glsl.FrexpStruct, type, [type]);
   if (!operation) return undefined;
   const [result, value] = [program.register(inst), program.operand(inst, 2)];
-  const target = pointerReader(program, ir.operand(inst, 3));
+  const target = pointerReader(program, ir.operand(inst, OpExtInst.Operand1 + 1));
   return (registers, thread) => {
     const pair = operation.apply([registers[value]]);
     registers[result] = partOf(pair, 0);

@@ -2,7 +2,7 @@ import type { Apply } from "../../eval/kernel.js";
 import { operationOf } from "../../eval/operation.js";
 import { laneOf, type Value } from "../../eval/value.js";
 import type { Inst } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { ReadonlyIr } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
 import { noisyOperation } from "../float-noise.js";
 import { flushingDenormals } from "../float-values.js";
@@ -26,7 +26,7 @@ export function pureStep(program: Program, inst: Inst): Step | undefined {
 }
 
 /** `0 & x` and `0 * x` are 0 whatever x is, and rewrites rely on that. `src/eval` does the same for `false && x`. */
-function absorbingUndefined(ir: Ir, inst: Inst, apply: Apply): Apply {
+function absorbingUndefined(ir: ReadonlyIr, inst: Inst, apply: Apply): Apply {
   const op = ir.op(inst);
   const isOr = op === Op.BitwiseOr;
   if (!isOr && op !== Op.BitwiseAnd && op !== Op.IMul) return apply;

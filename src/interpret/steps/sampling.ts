@@ -2,6 +2,7 @@ import { fromLanes } from "../../eval/kernel.js";
 import { type Lane, partOf, type Value } from "../../eval/value.js";
 import type { Inst } from "../../ir/handles.js";
 import { Op } from "../../spirv/enums.js";
+import { OpImageSampleDrefImplicitLod, OpImageSampleImplicitLod, OpTypeArray } from "../../spirv/operand-names.js";
 import { hashStep, scramble } from "../../spirv/random.js";
 import { fractionOf } from "../inputs.js";
 import type { Scalar } from "../layout.js";
@@ -70,14 +71,15 @@ function termsOf(program: Program, inst: Inst, op: Op): Term[] {
   const { ir } = program;
   const term = (value: Inst, role: number, limit = Infinity): Term => {
     const type = ir.typeOf(value);
-    const numeric = ir.op(type) === Op.TypeArray ? ir.operand(type, 0) : type;
+    const numeric = ir.op(type) === Op.TypeArray ? ir.operand(type, OpTypeArray.ElementType) : type;
     return { register: program.register(value), type: scalarOfType(ir, numeric), role, limit };
   };
-  const { axes, isArrayed } = imageShapeOf(ir, ir.typeOf(ir.operand(inst, 0)));
+  const { axes, isArrayed } = imageShapeOf(ir, ir.typeOf(ir.operand(inst, OpImageSampleImplicitLod.SampledImage)));
   // A coordinate vector may be longer than needed, and the rest of it is not read.
   const used = axes + Number((isArrayed && op !== Op.ImageQueryLod) || PROJECTIVE.has(op));
-  const terms = [term(ir.operand(inst, 1), COORDINATE_ROLE, used)];
-  if (WITH_THIRD_OPERAND.has(op)) terms.push(term(ir.operand(inst, 2), THIRD_OPERAND_ROLE));
+  const terms = [term(ir.operand(inst, OpImageSampleImplicitLod.Coordinate), COORDINATE_ROLE, used)];
+  if (WITH_THIRD_OPERAND.has(op))
+    terms.push(term(ir.operand(inst, OpImageSampleDrefImplicitLod.Dref), THIRD_OPERAND_ROLE));
   for (const { role, value } of imageOperandsOf(ir, inst, terms.length + 1).all) terms.push(term(value, role));
   return terms;
 }

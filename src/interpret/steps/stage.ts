@@ -2,6 +2,7 @@ import { definedLanes } from "../../eval/kernel.js";
 import type { Inst } from "../../ir/handles.js";
 import { Glsl, Op } from "../../spirv/enums.js";
 import { ExtSet } from "../../spirv/grammar.js";
+import { OpExtInst } from "../../spirv/operand-names.js";
 import { undefinedBehaviour } from "../halt.js";
 import { laneFromNumber, mapLanes, numberOf, scalarOfType } from "../numbers.js";
 import type { Program } from "../program.js";
@@ -42,20 +43,20 @@ export function stageStep(program: Program, inst: Inst): Step | undefined {
     case Op.EndInvocationInterlockEXT:
       return () => {};
     default:
-      return ir.extSetOf(inst) === ExtSet.Glsl ? interpolationStep(program, inst) : undefined;
+      return ir.syntax.extSetOf(inst) === ExtSet.Glsl ? interpolationStep(program, inst) : undefined;
   }
 }
 
 /** The input's value, moved by an amount that depends on the instruction and its operand. */
 function interpolationStep(program: Program, inst: Inst): Step | undefined {
   const { ir } = program;
-  const which = ir.literal(inst, 1);
+  const which = ir.literal(inst, OpExtInst.Instruction);
   if (which < Glsl.InterpolateAtCentroid || which > Glsl.InterpolateAtOffset) return undefined;
-  if (!ir.types.isPointer(ir.typeOf(ir.operand(inst, 2)))) return undefined;
+  if (!ir.types.isPointer(ir.typeOf(ir.operand(inst, OpExtInst.Operand1)))) return undefined;
   const [result, type] = [program.register(inst), scalarOfType(ir, ir.typeOf(inst))];
-  const inputOf = pointerReader(program, ir.operand(inst, 2));
+  const inputOf = pointerReader(program, ir.operand(inst, OpExtInst.Operand1));
   const where = ir.operandCount(inst) > 3 ? program.operand(inst, 3) : 0;
-  const whereType = where ? scalarOfType(ir, ir.typeOf(ir.operand(inst, 3))) : type;
+  const whereType = where ? scalarOfType(ir, ir.typeOf(ir.operand(inst, OpExtInst.Operand1 + 1))) : type;
   const start = which === Glsl.InterpolateAtOffset ? 0 : 0.25;
   return (registers, thread) => {
     const lanes = where ? definedLanes(registers[where]) : [];

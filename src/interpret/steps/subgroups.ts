@@ -3,6 +3,7 @@ import { type Lane, laneOf, type Value, wrap } from "../../eval/value.js";
 import type { Inst } from "../../ir/handles.js";
 import { Glsl, GroupOperation, Op } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
+import { OpGroupNonUniformBallotBitCount, OpGroupNonUniformIAdd } from "../../spirv/operand-names.js";
 import { unsupported } from "../halt.js";
 import type { Scalar } from "../layout.js";
 import { laneFromNumber, numberOf, scalarOfType } from "../numbers.js";
@@ -128,8 +129,8 @@ function reduction(program: Program, inst: Inst): Collective {
   const { ir } = program;
   const [combiner, identity] = REDUCTIONS[ir.op(inst)] ?? unsupported(opName(ir.op(inst)));
   const type = ir.typeOf(inst);
-  const [apply, counts] = [combine(ir, combiner, type), scanFilter(ir.literal(inst, 1))];
-  const [value, cluster] = ir.operands(inst, 2).map((each) => program.register(each));
+  const [apply, counts] = [combine(ir, combiner, type), scanFilter(ir.literal(inst, OpGroupNonUniformIAdd.Operation))];
+  const [value, cluster] = ir.operands(inst, OpGroupNonUniformIAdd.Value).map((each) => program.register(each));
   const unit = identityLane(identity, scalarOfType(ir, type));
   const empty = ir.types.isVector(type) ? new Array<Lane>(ir.types.lanes(type)).fill(unit) : unit;
   return ({ lane, registers }, threads) => {
@@ -150,7 +151,9 @@ function ballotQuery(program: Program, inst: Inst): Collective {
   const op = ir.op(inst);
   const isCount = op === Op.GroupNonUniformBallotBitCount;
   const [ballot, index] = ir.operands(inst, isCount ? 2 : 1).map((each) => program.register(each));
-  const counts = scanFilter(isCount ? ir.literal(inst, 1) : GroupOperation.Reduce);
+  const counts = scanFilter(
+    isCount ? ir.literal(inst, OpGroupNonUniformBallotBitCount.Operation) : GroupOperation.Reduce,
+  );
   const type = scalarOfType(ir, ir.typeOf(inst));
   const answer = (lanes: readonly number[], lane: number, asked: number): number | undefined => {
     if (isCount) return lanes.filter((other) => counts(lane, other, SUBGROUP_SIZE)).length;

@@ -9,8 +9,8 @@ import type { Program } from "./program.js";
 export function addDeadBlocks(program: Program, fn: Fn): void {
   const { ir, random } = program;
   const cfg = structuralCfgOf(ir, fn);
-  const continueTargets = new Set(cfg.blocks.map((block) => ir.continueTarget(block)));
-  const targets = cfg.blocks.slice(1).filter((block) => !ir.isLoopHeader(block) && !continueTargets.has(block));
+  const continueTargets = new Set(cfg.blocks.map((block) => ir.flow.continueTarget(block)));
+  const targets = cfg.blocks.slice(1).filter((block) => !ir.flow.isLoopHeader(block) && !continueTargets.has(block));
   for (let left = random.below(4); left > 0; left--) {
     let block = ir.append(fn, ir.createBlock());
     let value = program.anyConstant();
@@ -23,7 +23,7 @@ export function addDeadBlocks(program: Program, fn: Fn): void {
     }
     const target = random.pick(targets);
     at.branch(target);
-    for (const phi of ir.phis(target)) {
+    for (const phi of ir.flow.phis(target)) {
       const type = ir.typeOf(phi);
       ir.addIncoming(phi, type === program.uint && random.chance(0.7) ? value : ir.constants.undef(type), block);
     }
@@ -55,7 +55,7 @@ export function shuffleBlocks(program: Program, fn: Fn): void {
   const prerequisites = (block: Block): Block[] => {
     if (cfg.isReachable(block)) return [dominators.parent(block)];
     // A cycle with no way in begins at its first block, which must therefore be its header.
-    const homes = cfg.blocks.filter((header) => ir.continueTarget(header) === block);
+    const homes = cfg.blocks.filter((header) => ir.flow.continueTarget(header) === block);
     for (const inst of ir.children(block)) {
       if (ir.op(inst) !== Op.Phi) ir.forEachOperand(inst, (def) => homes.push(ir.blockOf(def)));
     }

@@ -13,6 +13,7 @@ import type { Ir } from "../../ir/ir.js";
 import { idsForMessages } from "../../ir/numbering.js";
 import { Op } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
+import { OpSwitch } from "../../spirv/operand-names.js";
 import type { FunctionGraph, GraphBlock, Region } from "./model.js";
 
 /** In the order of `TREES`. */
@@ -59,7 +60,7 @@ export class ModuleDescriber {
 
   function(fn: Fn): FunctionGraph {
     const { ir, ids } = this;
-    const name = ir.displayName(fn) ?? this.entryNames.get(fn);
+    const name = ir.names.shown(fn) ?? this.entryNames.get(fn);
     const outline = { id: ids[fn], name: name || `%${ids[fn]}`, head: this.code([fn, ...ir.parameters(fn)]) };
     if (!ir.entryBlock(fn)) return { ...outline, blocks: [], regions: [] };
 
@@ -69,12 +70,12 @@ export class ModuleDescriber {
     let nextPosition = structural.order.length;
     const blocks = cfg.blocks.map((block) => ({
       id: ids[block],
-      name: [`%${ids[block]}`, ir.displayName(block)].join(" ").trim(),
+      name: [`%${ids[block]}`, ir.names.shown(block)].join(" ").trim(),
       code: this.code([block, ...ir.children(block)]),
       terminator: opName(ir.op(ir.terminator(block))),
       branches: this.branches(block, cfg.successors(block)),
-      merge: ids[ir.mergeBlock(block)],
-      continueTarget: ids[ir.continueTarget(block)],
+      merge: ids[ir.flow.mergeBlock(block)],
+      continueTarget: ids[ir.flow.continueTarget(block)],
       isReachable: cfg.isReachable(block),
       position: structural.isReachable(block) ? structural.position(block) : nextPosition++,
       region: regionOf(block),
@@ -93,7 +94,7 @@ export class ModuleDescriber {
     const isConditional = ir.op(branch) === Op.BranchConditional && successors.length === 2;
     return successors.map((target, index) => {
       if (isConditional) return { to: ids[target], label: index === 0 ? "T" : "F" };
-      const isDefault = ir.op(branch) === Op.Switch && target === ir.operand(branch, 1);
+      const isDefault = ir.op(branch) === Op.Switch && target === ir.operand(branch, OpSwitch.Default);
       return isDefault ? { to: ids[target], label: "default" } : { to: ids[target] };
     });
   }

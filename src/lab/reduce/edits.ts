@@ -7,6 +7,7 @@ import { forEachWithin } from "../../ir/traversal.js";
 import { removeUnreachableBlocks } from "../../passes/rewrite/unreachable.js";
 import { Op } from "../../spirv/enums.js";
 import { isBranch, isMerge, isTerminator } from "../../spirv/opcodes.js";
+import { OpEntryPoint, OpExecutionMode } from "../../spirv/operand-names.js";
 
 /** A small change, found on one module and applied to a clone of it. It may do nothing, or leave the module invalid. */
 export type Edit = (ir: Ir) => void;
@@ -28,7 +29,7 @@ function computations(ir: Ir): Inst[] {
 }
 
 function isUnused(ir: Ir, inst: Inst): boolean {
-  return !ir.isErased(inst) && !ir.hasUses(inst) && !ir.isResultType(inst);
+  return !ir.isErased(inst) && !ir.hasUses(inst) && !ir.uses.isResultType(inst);
 }
 
 function erasing(insts: readonly Inst[]): Edit[] {
@@ -58,7 +59,7 @@ const entryPoints: EditFinder = (module) =>
   module.children(Section.EntryPoints).map((entry) => (ir) => {
     if (ir.children(Section.EntryPoints).length === 1) return;
     for (const mode of ir.children(Section.ExecutionModes)) {
-      if (ir.operand(mode, 0) === ir.operand(entry, 1)) ir.erase(mode);
+      if (ir.operand(mode, OpExecutionMode.EntryPoint) === ir.operand(entry, OpEntryPoint.EntryPoint)) ir.erase(mode);
     }
     ir.erase(entry);
   });
@@ -91,7 +92,7 @@ const interfaceVariables: EditFinder = (module) =>
   module
     .children(Section.Globals)
     .filter((inst) => module.op(inst) === Op.Variable && module.hasUses(inst))
-    .filter((variable) => module.users(variable).every((user) => module.op(user) === Op.EntryPoint))
+    .filter((variable) => module.uses.users(variable).every((user) => module.op(user) === Op.EntryPoint))
     .map((variable) => (ir) => eraseGlobalVariables(ir, [variable]));
 
 /** Ends a block another way, and drops what can then no longer be reached. */
@@ -113,14 +114,14 @@ function rerouting(block: Block, keepsMerge: boolean, end: (builder: Builder, fn
 
 /** A new edge brings zero. */
 function completePhi(ir: Ir, phi: Inst, from: Block): void {
-  if (!ir.targets(from).includes(ir.blockOf(phi))) return;
+  if (!ir.flow.targets(from).includes(ir.blockOf(phi))) return;
   const index = ir.operands(phi).indexOf(from) - 1;
   if (index >= 0 && ir.op(ir.operand(phi, index)) === Op.Undef)
     ir.setOperand(phi, index, ir.constants.null(ir.typeOf(phi)));
 }
 
 function branchingBlocks(ir: Ir): Block[] {
-  return ir.bodies().flatMap((fn) => ir.blocks(fn).filter((block) => ir.targets(block).length > 0));
+  return ir.bodies().flatMap((fn) => ir.blocks(fn).filter((block) => ir.flow.targets(block).length > 0));
 }
 
 function jumping(block: Block, target: Block, keepsMerge: boolean): Edit {
@@ -129,7 +130,9 @@ function jumping(block: Block, target: Block, keepsMerge: boolean): Edit {
 }
 
 const wholeConstructs: EditFinder = (ir) =>
-  branchingBlocks(ir).flatMap((block) => (ir.mergeBlock(block) ? [jumping(block, ir.mergeBlock(block), false)] : []));
+  branchingBlocks(ir).flatMap((block) =>
+    ir.flow.mergeBlock(block) ? [jumping(block, ir.flow.mergeBlock(block), false)] : [],
+  );
 
 const earlyReturns: EditFinder = (module) =>
   branchingBlocks(module).map((block) =>
@@ -142,8 +145,8 @@ const earlyReturns: EditFinder = (module) =>
 function oneWayBranches(which: number): EditFinder {
   return (ir) =>
     branchingBlocks(ir).flatMap((block) => {
-      const targets = ir.targets(block);
-      return targets.length > 1 ? [jumping(block, targets.at(which) ?? targets[0], ir.isLoopHeader(block))] : [];
+      const targets = ir.flow.targets(block);
+      return targets.length > 1 ? [jumping(block, targets.at(which) ?? targets[0], ir.flow.isLoopHeader(block))] : [];
     });
 }
 

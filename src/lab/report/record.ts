@@ -10,6 +10,7 @@ import { type Hook, type PassRun, type RunSettings, resolveStep, runPipeline } f
 import { messageOf } from "../../spirv/diagnostic.js";
 import { Op } from "../../spirv/enums.js";
 import { hasResult } from "../../spirv/opcodes.js";
+import { OpName } from "../../spirv/operand-names.js";
 import type { ValidateOptions } from "../../validate/options.js";
 import { soundnessFaults } from "../../validate/soundness.js";
 import { validateIr } from "../../validate/validate.js";
@@ -148,11 +149,11 @@ class Recorder implements Hook {
     const named = copy
       .children(Section.Names)
       .filter((inst) => copy.op(inst) === Op.Name)
-      .map((inst) => copy.operand(inst, 0))
+      .map((inst) => copy.operand(inst, OpName.Target))
       .filter((inst) => copy.op(inst) !== Op.Function && copy.op(inst) !== Op.Label);
     const known = named.filter((inst) => this.givenNames.has(inst));
-    copy.textNames = new Map([
-      ...copy.textNames,
+    copy.names.inText = new Map([
+      ...copy.names.inText,
       ...known.map((inst) => [inst, this.givenNames.get(inst) ?? ""] as const),
     ]);
     if (known.length === named.length) return;

@@ -33,7 +33,7 @@ export function fingerprint(ir: Ir): string {
   const digest = new Digest();
   digest.add(ir.header.version);
   digest.add(ir.header.bound);
-  digest.add(Number(ir.isDebugLifted));
+  digest.add(Number(ir.debug.isLifted));
   for (let inst = (Section.Hidden + 1) as Inst; inst < bound; inst++) if (ranks[inst]) addInst(digest, ir, inst);
   return digest.toString();
 }
@@ -49,14 +49,14 @@ function addInst(digest: Digest, ir: Ir, inst: Inst): void {
     const operand = ir.operand(inst, i);
     digest.add(ir.operandRole(inst, i) === Role.Literal ? operand : ranks[operand]);
   }
-  addUses(digest, ir, ir.firstUse(inst));
-  addUses(digest, ir, ir.firstWeakUse(inst));
-  if (!ir.isDebugLifted) return;
-  digest.add(ranks[ir.locationOf(inst)]);
-  for (const record of ir.debugRecords.after(inst)) digest.add(ranks[record]);
+  addUses(digest, ir, ir.uses.first(inst));
+  addUses(digest, ir, ir.uses.firstWeak(inst));
+  if (!ir.debug.isLifted) return;
+  digest.add(ranks[ir.debug.locationOf(inst)]);
+  for (const record of ir.debug.records.after(inst)) digest.add(ranks[record]);
 }
 
 function addUses(digest: Digest, ir: Ir, first: Use): void {
-  if (!first || !ir.nextUse(first)) return;
-  for (let use = first; use; use = ir.nextUse(use)) digest.add(ranks[ir.user(use)] ^ (ir.useIndex(use) << 24));
+  if (!first || !ir.uses.next(first)) return;
+  for (let use = first; use; use = ir.uses.next(use)) digest.add(ranks[ir.uses.user(use)] ^ (ir.uses.index(use) << 24));
 }

@@ -9,7 +9,7 @@ export const eliminateDeadFunctions = modulePass(
 
 export function removeDeadFunctions(ir: Ir): void {
   const functions = ir.functions();
-  const roots = functions.filter((fn) => ir.stateOf(fn).frozen || isExternallyVisible(ir, fn));
+  const roots = functions.filter((fn) => ir.isFrozen(fn) || isExternallyVisible(ir, fn));
   if (roots.length === functions.length) return;
   const live = callGraphOf(ir).reachableFrom(roots);
   for (const fn of functions) if (!live.has(fn)) ir.erase(fn);

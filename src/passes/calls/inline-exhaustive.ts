@@ -2,6 +2,7 @@ import { callGraphOf, isExternallyVisible } from "../../analysis/call-graph.js";
 import type { Fn } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { FunctionControl, Op } from "../../spirv/enums.js";
+import { OpFunction, OpFunctionCall } from "../../spirv/operand-names.js";
 import { modulePass } from "../pass.js";
 import { Inliner } from "../rewrite/inline-call.js";
 
@@ -40,7 +41,7 @@ export const inlineExhaustive = modulePass(
 );
 
 function isMarkedDontInline(ir: Ir, fn: Fn): boolean {
-  return (ir.literal(fn, 0) & FunctionControl.DontInline) !== 0;
+  return (ir.literal(fn, OpFunction.FunctionControl) & FunctionControl.DontInline) !== 0;
 }
 
 interface Size {
@@ -56,7 +57,8 @@ function inlinedSizes(ir: Ir, bottomUp: readonly Fn[]): { sizes: Map<Fn, Size>; 
     let [own, called] = [0, 0];
     for (let block = ir.entryBlock(fn); block; block = ir.nextBlock(block), own++) {
       for (let inst = ir.first(block); inst; inst = ir.next(inst), own++) {
-        if (ir.op(inst) === Op.FunctionCall) called += sizes.get(ir.operand(inst, 0) as Fn)?.inlined ?? 0;
+        if (ir.op(inst) === Op.FunctionCall)
+          called += sizes.get(ir.operand(inst, OpFunctionCall.Function) as Fn)?.inlined ?? 0;
       }
     }
     total += own;

@@ -35,7 +35,7 @@ export const wrapKill = modulePass(
 function calledFromContinue(ir: Ir): Set<Fn> {
   const graph = callGraphOf(ir);
   const isCalledThere = (fn: Fn): boolean =>
-    ir.users(fn).some((call) => {
+    ir.uses.users(fn).some((call) => {
       const block = ir.blockOf(call);
       return block && constructsOf(ir, ir.functionOf(call)).continueConstructOf(block);
     });

@@ -4,6 +4,7 @@ import { constantValue } from "../../eval/value.js";
 import { type Block, type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
+import { Choice, OpSwitch } from "../../spirv/operand-names.js";
 import { functionPass } from "../pass.js";
 import { removeUnreachableBlocks } from "../rewrite/unreachable.js";
 import { dissolveSelection, Spine } from "./dissolve.js";
@@ -29,7 +30,7 @@ export function removeDeadBranches(ir: Ir, fn: Fn): void {
 function foldBranches(ir: Ir, fn: Fn): boolean {
   const decided = cfgOf(ir, fn).order.filter((block) => takenTarget(ir, ir.terminator(block)));
   if (decided.length === 0) return false;
-  const before = ir.clock;
+  const before = ir.history.clock;
   const structural = structuralCfgOf(ir, fn);
   const spine = new Spine(ir, fn);
   decided.sort((a, b) => structural.position(b) - structural.position(a));
@@ -37,11 +38,11 @@ function foldBranches(ir: Ir, fn: Fn): boolean {
     const branch = ir.terminator(block);
     const taken = takenTarget(ir, branch);
     const isBackEdge = (target: Block): boolean =>
-      target !== taken && ir.isLoopHeader(target) && structural.position(target) <= structural.position(block);
+      target !== taken && ir.flow.isLoopHeader(target) && structural.position(target) <= structural.position(block);
     if (ir.op(ir.mergeInst(block)) === Op.SelectionMerge) foldSelection(ir, spine, block, taken);
-    else if (!ir.targets(block).some(isBackEdge)) ir.rewrite(branch, Op.Branch, [taken]);
+    else if (!ir.flow.targets(block).some(isBackEdge)) ir.rewrite(branch, Op.Branch, [taken]);
   }
-  return ir.clock !== before;
+  return ir.history.clock !== before;
 }
 
 function foldSelection(ir: Ir, spine: Spine, header: Block, taken: Block): void {
@@ -50,16 +51,16 @@ function foldSelection(ir: Ir, spine: Spine, header: Block, taken: Block): void 
   if (!path || dissolveSelection(ir, spine, header, path, taken)) return;
   // Code nested inside still breaks out of this switch, so it stays, with only a default.
   if (ir.op(branch) !== Op.Switch || ir.operandCount(branch) === 2) return;
-  ir.setOperands(branch, [ir.operand(branch, 0), taken]);
+  ir.setOperands(branch, [ir.operand(branch, OpSwitch.Selector), taken]);
 }
 
 /** The one target that a conditional branch or a switch can take, or NONE. */
 function takenTarget(ir: Ir, branch: Inst): Block {
   const op = ir.op(branch);
   if (op !== Op.BranchConditional && op !== Op.Switch) return NONE;
-  const decided = targetFor(ir, branch, constantValue(ir, ir.operand(branch, 0)));
+  const decided = targetFor(ir, branch, constantValue(ir, ir.operand(branch, Choice.Selector)));
   if (decided) return decided;
-  const first = ir.blockOperand(branch, 1);
+  const first = ir.blockOperand(branch, Choice.FirstTarget);
   for (let i = 2; i < ir.operandCount(branch); i++) {
     if (ir.isIdOperand(branch, i) && ir.operand(branch, i) !== first) return NONE;
   }

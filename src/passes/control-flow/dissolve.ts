@@ -2,6 +2,7 @@ import { type Construct, type Constructs, constructsOf } from "../../analysis/co
 import { type Block, type Fn, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
+import { OpSelectionMerge } from "../../spirv/operand-names.js";
 import { predecessorsOf } from "../rewrite/blocks.js";
 
 /** The spine of an arm: its blocks that lie directly in a construct, in order, stepping over nested constructs. */
@@ -22,8 +23,8 @@ export class Spine {
     const path: Block[] = [];
     for (let block = start; block && this.constructs.contains(construct, block); ) {
       // Only in an invalid module, under --skip-validation, can the path be a cycle.
-      if (path.push(block) > ir.stateOf(ir.functionOf(header)).blockBound) return undefined;
-      const onward = ir.mergeBlock(block) ? [ir.mergeBlock(block)] : ir.targets(block);
+      if (path.push(block) > ir.flow.blockBound(ir.functionOf(header))) return undefined;
+      const onward = ir.flow.mergeBlock(block) ? [ir.flow.mergeBlock(block)] : ir.flow.targets(block);
       const inside = onward.filter((target) => target !== header && this.constructs.contains(construct, target));
       if (inside.length > 1 && inside[0] !== inside[1]) return undefined;
       block = inside[0] ?? NONE;
@@ -37,12 +38,12 @@ export class Spine {
  * leave early for the merge block, the block that decides so becomes the header. Returns false if none could.
  */
 export function dissolveSelection(ir: Ir, spine: Spine, header: Block, path: readonly Block[], taken: Block): boolean {
-  const merge = ir.mergeBlock(header);
+  const merge = ir.flow.mergeBlock(header);
   const hosts = breakHosts(spine, header, path);
   const heir = path.find((block) => hosts.has(block) || leavesEarly(ir, block, merge)) ?? NONE;
   if (hosts.size > 1 || (hosts.size === 1 && !(hosts.has(heir) && canAbsorbRest(spine, heir, merge)))) return false;
   const declaration = ir.mergeInst(header);
-  if (hosts.size === 1) ir.setOperand(ir.mergeInst(heir), 0, merge);
+  if (hosts.size === 1) ir.setOperand(ir.mergeInst(heir), OpSelectionMerge.MergeBlock, merge);
   if (heir && hosts.size === 0) ir.insertBefore(ir.terminator(heir), declaration);
   else ir.erase(declaration);
   ir.rewrite(ir.terminator(header), Op.Branch, [taken]);
@@ -51,7 +52,9 @@ export function dissolveSelection(ir: Ir, spine: Spine, header: Block, path: rea
 
 function leavesEarly(ir: Ir, block: Block, merge: Block): boolean {
   return (
-    !ir.mergeInst(block) && ir.op(ir.terminator(block)) === Op.BranchConditional && ir.targets(block).includes(merge)
+    !ir.mergeInst(block) &&
+    ir.op(ir.terminator(block)) === Op.BranchConditional &&
+    ir.flow.targets(block).includes(merge)
   );
 }
 
@@ -59,7 +62,7 @@ function leavesEarly(ir: Ir, block: Block, merge: Block): boolean {
 function breakHosts({ ir, constructs }: Spine, header: Block, path: readonly Block[]): Set<Block> {
   const hosts = new Set<Block>();
   const onPath = new Set(path);
-  for (const block of predecessorsOf(ir, ir.mergeBlock(header))) {
+  for (const block of predecessorsOf(ir, ir.flow.mergeBlock(header))) {
     let host = ir.mergeInst(block) ? block : NONE;
     // Inner constructs may have been dissolved or given a new header since the analysis; both count as hosts still.
     for (let each = constructs.of(block); each && each.header !== header; each = each.parent) host = each.header;
@@ -76,7 +79,7 @@ function canAbsorbRest({ ir, constructs }: Spine, host: Block, merge: Block): bo
   if (ir.op(ir.mergeInst(host)) !== Op.SelectionMerge || ir.op(ir.terminator(host)) !== Op.BranchConditional)
     return false;
   const construct = constructs.headedBy(host);
-  if (construct?.merge !== ir.mergeBlock(host)) return false;
+  if (construct?.merge !== ir.flow.mergeBlock(host)) return false;
   const isDirect = (block: Block): boolean =>
     !constructs.contains(construct, block) ||
     (constructs.of(block) === construct && (block === host || !ir.mergeInst(block)));

@@ -5,6 +5,7 @@ import { isSpeculatable } from "../../ir/effects.js";
 import { type Block, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Op, SelectionControl } from "../../spirv/enums.js";
+import { OpBranch, OpBranchConditional, OpSelectionMerge } from "../../spirv/operand-names.js";
 import { Version } from "../../spirv/version.js";
 import { forgetSpeculatedValues } from "../debug/lost-values.js";
 import { functionPass } from "../pass.js";
@@ -28,7 +29,7 @@ export const ifConversion = functionPass(
     if (headers.length === 0) return;
     const dominators = dominatorsOf(ir, fn);
     // Inner before outer, and then first to last, so that flattening appends short blocks to long ones.
-    const position = (header: Block): number => cfg.position(ir.mergeBlock(header));
+    const position = (header: Block): number => cfg.position(ir.flow.mergeBlock(header));
     const merges = headers.sort((a, b) => position(a) - position(b)).map((header) => ir.mergeInst(header));
     // Flattening fuses blocks, but leaves dominance among those that remain as it was.
     for (const merge of merges) {
@@ -40,7 +41,10 @@ export const ifConversion = functionPass(
 function isConvertibleIf(ir: Ir, block: Block): boolean {
   const merge = ir.mergeInst(block);
   if (ir.op(merge) !== Op.SelectionMerge || ir.op(ir.terminator(block)) !== Op.BranchConditional) return false;
-  return !(ir.literal(merge, 1) & SelectionControl.DontFlatten) && ir.op(ir.first(ir.mergeBlock(block))) === Op.Phi;
+  return (
+    !(ir.literal(merge, OpSelectionMerge.SelectionControl) & SelectionControl.DontFlatten) &&
+    ir.op(ir.first(ir.flow.mergeBlock(block))) === Op.Phi
+  );
 }
 
 /** Before SPIR-V 1.4, OpSelect takes only scalars and vectors. */
@@ -56,16 +60,16 @@ function needsVectorCondition(ir: Ir, type: Inst): boolean {
 }
 
 function flatten(ir: Ir, header: Block): boolean {
-  const merge = ir.mergeBlock(header);
-  const targets = ir.targets(header);
+  const merge = ir.flow.mergeBlock(header);
+  const targets = ir.flow.targets(header);
   const arms = targets.filter((target) => target !== merge);
   if (targets[0] === targets[1] || predecessorsOf(ir, merge).length !== 2) return false;
-  const phis = ir.phis(merge);
-  const wantsFlat = ir.literal(ir.mergeInst(header), 1) & SelectionControl.Flatten;
+  const phis = ir.flow.phis(merge);
+  const wantsFlat = ir.literal(ir.mergeInst(header), OpSelectionMerge.SelectionControl) & SelectionControl.Flatten;
   let budget = wantsFlat ? FLATTEN_BUDGET : SPECULATION_BUDGET;
   for (const arm of arms) {
     const branch = ir.terminator(arm);
-    if (ir.op(branch) !== Op.Branch || ir.operand(branch, 0) !== merge) return false;
+    if (ir.op(branch) !== Op.Branch || ir.operand(branch, OpBranch.TargetLabel) !== merge) return false;
     if (predecessorsOf(ir, arm).length > 1 || hasRole(ir, arm)) return false;
     for (let inst = ir.first(arm); inst !== branch; inst = ir.next(inst)) {
       if (--budget < 0 || !isSpeculatable(ir, inst)) return false;
@@ -74,7 +78,7 @@ function flatten(ir: Ir, header: Block): boolean {
   if (!phis.every((phi) => canSelect(ir, ir.typeOf(phi)))) return false;
 
   const [declaration, branch] = [ir.mergeInst(header), ir.terminator(header)];
-  const condition = ir.operand(branch, 0);
+  const condition = ir.operand(branch, OpBranchConditional.Condition);
   ir.erase(declaration);
   ir.detach(branch);
   forgetSpeculatedValues(ir, arms);
@@ -89,21 +93,27 @@ function flatten(ir: Ir, header: Block): boolean {
 
 /** Where both values exist before the branch, a select is smaller than a phi, and may leave the branch dead. */
 function selectAvailableValues(ir: Ir, dominators: DominatorTree, header: Block): void {
-  const merge = ir.mergeBlock(header);
+  const merge = ir.flow.mergeBlock(header);
   const predecessors = predecessorsOf(ir, merge);
-  const sources = ir.targets(header).map((target) => {
+  const sources = ir.flow.targets(header).map((target) => {
     if (target === merge) return header;
     const isOwn = predecessorsOf(ir, target).length === 1;
     return predecessors.find((block) => isOwn && block !== header && dominators.dominates(target, block)) ?? NONE;
   });
-  if (predecessors.length !== 2 || sources.includes(NONE) || sources[0] === sources[1] || ir.isLoopHeader(merge))
+  if (predecessors.length !== 2 || sources.includes(NONE) || sources[0] === sources[1] || ir.flow.isLoopHeader(merge))
     return;
-  const phis = ir.phis(merge).filter((phi) => {
-    if (ir.incoming(phi, sources[0]) === ir.incoming(phi, sources[1])) return true;
-    const isAvailable = sources.every((source) => dominators.isAvailableIn(ir.incoming(phi, source), header));
+  const phis = ir.flow.phis(merge).filter((phi) => {
+    if (ir.flow.incoming(phi, sources[0]) === ir.flow.incoming(phi, sources[1])) return true;
+    const isAvailable = sources.every((source) => dominators.isAvailableIn(ir.flow.incoming(phi, source), header));
     return isAvailable && canSelect(ir, ir.typeOf(phi)) && !needsVectorCondition(ir, ir.typeOf(phi));
   });
-  replaceBySelects(ir, phis, ir.operand(ir.terminator(header), 0), sources, ir.blockStart(merge));
+  replaceBySelects(
+    ir,
+    phis,
+    ir.operand(ir.terminator(header), OpBranchConditional.Condition),
+    sources,
+    ir.flow.blockStart(merge),
+  );
 }
 
 function replaceBySelects(
@@ -117,7 +127,7 @@ function replaceBySelects(
   const conditions: Inst[] = [NONE, condition];
   for (const phi of phis) {
     const type = ir.typeOf(phi);
-    const [whenTrue, whenFalse] = sources.map((source) => ir.incoming(phi, source));
+    const [whenTrue, whenFalse] = sources.map((source) => ir.flow.incoming(phi, source));
     if (whenTrue === whenFalse) {
       replaceValue(ir, phi, whenTrue);
       continue;

@@ -4,6 +4,7 @@ import { type Block, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
 import { isBranch } from "../../spirv/opcodes.js";
+import { OpBranch } from "../../spirv/operand-names.js";
 import { functionPass } from "../pass.js";
 import { declaringMerge, fuseBlocks, hasRole, predecessorsOf } from "../rewrite/blocks.js";
 
@@ -25,15 +26,15 @@ export const mergeBlocks = functionPass(
 function fusableSuccessor(ir: Ir, block: Block): Block {
   const branch = ir.terminator(block);
   if (ir.op(branch) !== Op.Branch) return NONE;
-  const next = ir.blockOperand(branch, 0);
+  const next = ir.blockOperand(branch, OpBranch.TargetLabel);
   let isDeclared = false;
-  for (let use = ir.firstUse(next); use; use = ir.nextUse(use)) {
-    const op = ir.op(ir.user(use));
-    if (isBranch(op) && ir.user(use) !== branch) return NONE;
+  for (let use = ir.uses.first(next); use; use = ir.uses.next(use)) {
+    const op = ir.op(ir.uses.user(use));
+    if (isBranch(op) && ir.uses.user(use) !== branch) return NONE;
     isDeclared ||= op === Op.LoopMerge || op === Op.SelectionMerge;
   }
   if (next === block) return NONE;
-  if (ir.isLoopHeader(block)) return fitsInLoopHeader(ir, block, next) ? next : NONE;
+  if (ir.flow.isLoopHeader(block)) return fitsInLoopHeader(ir, block, next) ? next : NONE;
   return !isDeclared || canTakeRole(ir, block) ? next : NONE;
 }
 
@@ -41,7 +42,7 @@ function fitsInLoopHeader(ir: Ir, header: Block, next: Block): boolean {
   const op = ir.op(ir.terminator(next));
   if (ir.mergeInst(next) || (op !== Op.Branch && op !== Op.BranchConditional) || declaringMerge(ir, next, 0))
     return false;
-  return next !== ir.continueTarget(header) || ir.targets(next).includes(header);
+  return next !== ir.flow.continueTarget(header) || ir.flow.targets(next).includes(header);
 }
 
 /**

@@ -3,6 +3,7 @@ import { type Construct, type Constructs, constructsOf } from "../../analysis/co
 import { type Block, type Fn, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
+import { OpBranchConditional } from "../../spirv/operand-names.js";
 import { makeBreakable, splitBlock } from "../rewrite/blocks.js";
 
 /**
@@ -11,7 +12,7 @@ import { makeBreakable, splitBlock } from "../rewrite/blocks.js";
  */
 export function unwrapSinglePassLoops(ir: Ir, fn: Fn): boolean {
   const cfg = cfgOf(ir, fn);
-  const candidates = cfg.order.filter((header) => ir.isLoopHeader(header) && mayNeverRepeat(ir, cfg, header));
+  const candidates = cfg.order.filter((header) => ir.flow.isLoopHeader(header) && mayNeverRepeat(ir, cfg, header));
   if (candidates.length === 0 || !ir.features.isStructured) return false;
   const constructs = constructsOf(ir, fn);
   const loops = candidates
@@ -27,10 +28,13 @@ function latchOf(cfg: Cfg, header: Block): Block {
 }
 
 function mayNeverRepeat(ir: Ir, cfg: Cfg, header: Block): boolean {
-  if (!cfg.isReachable(ir.continueTarget(header))) return true;
+  if (!cfg.isReachable(ir.flow.continueTarget(header))) return true;
   const branch = ir.terminator(latchOf(cfg, header));
-  const isTrue = ir.op(branch) === Op.BranchConditional ? ir.constants.truth(ir.operand(branch, 0)) : undefined;
-  return isTrue !== undefined && ir.operand(branch, isTrue ? 1 : 2) === ir.mergeBlock(header);
+  const isTrue =
+    ir.op(branch) === Op.BranchConditional
+      ? ir.constants.truth(ir.operand(branch, OpBranchConditional.Condition))
+      : undefined;
+  return isTrue !== undefined && ir.operand(branch, isTrue ? 1 : 2) === ir.flow.mergeBlock(header);
 }
 
 function canUnwrap(ir: Ir, cfg: Cfg, constructs: Constructs, loop: Construct): boolean {
@@ -38,13 +42,13 @@ function canUnwrap(ir: Ir, cfg: Cfg, constructs: Constructs, loop: Construct): b
   const isInLoop = (block: Block): boolean => constructs.contains(loop, block);
   const breaksDirectly = (block: Block): boolean => !isInLoop(block) || constructs.of(block)?.breakable === loop;
   if (cfg.predecessors(header).length !== 2 || !cfg.predecessors(merge).every(breaksDirectly)) return false;
-  const targets = ir.targets(header);
+  const targets = ir.flow.targets(header);
   if (targets.length > 1 && !targets.includes(merge)) return false;
   if (continueTarget === header || !cfg.isReachable(continueTarget)) return true;
   // The continue construct becomes ordinary code, so only the end of the body may lead to it.
   const [from, ...others] = cfg.predecessors(continueTarget);
   if (others.length > 0 || constructs.of(from) !== loop) return false;
-  return ir.targets(from).every((target) => target === continueTarget || target === merge);
+  return ir.flow.targets(from).every((target) => target === continueTarget || target === merge);
 }
 
 function unwrap(ir: Ir, cfg: Cfg, { header, merge }: Construct): void {

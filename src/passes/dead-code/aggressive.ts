@@ -36,7 +36,7 @@ function removeDeadCode(ir: Ir, fn: Fn, effectFree: ReadonlySet<Fn>): boolean {
   const { live, constructs, hasEffects } = new LivenessMarking(ir, fn, effectFree);
   let hasDeadConstruct = false;
   for (let block = ir.entryBlock(fn); block; block = ir.nextBlock(block)) {
-    const end = ir.blockEnd(block);
+    const end = ir.flow.blockEnd(block);
     for (let inst = ir.first(block); inst !== end; inst = ir.next(inst)) if (!live.has(inst)) ir.erase(inst);
     const construct = constructs?.headedBy(block);
     if (!construct || live.has(block)) continue;

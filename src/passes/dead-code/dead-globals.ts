@@ -11,6 +11,7 @@ import type { Ir } from "../../ir/ir.js";
 import { mayPointToDecorated } from "../../ir/pointers.js";
 import { BuiltIn, Decoration, ExecutionMode, LinkageType, Op, StorageClass } from "../../spirv/enums.js";
 import { isConstantOp, isSpecConstantOp, isTypeOp, isVariable } from "../../spirv/opcodes.js";
+import { OpExecutionMode, OpExecutionModeId, OpTypeForwardPointer, OpVariable } from "../../spirv/operand-names.js";
 import { accessesOf } from "../memory/accesses.js";
 import { modulePass, type PassOptions } from "../pass.js";
 
@@ -46,7 +47,7 @@ export function removeDeadGlobals(ir: Ir, options: PassOptions, kinds: GlobalKin
       variables.push(inst);
       ir.erase(inst);
     } else if (isTypeOp(op)) {
-      if (kinds.types && !ir.hasUses(inst) && !ir.isResultType(inst)) ir.erase(inst);
+      if (kinds.types && !ir.hasUses(inst) && !ir.uses.isResultType(inst)) ir.erase(inst);
     } else if (kinds.constants && !ir.hasUses(inst) && isDisposableConstant(ir, inst, options)) ir.erase(inst);
   }
   eraseGlobalVariables(ir, variables);
@@ -58,9 +59,13 @@ export function removeDeadGlobals(ir: Ir, options: PassOptions, kinds: GlobalKin
 function removeDeadTypeCycles(ir: Ir): boolean {
   const declaresType = (inst: Inst): boolean => isTypeOp(ir.op(inst)) || ir.op(inst) === Op.TypeForwardPointer;
   const declarations = ir.children(Section.Globals).filter(declaresType);
-  const live = new Set(declarations.filter((type) => ir.isResultType(type) || !ir.users(type).every(declaresType)));
+  const live = new Set(
+    declarations.filter((type) => ir.uses.isResultType(type) || !ir.uses.users(type).every(declaresType)),
+  );
   for (const type of live) ir.forEachOperand(type, (part) => live.add(part));
-  const dead = declarations.filter((inst) => !live.has(isTypeOp(ir.op(inst)) ? inst : ir.operand(inst, 0)));
+  const dead = declarations.filter(
+    (inst) => !live.has(isTypeOp(ir.op(inst)) ? inst : ir.operand(inst, OpTypeForwardPointer.PointerType)),
+  );
   for (const inst of dead) ir.erase(inst);
   return dead.length > 0;
 }
@@ -68,7 +73,8 @@ function removeDeadTypeCycles(ir: Ir): boolean {
 function isDisposableConstant(ir: Ir, inst: Inst, options: PassOptions): boolean {
   const op = ir.op(inst);
   if (op !== Op.Undef && !isConstantOp(op)) return false;
-  for (let use = ir.firstWeakUse(inst); use; use = ir.nextUse(use)) if (ir.useRole(use) === Role.DebugUse) return false;
+  for (let use = ir.uses.firstWeak(inst); use; use = ir.uses.next(use))
+    if (ir.uses.role(use) === Role.DebugUse) return false;
   if (options.preserveSpecConstants && isSpecConstantOp(op) && ir.decorations.has(inst, Decoration.SpecId))
     return false;
   // The WorkgroupSize built-in sets the size by being there.
@@ -83,29 +89,31 @@ function repeatsLocalSize(ir: Ir, size: Inst): boolean {
     const [literal, byId] = [ExecutionMode.LocalSize, ExecutionMode.LocalSizeId].map((mode) =>
       findExecutionMode(ir, fn, mode),
     );
-    const stated = literal ? ir.operands(literal, 2).join() : byId && valuesOf(ir.operands(byId, 2));
+    const stated = literal
+      ? ir.operands(literal, OpExecutionMode.Mode + 1).join()
+      : byId && valuesOf(ir.operands(byId, OpExecutionModeId.Mode + 1));
     return stated === valuesOf(ir.operands(size));
   };
   return entries.length > 0 && entries.every(isStatedFor);
 }
 
 function isDeadVariable(ir: Ir, variable: Inst, options: PassOptions, unlists: boolean): boolean {
-  for (let use = ir.firstUse(variable); use; use = ir.nextUse(use)) {
-    if (!unlists || ir.op(ir.user(use)) !== Op.EntryPoint || actsByPresence(ir, variable)) return false;
+  for (let use = ir.uses.first(variable); use; use = ir.uses.next(use)) {
+    if (!unlists || ir.op(ir.uses.user(use)) !== Op.EntryPoint || actsByPresence(ir, variable)) return false;
   }
   const { decorations } = ir;
   if (options.preserveBindings && decorations.has(variable, Decoration.Binding)) return false;
   const linkage = decorations.find(variable, Decoration.LinkageAttributes);
   if (linkage && ir.literal(linkage, ir.operandCount(linkage) - 1) !== LinkageType.Import) return false;
   // SPV_NV_ray_tracing names a payload by its Location, not by its id.
-  const storage: StorageClass = ir.literal(variable, 0);
+  const storage: StorageClass = ir.literal(variable, OpVariable.StorageClass);
   return storage <= StorageClass.StorageBuffer || !decorations.has(variable, Decoration.Location);
 }
 
 /** The next stage may expect an output, and a per-sample input makes the shader run per sample. */
 function actsByPresence(ir: Ir, variable: Inst): boolean {
   if (hasVisibleInitializer(ir, variable)) return true;
-  const storage: StorageClass = ir.literal(variable, 0);
+  const storage: StorageClass = ir.literal(variable, OpVariable.StorageClass);
   if (storage !== StorageClass.Input) return storage === StorageClass.Output || storage > StorageClass.StorageBuffer;
   const builtIn = ir.decorations.value(variable, Decoration.BuiltIn);
   if (builtIn === BuiltIn.SampleId || builtIn === BuiltIn.SamplePosition) return true;
@@ -115,7 +123,7 @@ function actsByPresence(ir: Ir, variable: Inst): boolean {
 /** Erases the stores to Private and Workgroup variables that nothing reads. */
 export function removeUnreadStores(ir: Ir): void {
   for (let inst = ir.first(Section.Globals); inst; inst = ir.next(inst)) {
-    const storage = ir.op(inst) === Op.Variable ? ir.literal(inst, 0) : undefined;
+    const storage = ir.op(inst) === Op.Variable ? ir.literal(inst, OpVariable.StorageClass) : undefined;
     if (storage !== StorageClass.Private && storage !== StorageClass.Workgroup) continue;
     if (ir.decorations.has(inst, Decoration.Aliased) || ir.decorations.has(inst, Decoration.LinkageAttributes))
       continue;

@@ -1,7 +1,8 @@
 import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { isMemberDecoration } from "../../ir/list-editor.js";
 import { Capability, Op } from "../../spirv/enums.js";
+import { isMemberDecoration } from "../../spirv/opcodes.js";
+import { OpMemberName } from "../../spirv/operand-names.js";
 import { forgetValuesOfTypes } from "../debug/lost-values.js";
 import { modulePass } from "../pass.js";
 import { indexAt, LiveMembers, listsMembers } from "./live-members.js";
@@ -74,12 +75,12 @@ function renumberPath(ir: Ir, inst: Inst, renumbering: Renumbering): void {
 }
 
 function renumberAnnotations(ir: Ir, struct: Inst, indices: readonly number[]): void {
-  for (let use = ir.firstWeakUse(struct), next = use; use; use = next) {
-    next = ir.nextUse(use);
-    const annotation = ir.user(use);
+  for (let use = ir.uses.firstWeak(struct), next = use; use; use = next) {
+    next = ir.uses.next(use);
+    const annotation = ir.uses.user(use);
     if (ir.op(annotation) !== Op.MemberName && !isMemberDecoration(ir.op(annotation))) continue;
-    const index = indices[ir.literal(annotation, 1)];
+    const index = indices[ir.literal(annotation, OpMemberName.Member)];
     if (index === DEAD) ir.erase(annotation);
-    else ir.setLiteral(annotation, 1, index);
+    else ir.setLiteral(annotation, OpMemberName.Member, index);
   }
 }

@@ -4,6 +4,7 @@ import type { Ir } from "../../ir/ir.js";
 import { borrowMap, borrowSet } from "../../ir/tables.js";
 import { Glsl, Op } from "../../spirv/enums.js";
 import { ExtSet } from "../../spirv/grammar.js";
+import { OpCompositeExtract, OpCompositeInsert, OpExtInst, OpVectorShuffle } from "../../spirv/operand-names.js";
 import { forgetValue } from "../debug/lost-values.js";
 import { functionPass } from "../pass.js";
 
@@ -63,10 +64,10 @@ class LiveParts {
     for (const inst of this.candidates) {
       const op = ir.op(inst);
       const live = this.live.get(inst);
-      if (op === Op.CompositeInsert && !(live & partBit(ir.literal(inst, 2)))) {
+      if (op === Op.CompositeInsert && !(live & partBit(ir.literal(inst, OpCompositeInsert.Indexes)))) {
         if (ir.hasUnknownWords) continue;
         this.disown(inst);
-        ir.replace(inst, ir.operand(inst, 1));
+        ir.replace(inst, ir.operand(inst, OpCompositeInsert.Composite));
       } else if (!insertsOnly && op !== Op.CompositeExtract && live !== 0) this.dropDeadOperands(inst);
     }
   }
@@ -96,10 +97,11 @@ class LiveParts {
   /** The dead parts of a value are about to change, and with them those of the values that are made from it. */
   private disown(changed: Inst): void {
     const { ir } = this;
-    const values = ir.debugNone && this.disowned.add(changed) ? [changed] : [];
+    const values = ir.debug.none && this.disowned.add(changed) ? [changed] : [];
     for (const value of values) {
       forgetValue(ir, value);
-      for (const user of ir.users(value)) if (this.hasDeadParts(user) && this.disowned.add(user)) values.push(user);
+      for (const user of ir.uses.users(value))
+        if (this.hasDeadParts(user) && this.disowned.add(user)) values.push(user);
     }
   }
 
@@ -130,14 +132,14 @@ class LiveParts {
     const operandType = ir.typeOf(ir.operand(inst, index));
     switch (ir.op(inst)) {
       case Op.CompositeExtract:
-        return partBit(ir.literal(inst, 1));
+        return partBit(ir.literal(inst, OpCompositeExtract.Indexes));
       case Op.CompositeInsert: {
-        const part = ir.literal(inst, 2);
+        const part = ir.literal(inst, OpCompositeInsert.Indexes);
         if (index === 0) return live & partBit(part) ? ALL_PARTS : 0;
         return ir.operandCount(inst) === 3 && part < SHARED_PART ? live & ~partBit(part) : live;
       }
       case Op.VectorShuffle: {
-        const start = index === 0 ? 0 : types.lanes(ir.typeOf(ir.operand(inst, 0)));
+        const start = index === 0 ? 0 : types.lanes(ir.typeOf(ir.operand(inst, OpVectorShuffle.Vector1)));
         let parts = 0;
         for (let lane = 0; lane < ir.operandCount(inst) - 2; lane++) {
           const component = ir.literal(inst, 2 + lane) - start;
@@ -194,7 +196,7 @@ class LiveParts {
         }
         return ir.types.partCount(ir.typeOf(inst)) > 0;
       case Op.ExtInst:
-        return ir.extSetOf(inst) === ExtSet.Glsl && isComponentwiseGlsl(ir.literal(inst, 1));
+        return ir.syntax.extSetOf(inst) === ExtSet.Glsl && isComponentwiseGlsl(ir.literal(inst, OpExtInst.Instruction));
       default:
         return isComponentwise(op);
     }

@@ -47,8 +47,8 @@ export class LiveMembers {
   /** Whether the host, another stage or an unfamiliar instruction may rely on all of a type. */
   private isSeenOutside(type: Inst): boolean {
     const { ir } = this;
-    for (let use = ir.firstUse(type); use; use = ir.nextUse(use)) {
-      const user = ir.user(use);
+    for (let use = ir.uses.first(type); use; use = ir.uses.next(use)) {
+      const user = ir.uses.user(use);
       const op = ir.op(user);
       if (op !== Op.TypeFunction && !(isTypeOp(op) && this.holders.has(user))) return true;
     }
@@ -71,12 +71,12 @@ export class LiveMembers {
   private hasFixedMembers(struct: Inst): boolean {
     const { ir } = this;
     if (ir.op(ir.next(struct)) === Op.TypeStructContinuedINTEL) return true;
-    for (let use = ir.firstWeakUse(struct); use; use = ir.nextUse(use)) {
-      const op = ir.op(ir.user(use));
+    for (let use = ir.uses.firstWeak(struct); use; use = ir.uses.next(use)) {
+      const op = ir.op(ir.uses.user(use));
       // An offset by id is legal only while the struct holds a descriptor (SPV_EXT_descriptor_heap).
       if (op === Op.GroupMemberDecorate || op === Op.MemberDecorateIdEXT) return true;
     }
-    return ir.mayHaveDecoration(Decoration.BufferBlock) && ir.decorations.has(struct, Decoration.BufferBlock);
+    return ir.decorations.mayExist(Decoration.BufferBlock) && ir.decorations.has(struct, Decoration.BufferBlock);
   }
 
   private keepWhole(root: Inst): void {
@@ -96,8 +96,8 @@ export class LiveMembers {
     const op = ir.op(value);
     if (listsMembers(op)) this.dependents.push(value);
     else if (!isTransparent(op)) this.keepWhole(type);
-    for (let use = ir.firstUse(value); use; use = ir.nextUse(use)) {
-      const user = ir.user(use);
+    for (let use = ir.uses.first(value); use; use = ir.uses.next(use)) {
+      const user = ir.uses.user(use);
       switch (ir.op(user)) {
         case Op.AccessChain:
         case Op.InBoundsAccessChain:
@@ -106,7 +106,7 @@ export class LiveMembers {
           this.keepPath(user, ir.types.pointee(type) || type);
           break;
         case Op.CompositeInsert:
-          if (ir.useIndex(use) === 1) this.dependents.push(user);
+          if (ir.uses.index(use) === 1) this.dependents.push(user);
           break;
         case Op.Load:
         case Op.Store:

@@ -7,6 +7,7 @@ import { basePointer, rootPointer } from "../../ir/pointers.js";
 import { borrowSet, type InstSet } from "../../ir/tables.js";
 import { Op } from "../../spirv/enums.js";
 import { isBranch, isReturn } from "../../spirv/opcodes.js";
+import { OpFunctionCall, OpStore } from "../../spirv/operand-names.js";
 
 /**
  * Finds what a function's effects depend on, by data or by control. A construct is live, which its header's label
@@ -77,9 +78,9 @@ export class LivenessMarking {
     const effects = effectsOf(ir, inst);
     if (!(effects & (Effect.Writes | Effect.Observable))) return false;
     const op = ir.op(inst);
-    if (op === Op.FunctionCall) return !this.effectFree.has(ir.operand(inst, 0));
+    if (op === Op.FunctionCall) return !this.effectFree.has(ir.operand(inst, OpFunctionCall.Function));
     if (op !== Op.Store || effects & Effect.Observable) return true;
-    const root = rootPointer(ir, ir.operand(inst, 0));
+    const root = rootPointer(ir, ir.operand(inst, OpStore.Pointer));
     return ir.op(root) !== Op.Variable || ir.isGlobal(root);
   }
 
@@ -107,9 +108,9 @@ export class LivenessMarking {
     const { ir } = this;
     const pointers = [variable];
     for (const pointer of pointers) {
-      for (let use = ir.firstUse(pointer); use; use = ir.nextUse(use)) {
-        const user = ir.user(use);
-        if (ir.op(user) === Op.Store && ir.useIndex(use) === 0) this.mark(user);
+      for (let use = ir.uses.first(pointer); use; use = ir.uses.next(use)) {
+        const user = ir.uses.user(use);
+        if (ir.op(user) === Op.Store && ir.uses.index(use) === 0) this.mark(user);
         else if (basePointer(ir, user) === pointer) pointers.push(user);
       }
     }

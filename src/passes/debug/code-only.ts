@@ -5,6 +5,7 @@ import { borrowSet, type InstSet, withTables } from "../../ir/tables.js";
 import { forEachWithin, wordCount, wordsWithin } from "../../ir/traversal.js";
 import { Op } from "../../spirv/enums.js";
 import { isConstantOp, isTypeOp } from "../../spirv/opcodes.js";
+import { OpDecorate } from "../../spirv/operand-names.js";
 import { isDebugInst } from "./debug-insts.js";
 
 /** The globals that are there for the sake of the code: not those that are unused, or that only debug information uses. */
@@ -34,7 +35,7 @@ export function wordsOfCode(ir: Ir): number {
       if (needed.has(inst)) words += wordCount(ir, inst);
     }
     for (let inst = ir.first(Section.Annotations); inst; inst = ir.next(inst)) {
-      const target = ir.operandCount(inst) > 0 ? ir.operand(inst, 0) : inst;
+      const target = ir.operandCount(inst) > 0 ? ir.operand(inst, OpDecorate.Target) : inst;
       if (needed.has(target) || !ir.isGlobal(target)) words += wordCount(ir, inst);
     }
     return words;

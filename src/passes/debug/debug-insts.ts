@@ -2,6 +2,7 @@ import { type Inst, NONE, PseudoOp, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { DebugOp, Op } from "../../spirv/enums.js";
 import { ExtSet } from "../../spirv/grammar.js";
+import { OpExtInst } from "../../spirv/operand-names.js";
 
 /** The operands of a location: the marker instruction of each kind that is in force, or NONE. */
 export enum Marker {
@@ -23,7 +24,7 @@ export interface MarkerKind {
 
 /** Whether an instruction belongs to one of the debug-information sets. */
 export function isDebugInst(ir: Ir, inst: Inst): boolean {
-  return isDebugSet(ir.extSetOf(inst));
+  return isDebugSet(ir.syntax.extSetOf(inst));
 }
 
 export function isDebugSet(set: ExtSet | undefined): boolean {
@@ -32,7 +33,7 @@ export function isDebugSet(set: ExtSet | undefined): boolean {
 
 /** Which debug instruction it is, if any. The sets number the instructions that they share alike. */
 export function debugOpOf(ir: Ir, inst: Inst): DebugOp | undefined {
-  return isDebugInst(ir, inst) ? ir.literal(inst, 1) : undefined;
+  return isDebugInst(ir, inst) ? ir.literal(inst, OpExtInst.Instruction) : undefined;
 }
 
 export function markerKind(ir: Ir, inst: Inst): MarkerKind | undefined {
@@ -59,8 +60,8 @@ export function inlinedAtOf(ir: Ir, location: Inst): Inst {
 
 /** Leaves a record only its scope, for a place where its line does not run. */
 export function dropLine(ir: Ir, record: Inst): Inst {
-  const scope = ir.locationOf(record) && ir.operand(ir.locationOf(record), Marker.Scope);
-  ir.setLocation(record, ir.append(Section.Hidden, ir.create(PseudoOp.Location, NONE, [NONE, NONE, scope])));
+  const scope = ir.debug.locationOf(record) && ir.operand(ir.debug.locationOf(record), Marker.Scope);
+  ir.debug.setLocation(record, ir.append(Section.Hidden, ir.create(PseudoOp.Location, NONE, [NONE, NONE, scope])));
   return record;
 }
 
@@ -74,7 +75,7 @@ export function callChain(ir: Ir, innermost: Inst): Set<Inst> {
 
 /** A new debug instruction in no list, of the same set as `sibling`. */
 export function createDebugInst(ir: Ir, sibling: Inst, op: DebugOp, operands: readonly number[] = []): Inst {
-  return ir.create(Op.ExtInst, ir.typeOf(sibling), [ir.operand(sibling, 0), op, ...operands]);
+  return ir.create(Op.ExtInst, ir.typeOf(sibling), [ir.operand(sibling, OpExtInst.Set), op, ...operands]);
 }
 
 export function createDebugNone(ir: Ir, firstDebugGlobal: Inst): Inst {

@@ -11,7 +11,7 @@ import { recordsIn } from "./variables.js";
  */
 export function fitDebugInfo(ir: Ir, fits: () => boolean): boolean {
   if (fits()) return true;
-  const records = ir.debugRecords.isEmpty ? [] : ir.bodies().flatMap((fn) => recordsIn(ir, ir.blocks(fn)));
+  const records = ir.debug.records.isEmpty ? [] : ir.bodies().flatMap((fn) => recordsIn(ir, ir.blocks(fn)));
   const fitsWithout = (isSpare: (record: Inst) => boolean): boolean => {
     const spare = records.filter((record) => !ir.isErased(record) && isSpare(record));
     for (const record of spare) ir.erase(record);

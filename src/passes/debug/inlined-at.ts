@@ -2,6 +2,7 @@ import { type Inst, NONE, PseudoOp, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { DebugOp } from "../../spirv/enums.js";
 import { ExtSet } from "../../spirv/grammar.js";
+import { OpExtInst, OpLine } from "../../spirv/operand-names.js";
 import { callChain, createDebugInst, inlinedAtOf, LINE_START, Marker } from "./debug-insts.js";
 
 /** Moves a callee's source positions to one call site, by adding that site to the end of each inlined-at chain. */
@@ -19,10 +20,10 @@ export class InlinedLocations {
   /** Moves the position of an instruction or a label, and of the debug records that follow it. */
   relocate(inst: Inst): void {
     const { ir } = this;
-    for (const each of [inst, ...ir.debugRecords.after(inst)]) {
-      const location = ir.locationOf(each);
+    for (const each of [inst, ...ir.debug.records.after(inst)]) {
+      const location = ir.debug.locationOf(each);
       if (location && this.callScope)
-        ir.setLocation(
+        ir.debug.setLocation(
           each,
           this.memo(location, () => this.moveLocation(location)),
         );
@@ -42,7 +43,10 @@ export class InlinedLocations {
     if (!scope) return location;
     markers[Marker.Scope] = this.memo(scope, () => {
       const chain = this.extendChain(inlinedAtOf(ir, location));
-      return ir.append(Section.Hidden, createDebugInst(ir, scope, DebugOp.DebugScope, [ir.operand(scope, 2), chain]));
+      return ir.append(
+        Section.Hidden,
+        createDebugInst(ir, scope, DebugOp.DebugScope, [ir.operand(scope, OpExtInst.Operand1), chain]),
+      );
     });
     return ir.append(Section.Hidden, ir.create(PseudoOp.Location, NONE, markers));
   }
@@ -50,11 +54,13 @@ export class InlinedLocations {
   private extendChain(innermost: Inst): Inst {
     const { ir } = this;
     let parent = this.memo(NONE, () =>
-      this.addLink(this.callLine(), ir.operand(this.callScope, 2), inlinedAtOf(ir, this.callLocation)),
+      this.addLink(this.callLine(), ir.operand(this.callScope, OpExtInst.Operand1), inlinedAtOf(ir, this.callLocation)),
     );
     for (const link of [...callChain(ir, innermost)].reverse()) {
       const outer = parent;
-      parent = this.memo(link, () => this.addLink(ir.operand(link, 2), ir.operand(link, 3), outer));
+      parent = this.memo(link, () =>
+        this.addLink(ir.operand(link, OpExtInst.Operand1), ir.operand(link, OpExtInst.Operand1 + 1), outer),
+      );
     }
     return parent;
   }
@@ -68,8 +74,8 @@ export class InlinedLocations {
   private callLine(): number {
     const { ir, callLocation } = this;
     const [line, debugLine] = [ir.operand(callLocation, Marker.Line), ir.operand(callLocation, Marker.DebugLine)];
-    const number = line ? ir.literal(line, 1) : 0;
-    if (ir.extSetOf(this.callScope) !== ExtSet.ShaderDebugInfo) return number;
+    const number = line ? ir.literal(line, OpLine.Line) : 0;
+    if (ir.syntax.extSetOf(this.callScope) !== ExtSet.ShaderDebugInfo) return number;
     return debugLine ? ir.operand(debugLine, LINE_START) : ir.constants.uint(number);
   }
 }

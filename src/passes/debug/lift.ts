@@ -10,12 +10,12 @@ import { createDebugNone, isDebugInst, isDebugSet, Marker, type MarkerKind, mark
  * without keeping them alive. `lowerDebugInfo` puts them all back. A module without any is not touched.
  */
 export function liftDebugInfo(ir: Ir): void {
-  if (ir.isDebugLifted) return;
-  const hasDebugSet = ir.children(Section.Imports).some((set) => isDebugSet(ir.importOf(set)?.set));
+  if (ir.debug.isLifted) return;
+  const hasDebugSet = ir.children(Section.Imports).some((set) => isDebugSet(ir.syntax.importOf(set)?.set));
   const debugGlobals = hasDebugSet ? ir.children(Section.Globals).filter((inst) => isDebugInst(ir, inst)) : [];
-  if (!ir.mayHaveLines && !hasDebugSet) return;
-  ir.isDebugLifted = true;
-  if (debugGlobals.length > 0) ir.debugNone = createDebugNone(ir, debugGlobals[0]);
+  if (!ir.debug.mayHaveLines && !hasDebugSet) return;
+  ir.debug.isLifted = true;
+  if (debugGlobals.length > 0) ir.debug.none = createDebugNone(ir, debugGlobals[0]);
   for (const inst of debugGlobals) {
     ir.forEachOperand(inst, (def, index) => {
       if (isVariable(ir.op(def)) || ir.op(def) === Op.Function) ir.setOperandRole(inst, index, Role.DebugUse);
@@ -43,7 +43,7 @@ function liftFunction(ir: Ir, fn: Fn): void {
   else if (ir.op(ir.last(Section.Globals)) === Op.Line && !ir.prev(fn)) {
     takeMarker(ir.last(Section.Globals), { slot: Marker.Line, ends: false });
   }
-  ir.setLocation(fn, currentLocation());
+  ir.debug.setLocation(fn, currentLocation());
   for (const child of ir.children(fn)) {
     const between = markerKind(ir, child);
     if (between) takeMarker(child, between);
@@ -51,10 +51,10 @@ function liftFunction(ir: Ir, fn: Fn): void {
     let isLineUnused = false;
     for (const inst of ir.children(child)) {
       const marker = markerKind(ir, inst);
-      if (marker && isLineUnused) ir.addStatement(ir.prev(inst) || child, currentLocation());
+      if (marker && isLineUnused) ir.debug.addStatement(ir.prev(inst) || child, currentLocation());
       isLineUnused = marker !== undefined && marker.slot !== Marker.Scope && !marker.ends;
       if (marker) takeMarker(inst, marker);
-      else ir.setLocation(inst, currentLocation());
+      else ir.debug.setLocation(inst, currentLocation());
       if (!marker && isDebugInst(ir, inst) && !ir.hasUses(inst)) makeRecord(ir, inst, ir.prev(inst) || child);
     }
     markers = [NONE, NONE, NONE];
@@ -68,5 +68,5 @@ function makeRecord(ir: Ir, inst: Inst, anchor: Inst): void {
     if (isCode) ir.setOperandRole(inst, index, Role.DebugUse);
   });
   ir.detach(inst);
-  ir.debugRecords.add(anchor, inst);
+  ir.debug.records.add(anchor, inst);
 }

@@ -4,6 +4,7 @@ import type { Constructs } from "../../analysis/constructs.js";
 import { type Block, type Fn, type Inst, NONE, Role } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { DebugOp } from "../../spirv/enums.js";
+import { OpExtInst } from "../../spirv/operand-names.js";
 import { debugOpOf, dropLine } from "./debug-insts.js";
 import { partKey, recordsIn, SUBJECT, valuesAfter } from "./variables.js";
 
@@ -13,7 +14,7 @@ function valuesIn(ir: Ir, blocks: readonly Block[]): Inst[] {
 
 function withdraw(ir: Ir, record: Inst): Inst {
   ir.setOperandRole(record, SUBJECT, Role.DebugUse);
-  ir.setOperand(record, SUBJECT, ir.debugNone);
+  ir.setOperand(record, SUBJECT, ir.debug.none);
   return record;
 }
 
@@ -24,24 +25,24 @@ function withoutValue(ir: Ir, record: Inst): Inst {
 
 /** For blocks that are about to go: the variables that they assign have no value at `join`, unless it gives them one. */
 export function forgetValues(ir: Ir, blocks: readonly Block[], join: Block): void {
-  const assignments = ir.debugNone ? valuesIn(ir, blocks) : [];
+  const assignments = ir.debug.none ? valuesIn(ir, blocks) : [];
   if (assignments.length === 0) return;
   const settled = new Set(valuesAfter(ir, join).map((record) => partKey(ir, record)));
   for (const record of assignments) {
     const key = partKey(ir, record);
-    if (!settled.has(key)) ir.debugRecords.addFirst(join, withoutValue(ir, record));
+    if (!settled.has(key)) ir.debug.records.addFirst(join, withoutValue(ir, record));
     settled.add(key);
   }
 }
 
 /** For blocks that are about to run unconditionally, although their assignments may not have happened. */
 export function forgetSpeculatedValues(ir: Ir, blocks: readonly Block[]): void {
-  if (ir.debugNone) for (const record of valuesIn(ir, blocks)) withdraw(ir, record);
+  if (ir.debug.none) for (const record of valuesIn(ir, blocks)) withdraw(ir, record);
 }
 
 /** For types that are about to change their shape, which the debug types of variables still give as it was. */
 export function forgetValuesOfTypes(ir: Ir, isChanged: (type: Inst) => boolean): void {
-  for (const record of ir.debugNone ? ir.users(ir.operand(ir.debugNone, 0)) : []) {
+  for (const record of ir.debug.none ? ir.uses.users(ir.operand(ir.debug.none, OpExtInst.Set)) : []) {
     const op = debugOpOf(ir, record);
     if (op !== DebugOp.DebugValue && op !== DebugOp.DebugDeclare) continue;
     const type = ir.typeOf(ir.operand(record, SUBJECT));
@@ -51,7 +52,7 @@ export function forgetValuesOfTypes(ir: Ir, isChanged: (type: Inst) => boolean):
 
 /** `forgetValues` for the constructs whose headers now branch straight to their merge blocks. */
 export function forgetValuesInSkipped(ir: Ir, fn: Fn, constructs: Constructs): void {
-  if (!ir.debugNone) return;
+  if (!ir.debug.none) return;
   const cfg = cfgOf(ir, fn);
   const skipped = new Map<Block, Block[]>();
   for (const block of cfg.blocks.filter((each) => !cfg.isReachable(each))) {
@@ -66,18 +67,18 @@ export function forgetValuesInSkipped(ir: Ir, fn: Fn, constructs: Constructs): v
 
 /** For a value that is about to change, if only in parts that no code reads: debug information stops naming it. */
 export function forgetValue(ir: Ir, value: Inst, standIn: Inst = NONE): void {
-  if (!ir.debugNone) return;
-  for (let use = ir.firstWeakUse(value), next = use; use; use = next) {
-    next = ir.nextUse(use);
-    if (ir.useRole(use) === Role.DebugUse) ir.setUse(use, standIn || ir.debugNone);
+  if (!ir.debug.none) return;
+  for (let use = ir.uses.firstWeak(value), next = use; use; use = next) {
+    next = ir.uses.next(use);
+    if (ir.uses.role(use) === Role.DebugUse) ir.setUse(use, standIn || ir.debug.none);
   }
 }
 
 /** For a block that can never run and is about to go: its variables remain, without a value, in the entry block. */
 export function keepDeclarations(ir: Ir, block: Block): void {
-  if (!ir.debugNone) return;
+  if (!ir.debug.none) return;
   for (const record of recordsIn(ir, [block])) {
     if (debugOpOf(ir, record) !== DebugOp.DebugDeclare) continue;
-    ir.debugRecords.addFirst(ir.entryBlock(ir.functionOf(block)), withoutValue(ir, record));
+    ir.debug.records.addFirst(ir.entryBlock(ir.functionOf(block)), withoutValue(ir, record));
   }
 }

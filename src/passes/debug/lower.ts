@@ -10,10 +10,10 @@ const MARKER_ORDER = [Marker.Scope, Marker.DebugLine, Marker.Line];
 
 /** Undoes `liftDebugInfo`: records and locations become instructions again. */
 export function lowerDebugInfo(ir: Ir): void {
-  if (!ir.isDebugLifted) return;
+  if (!ir.debug.isLifted) return;
   for (const fn of ir.bodies()) returnDefinitionToEntry(ir, fn);
   for (const fn of ir.bodies()) {
-    if (!ir.debugRecords.isEmpty) {
+    if (!ir.debug.records.isEmpty) {
       withTables(() => placeRecords(ir, fn));
       pruneStatements(ir, fn);
     }
@@ -24,23 +24,23 @@ export function lowerDebugInfo(ir: Ir): void {
   }
   for (const inst of ir.children(Section.Globals)) if (isDebugInst(ir, inst)) makeUsesReal(ir, inst);
   eraseUnusedCallSites(ir);
-  const none = ir.debugNone;
-  ir.debugNone = NONE;
+  const none = ir.debug.none;
+  ir.debug.none = NONE;
   if (none && !ir.hasUses(none)) ir.erase(none);
-  ir.isDebugLifted = false;
+  ir.debug.isLifted = false;
 }
 
 /** Inlining a function that has had calls inlined makes its inlined-at chains anew, and leaves the old ones behind. */
 function eraseUnusedCallSites(ir: Ir): void {
-  for (const inst of ir.debugNone ? ir.children(Section.Globals).reverse() : []) {
+  for (const inst of ir.debug.none ? ir.children(Section.Globals).reverse() : []) {
     if (debugOpOf(ir, inst) === DebugOp.DebugInlinedAt && !ir.hasUses(inst)) ir.erase(inst);
   }
 }
 
 function placeMarkers(ir: Ir, fn: Fn): void {
-  const ownLine = ir.locationOf(fn) ? ir.operand(ir.locationOf(fn), Marker.Line) : NONE;
+  const ownLine = ir.debug.locationOf(fn) ? ir.operand(ir.debug.locationOf(fn), Marker.Line) : NONE;
   if (ownLine) ir.insertBefore(fn, ir.copy(ownLine));
-  ir.setLocation(fn, NONE);
+  ir.debug.setLocation(fn, NONE);
   for (const block of ir.blocks(fn)) placeBlockMarkers(ir, block, block === ir.entryBlock(fn) ? ownLine : NONE);
 }
 
@@ -49,16 +49,16 @@ function placeBlockMarkers(ir: Ir, block: Block, line: Inst): void {
   const inForce = [line, NONE, NONE];
   let shown: Inst = NONE;
   for (const inst of markableInsts(ir, block)) {
-    const location = ir.locationOf(inst);
+    const location = ir.debug.locationOf(inst);
     if (location && location !== shown) showLocation(ir, inst, inForce);
     if (location) shown = isDebugInst(ir, inst) ? NONE : location;
     if (isStatement(ir, inst)) ir.erase(inst);
   }
-  for (let inst = ir.first(block); inst; inst = ir.next(inst)) ir.setLocation(inst, NONE);
+  for (let inst = ir.first(block); inst; inst = ir.next(inst)) ir.debug.setLocation(inst, NONE);
 }
 
 function showLocation(ir: Ir, inst: Inst, inForce: Inst[]): void {
-  const location = ir.locationOf(inst);
+  const location = ir.debug.locationOf(inst);
   for (const slot of MARKER_ORDER) {
     const [wanted, current] = [ir.operand(location, slot), inForce[slot]];
     if (!wanted && slot !== Marker.Scope && isDebugInst(ir, inst)) continue;

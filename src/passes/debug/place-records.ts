@@ -3,6 +3,7 @@ import { type Block, type Fn, type Inst, PseudoOp, Role } from "../../ir/handles
 import type { Ir } from "../../ir/ir.js";
 import { borrowSet } from "../../ir/tables.js";
 import { DebugOp, Op } from "../../spirv/enums.js";
+import { OpExtInst } from "../../spirv/operand-names.js";
 import { debugOpOf } from "./debug-insts.js";
 import { debugUsers, isExpressible, partKey, recordsIn, SUBJECT, valuesAfter, variableKey } from "./variables.js";
 
@@ -17,30 +18,30 @@ export function returnDefinitionToEntry(ir: Ir, fn: Fn): void {
   const entry = ir.entryBlock(fn);
   for (const record of debugUsers(ir, fn, DebugOp.DebugFunctionDefinition)) {
     if (ir.parent(record) || recordsIn(ir, [entry]).includes(record)) continue;
-    ir.debugRecords.addFirst(entry, ir.copy(record));
+    ir.debug.records.addFirst(entry, ir.copy(record));
     ir.erase(record);
   }
 }
 
 /** Puts the debug records of a function into its blocks. */
 export function placeRecords(ir: Ir, fn: Fn): void {
-  if (ir.debugNone) retireDeclarations(ir, fn);
+  if (ir.debug.none) retireDeclarations(ir, fn);
   const defined = borrowSet();
   for (const parameter of ir.parameters(fn)) defined.add(parameter);
   for (const block of ir.blocks(fn)) {
     const isAvailable = (def: Inst): boolean =>
-      ir.isGlobal(def) ? def !== ir.debugNone : defined.has(def) && dominatorsOf(ir, fn).isAvailableIn(def, block);
-    if (ir.debugNone) awaitValues(ir, block);
-    const [start, end] = [ir.blockStart(block), ir.blockEnd(block)];
+      ir.isGlobal(def) ? def !== ir.debug.none : defined.has(def) && dominatorsOf(ir, fn).isAvailableIn(def, block);
+    if (ir.debug.none) awaitValues(ir, block);
+    const [start, end] = [ir.flow.blockStart(block), ir.flow.blockEnd(block)];
     const waiting: Inst[] = [];
-    ir.debugRecords.takeInto(block, waiting);
+    ir.debug.records.takeInto(block, waiting);
     let isOpen = false;
     for (let inst = ir.first(block); inst; inst = ir.next(inst)) {
       isOpen ||= inst === start;
-      if (inst === end) for (const anchor of [end, ir.terminator(block)]) ir.debugRecords.takeInto(anchor, waiting);
+      if (inst === end) for (const anchor of [end, ir.terminator(block)]) ir.debug.records.takeInto(anchor, waiting);
       if (isOpen && waiting.length > 0) placeBefore(ir, inst, waiting.splice(0), isAvailable);
       defined.add(inst);
-      ir.debugRecords.takeInto(inst, waiting);
+      ir.debug.records.takeInto(inst, waiting);
     }
   }
 }
@@ -63,7 +64,7 @@ function retireDeclarations(ir: Ir, fn: Fn): void {
   const orphans: Inst[] = [];
   for (const record of recordsIn(ir, ir.blocks(fn))) {
     const op = debugOpOf(ir, record);
-    if (op === DebugOp.DebugDeclare && ir.operand(record, SUBJECT) === ir.debugNone) orphans.push(record);
+    if (op === DebugOp.DebugDeclare && ir.operand(record, SUBJECT) === ir.debug.none) orphans.push(record);
     else if (op === DebugOp.DebugDeclare || op === DebugOp.DebugValue) described.add(variableKey(ir, record));
   }
   for (const record of orphans) {
@@ -82,7 +83,7 @@ function awaitValues(ir: Ir, block: Block): void {
     passed.add(anchor);
     for (const record of awaited.get(anchor) ?? []) {
       if (latest.get(partKey(ir, record)) !== record) continue;
-      ir.debugRecords.addFirst(anchor, ir.copy(record));
+      ir.debug.records.addFirst(anchor, ir.copy(record));
       ir.erase(record);
     }
     for (const record of valuesAfter(ir, anchor)) {
@@ -103,7 +104,7 @@ function settle(ir: Ir, record: Inst, isAvailable: (def: Inst) => boolean): bool
   const declared = op === DebugOp.DebugDeclare ? ir.op(ir.operand(record, SUBJECT)) : Op.Variable;
   const isUndeclarable = declared !== Op.Variable && declared !== Op.FunctionParameter;
   if (describesVariable && (isUndeclarable || !isAvailable(ir.operand(record, SUBJECT)))) {
-    ir.setLiteral(record, 1, DebugOp.DebugValue);
+    ir.setLiteral(record, OpExtInst.Instruction, DebugOp.DebugValue);
     ir.setOperand(record, SUBJECT, ir.constants.undef(ir.types.anyInt32()));
   }
   const isLost = (def: Inst, index: number): boolean =>

@@ -2,6 +2,7 @@ import { cfgOf } from "../../analysis/cfg.js";
 import { type Block, type Fn, type Inst, NONE, PseudoOp } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
+import { OpLine } from "../../spirv/operand-names.js";
 import { LINE_START, Marker } from "./debug-insts.js";
 
 export function isStatement(ir: Ir, record: Inst): boolean {
@@ -11,8 +12,8 @@ export function isStatement(ir: Ir, record: Inst): boolean {
 /** The instructions of a block that a marker may precede: not phis, variables, or the branch after a merge. */
 export function markableInsts(ir: Ir, block: Block): Inst[] {
   const insts: Inst[] = [];
-  const stop = ir.next(ir.blockEnd(block));
-  for (let inst = ir.blockStart(block); inst !== stop; inst = ir.next(inst)) insts.push(inst);
+  const stop = ir.next(ir.flow.blockEnd(block));
+  for (let inst = ir.flow.blockStart(block); inst !== stop; inst = ir.next(inst)) insts.push(inst);
   return insts;
 }
 
@@ -46,13 +47,13 @@ class LineNumbering {
 
   of(inst: Inst): number {
     const { ir, byMarker, byPlace } = this;
-    const location = ir.locationOf(inst);
+    const location = ir.debug.locationOf(inst);
     const marker = location && (ir.operand(location, Marker.DebugLine) || ir.operand(location, Marker.Line));
     const known = byMarker.get(marker);
     if (known !== undefined) return known;
     const place =
       ir.op(marker) === Op.Line
-        ? `${ir.operand(marker, 0)}:${ir.literal(marker, 1)}`
+        ? `${ir.operand(marker, OpLine.File)}:${ir.literal(marker, OpLine.Line)}`
         : `${ir.operand(marker, LINE_START - 1)}:${ir.constants.index(ir.operand(marker, LINE_START))}`;
     const number = byPlace.get(place) ?? byPlace.size + 1;
     byPlace.set(place, number);

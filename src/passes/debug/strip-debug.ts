@@ -19,7 +19,7 @@ export const stripDebug = modulePass(
     });
     eraseDebugInsts(ir, doomed);
     for (const inst of [...ir.children(Section.Sources), ...ir.children(Section.Imports)]) {
-      if ((ir.op(inst) === Op.String || isDebugSet(ir.importOf(inst)?.set)) && !ir.hasUses(inst)) ir.erase(inst);
+      if ((ir.op(inst) === Op.String || isDebugSet(ir.syntax.importOf(inst)?.set)) && !ir.hasUses(inst)) ir.erase(inst);
     }
   },
 );
@@ -34,7 +34,7 @@ function isDebugOnly(ir: Ir, inst: Inst): boolean {
 /** Erases instructions, and the constants that only they used. One that other instructions still need stays. */
 export function eraseDebugInsts(ir: Ir, insts: readonly Inst[]): void {
   const doomed = new Set(insts);
-  const needed = insts.filter((inst) => ir.users(inst).some((user) => !doomed.has(user)));
+  const needed = insts.filter((inst) => ir.uses.users(inst).some((user) => !doomed.has(user)));
   for (const inst of needed) {
     if (doomed.delete(inst)) ir.forEachOperand(inst, (def) => needed.push(def));
   }

@@ -4,6 +4,7 @@ import type { Ir } from "../../ir/ir.js";
 import { borrowSet, type InstSet } from "../../ir/tables.js";
 import { Op } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
+import { MemoryOp, OpAccessChain, OpStore, OpTypePointer } from "../../spirv/operand-names.js";
 import { functionPass } from "../pass.js";
 
 export const fixStorageClass = functionPass(
@@ -36,14 +37,15 @@ function fixPointer(ir: Ir, inst: Inst, fixed: InstSet): void {
   const op = ir.op(inst);
   const isPtrChain = op === Op.PtrAccessChain || op === Op.InBoundsPtrAccessChain;
   if (isAccessChain(op) || isPtrChain) {
-    const base = ir.typeOf(ir.operand(inst, 0));
+    const base = ir.typeOf(ir.operand(inst, OpAccessChain.Base));
     let pointee = types.pointee(base);
     for (const index of ir.operands(inst, isPtrChain ? 2 : 1)) {
       pointee = types.partType(pointee, ir.constants.index(index) ?? 0);
     }
     const isRight =
-      types.pointee(ir.typeOf(inst)) === pointee && ir.literal(ir.typeOf(inst), 0) === ir.literal(base, 0);
-    if (pointee && !isRight) ir.setType(inst, types.pointer(ir.literal(base, 0), pointee));
+      types.pointee(ir.typeOf(inst)) === pointee &&
+      ir.literal(ir.typeOf(inst), OpTypePointer.StorageClass) === ir.literal(base, OpTypePointer.StorageClass);
+    if (pointee && !isRight) ir.setType(inst, types.pointer(ir.literal(base, OpTypePointer.StorageClass), pointee));
   } else if (op === Op.CopyObject || op === Op.Phi || op === Op.Select) {
     const isSettled = (input: Inst): boolean =>
       types.isPointer(ir.typeOf(input)) && !isPlaceholder(ir, input) && (!ir.blockOf(input) || fixed.has(input));
@@ -66,16 +68,16 @@ function retypeUndefinedInputs(ir: Ir, merge: Inst): void {
 }
 
 function fixAccess(ir: Ir, access: Inst): void {
-  const stored = ir.types.pointee(ir.typeOf(ir.operand(access, 0)));
+  const stored = ir.types.pointee(ir.typeOf(ir.operand(access, MemoryOp.Pointer)));
   const isLoad = ir.op(access) === Op.Load;
-  const given = ir.typeOf(isLoad ? access : ir.operand(access, 1));
+  const given = ir.typeOf(isLoad ? access : ir.operand(access, OpStore.Object));
   if (stored === given || !haveSameShape(ir, stored, given)) return;
   const build = Builder.before(ir, access);
   if (isLoad) {
     const load = build.emit(Op.Load, stored, ir.operands(access));
     ir.decorations.copy(access, load);
     ir.replace(access, convert(build, load, given));
-  } else ir.setOperand(access, 1, convert(build, ir.operand(access, 1), stored));
+  } else ir.setOperand(access, OpStore.Object, convert(build, ir.operand(access, OpStore.Object), stored));
 }
 
 /** Whether two types differ only in the identity, and so the layout, of their structs and arrays. */

@@ -3,6 +3,7 @@ import { isHandleType } from "../../ir/effects.js";
 import type { Fn, Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { FunctionControl, StorageClass } from "../../spirv/enums.js";
+import { OpFunction } from "../../spirv/operand-names.js";
 import { modulePass } from "../pass.js";
 import { Inliner } from "../rewrite/inline-call.js";
 
@@ -32,7 +33,7 @@ function shouldInline(ir: Ir, fn: Fn): boolean {
   const { types } = ir;
   const isOpaque = (type: Inst): boolean =>
     types.contains(types.pointee(type) || type, (part) => isHandleType(ir, part));
-  const opaque = ir.operands(ir.operand(fn, 1)).filter(isOpaque);
-  if (!(ir.literal(fn, 0) & FunctionControl.DontInline)) return opaque.length > 0;
+  const opaque = ir.operands(ir.operand(fn, OpFunction.FunctionType)).filter(isOpaque);
+  if (!(ir.literal(fn, OpFunction.FunctionControl) & FunctionControl.DontInline)) return opaque.length > 0;
   return opaque.some((type) => types.storageClass(type) !== StorageClass.UniformConstant);
 }

@@ -7,6 +7,7 @@ import { type Block, type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { ExecutionModel, Op } from "../../spirv/enums.js";
 import { isReturn } from "../../spirv/opcodes.js";
+import { OpFunctionCall } from "../../spirv/operand-names.js";
 import { modulePass } from "../pass.js";
 
 const [BEGIN, END] = [Op.BeginInvocationInterlockEXT, Op.EndInvocationInterlockEXT];
@@ -34,7 +35,7 @@ function hoistOutOfCalls(ir: Ir, entries: ReadonlySet<Fn>): void {
   for (const fn of graph.bottomUp.filter((each) => reached.has(each))) {
     ir.forEachInst(fn, (inst) => {
       const op = ir.op(inst);
-      const callee = op === Op.FunctionCall ? ir.operand(inst, 0) : NONE;
+      const callee = op === Op.FunctionCall ? ir.operand(inst, OpFunctionCall.Function) : NONE;
       if (entries.has(fn)) {
         if (beginning.has(callee)) Builder.before(ir, inst).emit(BEGIN, NONE, []);
         if (ending.has(callee)) Builder.after(ir, inst).emit(END, NONE, []);
@@ -50,7 +51,7 @@ function hoistOutOfCalls(ir: Ir, entries: ReadonlySet<Fn>): void {
 /** The blocks outside every construct, headers included. A path visits a prefix of them, in this order. */
 function spineOf(ir: Ir, fn: Fn): Block[] {
   const spine = new Set([ir.entryBlock(fn)]);
-  for (const block of spine) spine.add(ir.mergeBlock(block) || (ir.targets(block)[0] ?? block));
+  for (const block of spine) spine.add(ir.flow.mergeBlock(block) || (ir.flow.targets(block)[0] ?? block));
   return [...spine];
 }
 
@@ -64,18 +65,19 @@ function mergeSections(ir: Ir, fn: Fn): void {
       .filter((block) => cfg.isReachable(block))
       .flatMap((block) => ir.children(block))
       .filter((inst) => ir.op(inst) === BEGIN || ir.op(inst) === END || isReturn(ir.op(inst)))
-      .map((inst) => ({ inst, step, runsOnce: ir.blockOf(inst) === head && !ir.isLoopHeader(head) }));
+      .map((inst) => ({ inst, step, runsOnce: ir.blockOf(inst) === head && !ir.flow.isLoopHeader(head) }));
   });
   const first = sites.find((site) => ir.op(site.inst) === BEGIN);
   const last = sites.filter((site) => ir.op(site.inst) === END).pop();
   if (!first || !last || last.step < first.step) return;
 
   let [from, to] = [first.step, last.runsOnce ? last.step : last.step + 1];
-  while (ir.isLoopHeader(spine[from])) from--;
-  while (ir.isLoopHeader(spine[to])) to++;
+  while (ir.flow.isLoopHeader(spine[from])) from--;
+  while (ir.flow.isLoopHeader(spine[to])) to++;
   const kept = new Set([first, last].filter((site) => site.runsOnce).map((site) => site.inst));
-  if (!first.runsOnce) Builder.before(ir, ir.blockEnd(spine[from])).emit(BEGIN, NONE, []);
-  if (!last.runsOnce && cfg.isReachable(spine[to])) Builder.before(ir, ir.blockStart(spine[to])).emit(END, NONE, []);
+  if (!first.runsOnce) Builder.before(ir, ir.flow.blockEnd(spine[from])).emit(BEGIN, NONE, []);
+  if (!last.runsOnce && cfg.isReachable(spine[to]))
+    Builder.before(ir, ir.flow.blockStart(spine[to])).emit(END, NONE, []);
   for (const { inst, step } of sites) {
     if (!isReturn(ir.op(inst)) || step < from || step >= to) continue;
     if (ir.op(ir.prev(inst)) === END) kept.add(ir.prev(inst));

@@ -3,6 +3,7 @@ import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { storageOf } from "../../ir/pointers.js";
 import { Glsl, Op, StorageClass } from "../../spirv/enums.js";
+import { Derived, OpCompositeExtract, OpExtInst, OpLoad, OpVectorShuffle } from "../../spirv/operand-names.js";
 import { modulePass } from "../pass.js";
 
 /** The operand of an InterpolateAt instruction, after its set and number. */
@@ -15,9 +16,9 @@ export const interpolateFixup = modulePass(
   },
   (ir) => {
     const set = ir.features.findImport("GLSL.std.450");
-    for (const inst of set ? ir.users(set) : []) {
+    for (const inst of set ? ir.uses.users(set) : []) {
       if (ir.op(inst) !== Op.ExtInst || !ir.blockOf(inst) || !ir.isEditable(ir.functionOf(inst))) continue;
-      const instruction = ir.literal(inst, 1);
+      const instruction = ir.literal(inst, OpExtInst.Instruction);
       if (instruction >= Glsl.InterpolateAtCentroid && instruction <= Glsl.InterpolateAtOffset) fix(ir, inst);
     }
   },
@@ -28,13 +29,13 @@ function fix(ir: Ir, interpolation: Inst): void {
   // Interpolation works on each component alone, so it commutes with picking components.
   const picks: Inst[] = [];
   let value = ir.operand(interpolation, INTERPOLANT);
-  for (; picksFromFirstOperand(ir, value); value = ir.operand(value, 0)) picks.unshift(value);
-  if (ir.op(value) !== Op.Load || storageOf(ir, ir.operand(value, 0)) !== StorageClass.Input) return;
+  for (; picksFromFirstOperand(ir, value); value = ir.operand(value, Derived.Source)) picks.unshift(value);
+  if (ir.op(value) !== Op.Load || storageOf(ir, ir.operand(value, OpLoad.Pointer)) !== StorageClass.Input) return;
 
   const build = Builder.before(ir, interpolation);
-  let pointer = ir.operand(value, 0);
+  let pointer = ir.operand(value, OpLoad.Pointer);
   while (picks.length > 0 && ir.op(picks[0]) !== Op.VectorShuffle) {
-    const path = ir.operands(picks.shift() as Inst, 1);
+    const path = ir.operands(picks.shift() as Inst, OpCompositeExtract.Indexes);
     pointer = build.accessChain(
       pointer,
       path.map((index) => ir.constants.uint(index)),
@@ -55,6 +56,9 @@ function fix(ir: Ir, interpolation: Inst): void {
 function picksFromFirstOperand(ir: Ir, value: Inst): boolean {
   const op = ir.op(value);
   if (op !== Op.VectorShuffle) return op === Op.CompositeExtract || op === Op.CopyObject;
-  const lanes = ir.types.lanes(ir.typeOf(ir.operand(value, 0)));
-  return ir.operand(value, 0) === ir.operand(value, 1) || ir.operands(value, 2).every((lane) => lane < lanes);
+  const lanes = ir.types.lanes(ir.typeOf(ir.operand(value, OpVectorShuffle.Vector1)));
+  return (
+    ir.operand(value, OpVectorShuffle.Vector1) === ir.operand(value, OpVectorShuffle.Vector2) ||
+    ir.operands(value, OpVectorShuffle.Components).every((lane) => lane < lanes)
+  );
 }

@@ -3,6 +3,7 @@ import { type Inst, NONE, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
+import { OpAccessChain, OpTypeArray, OpVariable } from "../../spirv/operand-names.js";
 import {
   codeUsersOf,
   describeDescriptor,
@@ -23,10 +24,11 @@ export const legalizeMultidimArray = wholeModulePass(
   },
   (ir, context) => {
     for (const variable of ir.children(Section.Globals)) {
-      if (ir.op(variable) !== Op.Variable || !RESOURCE_STORAGE.includes(ir.literal(variable, 0))) continue;
+      if (ir.op(variable) !== Op.Variable || !RESOURCE_STORAGE.includes(ir.literal(variable, OpVariable.StorageClass)))
+        continue;
       const arrays: Inst[] = [];
       let element = ir.types.pointee(ir.typeOf(variable));
-      for (; isArrayType(ir, element); element = ir.operand(element, 0)) arrays.push(element);
+      for (; isArrayType(ir, element); element = ir.operand(element, OpTypeArray.ElementType)) arrays.push(element);
       if (arrays.length < 2 || !isResource(ir, element)) continue;
       if (!flatten(ir, variable, arrays, element)) {
         const reason = "a length is not known, or a whole row of it is used";
@@ -52,7 +54,7 @@ function flatten(ir: Ir, variable: Inst, arrays: readonly Inst[], element: Inst)
   for (const [pointer, path] of paths) {
     for (const user of path.length < arrays.length ? codeUsersOf(ir, pointer) : []) {
       if (!isAccessChain(ir.op(user)) && ir.op(user) !== Op.CopyObject) return false;
-      paths.set(user, [...path, ...ir.operands(user, 1)]);
+      paths.set(user, [...path, ...ir.operands(user, OpAccessChain.Indexes)]);
     }
   }
   paths.delete(variable);

@@ -6,6 +6,7 @@ import type { Ir } from "../../ir/ir.js";
 import { isLogicalPointerType, pointsToReadOnly } from "../../ir/pointers.js";
 import { Op } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
+import { Derived, OpAccessChain, OpImageTexelPointer, OpLoad } from "../../spirv/operand-names.js";
 import { accessesOf, contentType, plainLocals } from "../memory/accesses.js";
 import { promoteVariables } from "../memory/promotion.js";
 import { functionPass } from "../pass.js";
@@ -23,9 +24,14 @@ export const promoteResourceLocals = functionPass(
     if (locals.length === 0) return;
     // An atomic takes the pointer to its image. For the moment it takes the value, so that this can be traced too.
     const texelPointers = locals
-      .flatMap((local) => ir.users(local))
+      .flatMap((local) => ir.uses.users(local))
       .filter((user) => ir.op(user) === Op.ImageTexelPointer);
-    for (const inst of texelPointers) ir.setOperand(inst, 0, Builder.before(ir, inst).load(ir.operand(inst, 0)));
+    for (const inst of texelPointers)
+      ir.setOperand(
+        inst,
+        OpImageTexelPointer.Image,
+        Builder.before(ir, inst).load(ir.operand(inst, OpImageTexelPointer.Image)),
+      );
     const variables = locals.flatMap((variable) => {
       const accesses = accessesOf(ir, variable);
       return accesses?.chains.length === 0 ? [{ variable, accesses, forcesPhis: true }] : [];
@@ -39,7 +45,12 @@ export const promoteResourceLocals = functionPass(
       resourcePhis(ir, fn).filter((phi) => !given.has(phi)),
     );
     for (const phi of choices) demote(ir, fn, phi);
-    for (const inst of texelPointers) ir.setOperand(inst, 0, pointerTo(ir, fn, ir.operand(inst, 0), inst));
+    for (const inst of texelPointers)
+      ir.setOperand(
+        inst,
+        OpImageTexelPointer.Image,
+        pointerTo(ir, fn, ir.operand(inst, OpImageTexelPointer.Image), inst),
+      );
     for (const block of ir.blocks(fn)) localizeHandles(ir, block);
     if (choices.length > 0) {
       context.warn(
@@ -55,7 +66,7 @@ function isResource(ir: Ir, type: Inst): boolean {
 }
 
 function resourcePhis(ir: Ir, fn: Fn): Inst[] {
-  return ir.blocks(fn).flatMap((block) => ir.phis(block).filter((phi) => isResource(ir, ir.typeOf(phi))));
+  return ir.blocks(fn).flatMap((block) => ir.flow.phis(block).filter((phi) => isResource(ir, ir.typeOf(phi))));
 }
 
 /** Replaces each phi that only one resource reaches, and returns the others. */
@@ -67,7 +78,7 @@ function resolvePhis(ir: Ir, fn: Fn, phis: readonly Inst[]): Inst[] {
     if (source === MANY) continue;
     const block = ir.blockOf(phi);
     const steps = fixedSteps(ir, source);
-    if (steps) replaceValue(ir, phi, recompute(ir, steps, ir.blockStart(block)));
+    if (steps) replaceValue(ir, phi, recompute(ir, steps, ir.flow.blockStart(block)));
     else if (ir.blockOf(source) !== block && dominators.isAvailableIn(source, block)) replaceValue(ir, phi, source);
   }
   return phis.filter((phi) => !ir.isErased(phi));
@@ -75,7 +86,8 @@ function resolvePhis(ir: Ir, fn: Fn, phis: readonly Inst[]): Inst[] {
 
 /** The descriptor that an image was loaded from or, failing that, a variable that holds it at `user`. */
 function pointerTo(ir: Ir, fn: Fn, image: Inst, user: Inst): Inst {
-  if (ir.op(image) === Op.Load && pointsToReadOnly(ir, ir.operand(image, 0))) return ir.operand(image, 0);
+  if (ir.op(image) === Op.Load && pointsToReadOnly(ir, ir.operand(image, OpLoad.Pointer)))
+    return ir.operand(image, OpLoad.Pointer);
   const variable = addLocalVariable(ir, fn, ir.typeOf(image));
   Builder.before(ir, user).store(variable, image);
   return variable;
@@ -102,7 +114,7 @@ function findSources(ir: Ir, phis: readonly Inst[]): Map<Inst, Inst> {
     }
   }
   for (const phi of pending) {
-    for (const user of ir.users(phi)) if (members.has(user)) reach(user, sources.get(phi) ?? MANY);
+    for (const user of ir.uses.users(phi)) if (members.has(user)) reach(user, sources.get(phi) ?? MANY);
   }
   return sources;
 }
@@ -113,10 +125,10 @@ function fixedSteps(ir: Ir, resource: Inst): Inst[] | undefined {
   for (let step = resource; !ir.isGlobal(step); ) {
     const op = ir.op(step);
     const isFixed = isAccessChain(op)
-      ? ir.operands(step, 1).every((index) => ir.isGlobal(index))
-      : op === Op.Load && pointsToReadOnly(ir, ir.operand(step, 0));
+      ? ir.operands(step, OpAccessChain.Indexes).every((index) => ir.isGlobal(index))
+      : op === Op.Load && pointsToReadOnly(ir, ir.operand(step, OpLoad.Pointer));
     if (!isFixed) return undefined;
-    step = ir.operand(step, 0);
+    step = ir.operand(step, OpLoad.Pointer);
     steps.unshift(step);
   }
   return steps;
@@ -126,7 +138,7 @@ function isSameResource(ir: Ir, a: Inst, b: Inst): boolean {
   if (a === b) return true;
   const [first, second] = [a, b].map((resource) =>
     fixedSteps(ir, resource)
-      ?.map((step) => (ir.isGlobal(step) ? step : `${ir.op(step)}:${ir.operands(step, 1)}`))
+      ?.map((step) => (ir.isGlobal(step) ? step : `${ir.op(step)}:${ir.operands(step, OpLoad.MemoryAccess)}`))
       .join(" "),
   );
   return first !== undefined && first === second;
@@ -135,7 +147,7 @@ function isSameResource(ir: Ir, a: Inst, b: Inst): boolean {
 function recompute(ir: Ir, steps: readonly Inst[], anchor: Inst): Inst {
   return steps.reduce((base, step) => {
     const copy = recomputeBefore(ir, step, anchor);
-    ir.setOperand(copy, 0, base);
+    ir.setOperand(copy, Derived.Source, base);
     return copy;
   });
 }
@@ -146,7 +158,8 @@ function demote(ir: Ir, fn: Fn, phi: Inst): void {
   const load = Builder.after(ir, phi).load(variable);
   for (let i = 0; i < ir.operandCount(phi); i += 2) {
     const value = ir.operand(phi, i);
-    if (ir.op(value) !== Op.Undef) Builder.before(ir, ir.blockEnd(ir.blockOperand(phi, i + 1))).store(variable, value);
+    if (ir.op(value) !== Op.Undef)
+      Builder.before(ir, ir.flow.blockEnd(ir.blockOperand(phi, i + 1))).store(variable, value);
   }
   replaceValue(ir, phi, load);
 }

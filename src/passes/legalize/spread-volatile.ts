@@ -4,6 +4,7 @@ import type { Fn, Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { basePointer, memoryAccessOf } from "../../ir/pointers.js";
 import { BuiltIn, Decoration, ExecutionModel, MemoryAccess, MemoryModel, Op } from "../../spirv/enums.js";
+import { OpLoad } from "../../spirv/operand-names.js";
 import { Version } from "../../spirv/version.js";
 import { modulePass } from "../pass.js";
 
@@ -53,12 +54,16 @@ function canChange(ir: Ir, { model }: EntryPoint, variable: Inst): boolean {
 function markLoads(ir: Ir, variable: Inst, functions: ReadonlySet<Fn>): void {
   const pointers = [variable];
   for (const pointer of pointers) {
-    for (const user of ir.users(pointer)) {
+    for (const user of ir.uses.users(pointer)) {
       const fn = ir.functionOf(user);
       if (!functions.has(fn) || !ir.isEditable(fn)) continue;
       if (basePointer(ir, user) === pointer) pointers.push(user);
       else if (ir.op(user) === Op.Load && !(memoryAccessOf(ir, user) & MemoryAccess.Volatile)) {
-        ir.setOperands(user, [pointer, memoryAccessOf(ir, user) | MemoryAccess.Volatile, ...ir.operands(user, 2)]);
+        ir.setOperands(user, [
+          pointer,
+          memoryAccessOf(ir, user) | MemoryAccess.Volatile,
+          ...ir.operands(user, OpLoad.MemoryAccess + 1),
+        ]);
       }
     }
   }

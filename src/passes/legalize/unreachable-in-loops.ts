@@ -20,9 +20,10 @@ export const avoidUnreachableInLoops = functionPass(
     for (const block of blocks) {
       const header = cfg.isReachable(block) ? loops.of(block)?.header : undefined;
       // Only the back-edge block may leave a continue construct.
-      if (!header || !ir.isLoopHeader(header) || constructs.continueConstructOf(block)?.header === header) continue;
-      ir.rewrite(ir.terminator(block), Op.Branch, [ir.mergeBlock(header)]);
-      exits.add(ir.mergeBlock(header));
+      if (!header || !ir.flow.isLoopHeader(header) || constructs.continueConstructOf(block)?.header === header)
+        continue;
+      ir.rewrite(ir.terminator(block), Op.Branch, [ir.flow.mergeBlock(header)]);
+      exits.add(ir.flow.mergeBlock(header));
     }
     for (const exit of exits) syncPhis(ir, exit);
     if (exits.size > 0) repairSsa(ir, fn);

@@ -27,7 +27,7 @@ export const codeSink = functionPass(
         // A load is worth delaying even if it runs as often there, since its result then holds a register for less long.
         const isLoading = ir.op(inst) === Op.Load || isAccessChain(ir.op(inst));
         const pays = target && target !== home && (isLoading || !postDominators.dominates(target, home));
-        if (pays) ir.insertBefore(ir.blockStart(target), inst);
+        if (pays) ir.insertBefore(ir.flow.blockStart(target), inst);
       }
     }
   },
@@ -42,9 +42,9 @@ function canSink(ir: Ir, inst: Inst): boolean {
 function blockOfUses(ir: Ir, dominators: DominatorTree, inst: Inst): Block {
   const home = ir.blockOf(inst);
   let common: Block = NONE;
-  for (let use = ir.firstUse(inst); use && common !== home; use = ir.nextUse(use)) {
-    const user = ir.user(use);
-    const place = ir.op(user) === Op.Phi ? ir.blockOperand(user, ir.useIndex(use) + 1) : ir.blockOf(user);
+  for (let use = ir.uses.first(inst); use && common !== home; use = ir.uses.next(use)) {
+    const user = ir.uses.user(use);
+    const place = ir.op(user) === Op.Phi ? ir.blockOperand(user, ir.uses.index(use) + 1) : ir.blockOf(user);
     if (!place || !dominators.dominates(home, place)) return NONE;
     common = common && place !== home ? dominators.commonAncestor(common, place) : place;
   }

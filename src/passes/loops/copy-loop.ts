@@ -2,6 +2,7 @@ import type { Block, Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { borrowMap } from "../../ir/tables.js";
 import { LoopControl } from "../../spirv/enums.js";
+import { OpBranch } from "../../spirv/operand-names.js";
 import { redirectBranch, renamePredecessor } from "../rewrite/blocks.js";
 import { cloneBlocks } from "../rewrite/clone.js";
 import { preheaderOf } from "./isolate.js";
@@ -23,7 +24,7 @@ export function copyLoopBefore(shape: LoopShape): Counterpart {
   const preheader = preheaderOf(shape);
   const copyOf = copyLoop(shape, preheader);
   redirectBranch(ir, preheader, header, copyOf(header));
-  ir.setOperand(ir.terminator(copyOf(merge)), 0, header);
+  ir.setOperand(ir.terminator(copyOf(merge)), OpBranch.TargetLabel, header);
   renamePredecessor(ir, preheader, copyOf(merge), header);
   return copyOf;
 }

@@ -3,6 +3,7 @@ import { type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Decoration, Op } from "../../spirv/enums.js";
 import { isAccessChain, isBranch, isTerminator } from "../../spirv/opcodes.js";
+import { Binary, MemoryOp, OpAccessChain, Unary } from "../../spirv/operand-names.js";
 import type { LoopShape } from "./loop-shape.js";
 
 /** In iteration `i`, the 32-bit integer `base + stride * i + offset`. The base is a loop-invariant value, or NONE. */
@@ -27,7 +28,7 @@ export function affineOf(shape: LoopShape, value: Inst, depth = 0): Affine | und
   if (!shape.holds(value)) return { base: value, stride: 0, offset: 0 };
   const op = ir.op(value);
   if (op === Op.Phi) return ir.blockOf(value) === shape.header ? inductionOf(shape, value) : undefined;
-  if (op === Op.Bitcast || op === Op.CopyObject) return affineOf(shape, ir.operand(value, 0), depth + 1);
+  if (op === Op.Bitcast || op === Op.CopyObject) return affineOf(shape, ir.operand(value, Unary.Operand), depth + 1);
   if (op !== Op.IAdd && op !== Op.ISub && op !== Op.IMul) return undefined;
   const [a, b] = ir.operands(value).map((operand) => affineOf(shape, operand, depth + 1));
   return a && b && combine(op, a, b);
@@ -35,10 +36,10 @@ export function affineOf(shape: LoopShape, value: Inst, depth = 0): Affine | und
 
 function inductionOf(shape: LoopShape, phi: Inst): Affine | undefined {
   const { ir } = shape;
-  const update = ir.incoming(phi, shape.latch);
+  const update = ir.flow.incoming(phi, shape.latch);
   const op = ir.op(update);
   if (op !== Op.IAdd && op !== Op.ISub) return undefined;
-  const side = op === Op.IAdd && ir.operand(update, 1) === phi ? 1 : 0;
+  const side = op === Op.IAdd && ir.operand(update, Binary.Right) === phi ? 1 : 0;
   const step = ir.operand(update, side) === phi ? ir.constants.index(ir.operand(update, 1 - side)) : undefined;
   const start = affineOf(shape, shape.initialValue(phi));
   return step === undefined || !start ? undefined : { ...start, stride: (op === Op.IAdd ? step : -step) | 0 };
@@ -74,9 +75,10 @@ export function accessesIn(shape: LoopShape): Access[] | undefined {
     if (isTerminator(op) && !isBranch(op) && op !== Op.Unreachable) return undefined;
     if (!(effects & (Effect.Reads | Effect.Writes))) continue;
     if ((op !== Op.Load && op !== Op.Store) || accesses.length === MAX_ACCESSES) return undefined;
-    let root = ir.operand(inst, 0);
+    let root = ir.operand(inst, MemoryOp.Pointer);
     let indices: Inst[] = [];
-    for (; isAccessChain(ir.op(root)); root = ir.operand(root, 0)) indices = [...ir.operands(root, 1), ...indices];
+    for (; isAccessChain(ir.op(root)); root = ir.operand(root, OpAccessChain.Base))
+      indices = [...ir.operands(root, OpAccessChain.Indexes), ...indices];
     if (!isDistinctObject(ir, root)) return undefined;
     accesses.push({ inst, isWrite: op === Op.Store, root, indices: indices.map((index) => affineOf(shape, index)) });
   }

@@ -33,7 +33,7 @@ export const loopFission = functionPass<number>(
     let variables: number | undefined;
     transformLoops<Halves>(ir, fn, options, MAX_GROWTH, {
       plan(shape) {
-        const isInnermost = !shape.blocks.some((block) => block !== shape.header && ir.isLoopHeader(block));
+        const isInnermost = !shape.blocks.some((block) => block !== shape.header && ir.flow.isLoopHeader(block));
         if (!isInnermost) return undefined;
         variables ??= countVariables(ir, fn);
         return livenessOf(ir, fn).pressure(shape.blocks) + variables > registers ? findHalves(shape) : undefined;
@@ -101,7 +101,7 @@ function split(shape: LoopShape, { first, second }: Halves): void {
   const { ir, header, merge } = shape;
   const instructions = shape.instructions();
   const copyOf = copyLoopBefore(shape);
-  for (const phi of ir.phis(merge)) {
+  for (const phi of ir.flow.phis(merge)) {
     const isFromSecond = ir.operands(phi).every((value) => !shape.holds(value) || second.has(value));
     if (isFromSecond) ir.erase(copyOf(phi));
     else ir.replace(phi, copyOf(phi));

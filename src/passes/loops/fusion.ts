@@ -5,6 +5,7 @@ import { type Block, type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { rootPointer } from "../../ir/pointers.js";
 import { Op } from "../../spirv/enums.js";
+import { OpBranchConditional, OpLoopMerge, OpStore } from "../../spirv/operand-names.js";
 import { forgetValues } from "../debug/lost-values.js";
 import { functionPass, positiveArgument } from "../pass.js";
 import { declaringMerge, predecessorsOf, redirectBranch, renamePredecessor } from "../rewrite/blocks.js";
@@ -40,9 +41,9 @@ export const loopFusion = functionPass<number>(
   (ir, fn, { argument: registers }) => {
     for (let pairs = findPairs(ir, fn, registers); pairs.length > 0; pairs = findPairs(ir, fn, registers)) {
       // Dead code may branch into a loop, so it goes first.
-      const before = ir.clock;
+      const before = ir.history.clock;
       removeUnreachableBlocks(ir, fn);
-      if (ir.clock === before) for (const pair of pairs) fuse(ir, pair);
+      if (ir.history.clock === before) for (const pair of pairs) fuse(ir, pair);
     }
   },
 );
@@ -57,7 +58,7 @@ function findPairs(ir: Ir, fn: Fn, registers: number): Pair[] {
     if (!first) continue;
     const gap: Block[] = [];
     let next = loop.merge;
-    for (; isPlainLink(ir, next); next = ir.targets(next)[0]) gap.push(next);
+    for (; isPlainLink(ir, next); next = ir.flow.targets(next)[0]) gap.push(next);
     const other = loops.of(next);
     if (other?.header !== next || other.parent !== loop.parent || taken.has(next)) continue;
     const second = candidateOf(shapeOfLoop(ir, fn, other));
@@ -83,9 +84,9 @@ function candidateOf(shape: LoopShape | undefined): Candidate | undefined {
   const top = [header];
   for (const block of top) {
     const leadsOn = ir.op(ir.terminator(block)) === Op.Branch && block !== shape.latch;
-    if (block === ir.continueTarget(header) || (block !== header && ir.mergeInst(block))) return undefined;
+    if (block === ir.flow.continueTarget(header) || (block !== header && ir.mergeInst(block))) return undefined;
     if (ir.children(block).some((inst) => effectsOf(ir, inst) & Effect.Writes)) return undefined;
-    if (leadsOn) top.push(ir.targets(block)[0]);
+    if (leadsOn) top.push(ir.flow.targets(block)[0]);
   }
   if (top[top.length - 1] !== exit) return undefined;
   const continues = continuesOf(shape);
@@ -102,8 +103,12 @@ function isAdjacent({ first, second, gap }: Pair): boolean {
 
 function countAlike({ first, second }: Pair): boolean {
   const { ir } = first.shape;
-  const [a, b] = [ir.operand(first.test, 0), ir.operand(second.test, 0)];
-  const exitsOnTrue = ({ shape, test }: Candidate): boolean => ir.operand(test, 1) === shape.merge;
+  const [a, b] = [
+    ir.operand(first.test, OpBranchConditional.Condition),
+    ir.operand(second.test, OpBranchConditional.Condition),
+  ];
+  const exitsOnTrue = ({ shape, test }: Candidate): boolean =>
+    ir.operand(test, OpBranchConditional.TrueLabel) === shape.merge;
   const isComparison = ir.op(a) >= Op.IEqual && ir.op(a) <= Op.SLessThanEqual;
   if (!isComparison || ir.op(a) !== ir.op(b) || exitsOnTrue(first) !== exitsOnTrue(second)) return false;
   return [0, 1].every((side) => {
@@ -133,7 +138,7 @@ function canPrecede(ir: Ir, inst: Inst, accesses: readonly Access[]): boolean {
   if (effects === Effect.None) return true;
   const isPlainAccess =
     (ir.op(inst) === Op.Load || ir.op(inst) === Op.Store) && !(effects & ~(Effect.Reads | Effect.Writes));
-  const root = isPlainAccess ? rootPointer(ir, ir.operand(inst, 0)) : NONE;
+  const root = isPlainAccess ? rootPointer(ir, ir.operand(inst, OpStore.Pointer)) : NONE;
   return isDistinctObject(ir, root) && accesses.every((access) => access.root !== root);
 }
 
@@ -155,12 +160,12 @@ function fuse(ir: Ir, { first, second, gap }: Pair): void {
   const preheader = addPreheader(ir, header, first.shape.entries());
   for (const inst of gap.flatMap((block) => ir.children(block).slice(0, -1)))
     ir.insertBefore(ir.terminator(preheader), inst);
-  const phis = ir
+  const phis = ir.flow
     .phis(innerHeader)
-    .map((phi) => [phi, second.shape.initialValue(phi), ir.incoming(phi, second.shape.latch)]);
+    .map((phi) => [phi, second.shape.initialValue(phi), ir.flow.incoming(phi, second.shape.latch)]);
   flattenLoop(first.shape, first.continues);
   flattenLoop(second.shape, second.continues);
-  const [middle, backEdge] = [ir.continueTarget(header), ir.continueTarget(innerHeader)];
+  const [middle, backEdge] = [ir.flow.continueTarget(header), ir.flow.continueTarget(innerHeader)];
 
   renamePredecessor(ir, middle, backEdge, header);
   for (const [phi, initial, update] of phis) {
@@ -169,12 +174,12 @@ function fuse(ir: Ir, { first, second, gap }: Pair): void {
   }
   redirectBranch(ir, ir.blockOf(first.test), oldMerge, merge);
   renamePredecessor(ir, ir.blockOf(second.test), ir.blockOf(first.test), merge);
-  decideBranch(ir, second.test, ir.operand(second.test, 1) !== merge);
+  decideBranch(ir, second.test, ir.operand(second.test, OpBranchConditional.TrueLabel) !== merge);
   redirectBranch(ir, middle, header, innerHeader);
   redirectBranch(ir, backEdge, innerHeader, header);
   ir.erase(ir.mergeInst(innerHeader));
-  ir.setOperand(ir.mergeInst(header), 0, merge);
-  ir.setOperand(ir.mergeInst(header), 1, backEdge);
+  ir.setOperand(ir.mergeInst(header), OpLoopMerge.MergeBlock, merge);
+  ir.setOperand(ir.mergeInst(header), OpLoopMerge.ContinueTarget, backEdge);
   forgetLoopFacts(ir, header);
   forgetValues(ir, gap, header);
   for (const block of gap) ir.erase(block);

@@ -2,6 +2,7 @@ import { addPhi } from "../../ir/builder.js";
 import type { Block, Inst, Use } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { isMerge } from "../../spirv/opcodes.js";
+import { Merge, OpPhi } from "../../spirv/operand-names.js";
 import { interposeBlock, splitBlock } from "../rewrite/blocks.js";
 import { inheritNonUniform, recomputeBefore, replaceValue } from "../rewrite/values.js";
 import { fitsPhi, type LoopShape } from "./loop-shape.js";
@@ -9,11 +10,12 @@ import { fitsPhi, type LoopShape } from "./loop-shape.js";
 /** A new block through which alone a loop is entered. It takes over as merge block or continue target of others. */
 export function addPreheader(ir: Ir, header: Block, entries: readonly Block[]): Block {
   const preheader = interposeBlock(ir, header, entries);
-  for (let use = ir.firstUse(header), next = use; use; use = next) {
-    next = ir.nextUse(use);
-    if (isMerge(ir.op(ir.user(use))) && ir.blockOf(ir.user(use)) !== header) ir.setUse(use, preheader);
+  for (let use = ir.uses.first(header), next = use; use; use = next) {
+    next = ir.uses.next(use);
+    if (isMerge(ir.op(ir.uses.user(use))) && ir.blockOf(ir.uses.user(use)) !== header) ir.setUse(use, preheader);
   }
-  if (entries.length === 1) for (const phi of ir.phis(preheader)) replaceValue(ir, phi, ir.operand(phi, 0));
+  if (entries.length === 1)
+    for (const phi of ir.flow.phis(preheader)) replaceValue(ir, phi, ir.operand(phi, OpPhi.Variable));
   return preheader;
 }
 
@@ -26,7 +28,7 @@ export function isolateLoop(shape: LoopShape): void {
   addPreheader(ir, header, shape.entries());
   const exits = shape.exits();
   const merge = interposeBlock(ir, shape.merge, exits);
-  ir.setOperand(ir.mergeInst(header), 0, merge);
+  ir.setOperand(ir.mergeInst(header), Merge.MergeBlock, merge);
   // Recomputed pointers go in a second block, so that the merge block holds nothing but phis.
   const after = splitBlock(ir, ir.terminator(merge));
   for (const inst of shape.instructions().reverse()) {
@@ -45,8 +47,8 @@ export function isolateLoop(shape: LoopShape): void {
 function outsideUses(shape: LoopShape, inst: Inst, merge: Block): Use[] {
   const { ir } = shape;
   const uses: Use[] = [];
-  for (let use = ir.firstUse(inst); use; use = ir.nextUse(use)) {
-    if (!shape.holds(ir.user(use)) && ir.blockOf(ir.user(use)) !== merge) uses.push(use);
+  for (let use = ir.uses.first(inst); use; use = ir.uses.next(use)) {
+    if (!shape.holds(ir.uses.user(use)) && ir.blockOf(ir.uses.user(use)) !== merge) uses.push(use);
   }
   return uses;
 }

@@ -4,6 +4,7 @@ import { Builder } from "../../ir/builder.js";
 import { type Block, type Inst, NONE } from "../../ir/handles.js";
 import { borrowMap } from "../../ir/tables.js";
 import { Op } from "../../spirv/enums.js";
+import { OpLoopMerge } from "../../spirv/operand-names.js";
 import {
   addBlockAfter,
   makeBreakable,
@@ -27,7 +28,7 @@ export enum Continues {
 }
 
 export function continuesOf({ ir, fn, header }: LoopShape): Continues {
-  const target = ir.continueTarget(header);
+  const target = ir.flow.continueTarget(header);
   if (target === header) return Continues.Never;
   const constructs = constructsOf(ir, fn);
   const loop = constructs.headedBy(header);
@@ -36,7 +37,7 @@ export function continuesOf({ ir, fn, header }: LoopShape): Continues {
   const sources = predecessorsOf(ir, target).filter((from) => !isInContinueConstruct(from));
   if (sources.some((from) => constructs.of(from)?.breakable !== loop)) return Continues.FromSwitches;
   const endsBody = (from: Block): boolean =>
-    constructs.of(from) === loop && ir.targets(from).every((each) => each === target || each === loop?.merge);
+    constructs.of(from) === loop && ir.flow.targets(from).every((each) => each === target || each === loop?.merge);
   return sources.length === 1 && endsBody(sources[0]) ? Continues.Never : Continues.FromSelections;
 }
 
@@ -46,24 +47,24 @@ export function continuesOf({ ir, fn, header }: LoopShape): Continues {
  */
 export function flattenLoop(shape: LoopShape, continues: Continues): void {
   const { ir, header } = shape;
-  const oldTarget = ir.continueTarget(header);
+  const oldTarget = ir.flow.continueTarget(header);
   const backEdge = addBlockAfter(ir, shape.latch);
   redirectBranch(ir, shape.latch, header, backEdge);
   renamePredecessor(ir, shape.latch, backEdge, header);
   Builder.atEnd(ir, backEdge).branch(header);
-  if (oldTarget === header) ir.setOperand(ir.mergeInst(header), 1, backEdge);
+  if (oldTarget === header) ir.setOperand(ir.mergeInst(header), OpLoopMerge.ContinueTarget, backEdge);
   const body = splitLoopHeader(ir, header);
-  ir.setOperand(ir.mergeInst(header), 1, backEdge);
+  ir.setOperand(ir.mergeInst(header), OpLoopMerge.ContinueTarget, backEdge);
   if (continues === Continues.Never) return;
   let start = body;
   for (let next = onlyWayOn(shape, start); next && next !== oldTarget; next = onlyWayOn(shape, start)) start = next;
-  makeBreakable(ir, start, splitBlock(ir, ir.blockStart(start)), oldTarget);
+  makeBreakable(ir, start, splitBlock(ir, ir.flow.blockStart(start)), oldTarget);
 }
 
 /** The block that follows one that can only go on or leave the loop. Such tests stay outside the switch. */
 function onlyWayOn({ ir, merge }: LoopShape, block: Block): Block {
-  const [next, ...others] = ir.targets(block).filter((target) => target !== merge);
-  return next && others.length === 0 && !ir.mergeInst(block) && !ir.isLoopHeader(next) ? next : NONE;
+  const [next, ...others] = ir.flow.targets(block).filter((target) => target !== merge);
+  return next && others.length === 0 && !ir.mergeInst(block) && !ir.flow.isLoopHeader(next) ? next : NONE;
 }
 
 /** Appends copies of the body of an isolated, flattened loop. The back edge is left to the caller. */
@@ -80,9 +81,9 @@ export class IterationCopier {
   constructor(private readonly shape: LoopShape) {
     const { ir, header, latch } = shape;
     this.body = shape.blocks.slice(1);
-    this.phis = ir.phis(header);
-    this.updates = this.phis.map((phi) => ir.incoming(phi, latch));
-    this.exitValues = ir.phis(shape.merge).map((phi) => [phi, ir.operands(phi)]);
+    this.phis = ir.flow.phis(header);
+    this.updates = this.phis.map((phi) => ir.flow.incoming(phi, latch));
+    this.exitValues = ir.flow.phis(shape.merge).map((phi) => [phi, ir.operands(phi)]);
     this.end = this.last = latch;
   }
 

@@ -7,6 +7,7 @@ import type { Ir } from "../../ir/ir.js";
 import { isFixedPlace, rootPointer, storageOf } from "../../ir/pointers.js";
 import { Op, StorageClass } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
+import { OpLoad, OpStore } from "../../spirv/operand-names.js";
 import { functionPass } from "../pass.js";
 import { addPreheader } from "./isolate.js";
 import { canHavePreheader, entriesOf } from "./loop-shape.js";
@@ -48,7 +49,7 @@ class Hoister {
       let isCertain = block === innermost.header || this.followsHeader(innermost, block, dominators.parent(block));
       for (const inst of ir.children(block)) {
         const loop = this.outermostToLeave(inst, innermost, isCertain);
-        if (loop) ir.insertBefore(ir.blockEnd(this.preheaderOf(loop)), inst);
+        if (loop) ir.insertBefore(ir.flow.blockEnd(this.preheaderOf(loop)), inst);
         isCertain &&= !(effectsOf(ir, inst) & Effect.Observable);
       }
     }
@@ -59,7 +60,8 @@ class Hoister {
     const { ir } = this;
     if (dominator !== header || ir.op(ir.terminator(header)) !== Op.Branch) return false;
     return (
-      ir.targets(header)[0] === block && !ir.children(header).some((each) => effectsOf(ir, each) & Effect.Observable)
+      ir.flow.targets(header)[0] === block &&
+      !ir.children(header).some((each) => effectsOf(ir, each) & Effect.Observable)
     );
   }
 
@@ -68,7 +70,7 @@ class Hoister {
     if (!this.loops.of(block)) return;
     for (const inst of ir.children(block)) {
       if (!(effectsOf(ir, inst) & Effect.Writes)) continue;
-      const root = ir.op(inst) === Op.Store ? rootPointer(ir, ir.operand(inst, 0)) : ANYTHING;
+      const root = ir.op(inst) === Op.Store ? rootPointer(ir, ir.operand(inst, OpStore.Pointer)) : ANYTHING;
       const target = ir.op(root) === Op.Variable ? root : ANYTHING;
       for (let loop = this.loops.of(block); loop && !this.written.get(loop)?.has(target); loop = loop.parent) {
         this.written.set(loop, (this.written.get(loop) ?? new Set<Inst>()).add(target));
@@ -83,7 +85,8 @@ class Hoister {
     const variable = effects & Effect.Reads ? this.privateVariableOf(inst) : NONE;
     if (effects & ~(Effect.MayTrap | (variable ? Effect.Reads : Effect.None))) return undefined;
     const isSafe =
-      !(effects & Effect.MayTrap) || isFixedPlace(ir, ir.op(inst) === Op.Load ? ir.operand(inst, 0) : inst);
+      !(effects & Effect.MayTrap) ||
+      isFixedPlace(ir, ir.op(inst) === Op.Load ? ir.operand(inst, OpLoad.Pointer) : inst);
     if (!isSafe && !(isCertain && (ir.op(inst) === Op.Load || isAccessChain(ir.op(inst))))) return undefined;
     let outermost: Loop | undefined;
     for (let loop: Loop | undefined = innermost; loop && this.isInvariant(inst, loop, variable); loop = loop.parent) {
@@ -96,7 +99,7 @@ class Hoister {
   /** The variable that a load reads, if no other invocation and no other name can reach it. */
   private privateVariableOf(inst: Inst): Inst {
     const { ir } = this;
-    const root = ir.op(inst) === Op.Load ? rootPointer(ir, ir.operand(inst, 0)) : NONE;
+    const root = ir.op(inst) === Op.Load ? rootPointer(ir, ir.operand(inst, OpLoad.Pointer)) : NONE;
     const storage = storageOf(ir, root);
     return ir.op(root) === Op.Variable && (storage === StorageClass.Function || storage === StorageClass.Private)
       ? root
@@ -122,7 +125,7 @@ class Hoister {
     if (preheader) return preheader;
     const entries = entriesOf(ir, loop);
     const serves =
-      entries.length === 1 && ir.targets(entries[0]).length === 1 && this.loops.of(entries[0]) === loop.parent;
+      entries.length === 1 && ir.flow.targets(entries[0]).length === 1 && this.loops.of(entries[0]) === loop.parent;
     preheader = serves ? entries[0] : addPreheader(ir, loop.header, entries);
     this.preheaders.set(loop, preheader);
     this.loopAround.set(preheader, loop.parent);

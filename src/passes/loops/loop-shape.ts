@@ -31,7 +31,7 @@ export class LoopShape {
 
   /** Read afresh, since making room around a neighbouring loop can change it. */
   get merge(): Block {
-    return this.ir.mergeBlock(this.header);
+    return this.ir.flow.mergeBlock(this.header);
   }
 
   has(block: Block): boolean {
@@ -59,13 +59,13 @@ export class LoopShape {
 
   /** The value that a header phi has on entry, or NONE if that depends on the way in. */
   initialValue(phi: Inst): Inst {
-    const values = new Set(this.entries().map((entry) => this.ir.incoming(phi, entry)));
+    const values = new Set(this.entries().map((entry) => this.ir.flow.incoming(phi, entry)));
     return values.size === 1 ? [...values][0] : NONE;
   }
 
   isUsedOutside(inst: Inst): boolean {
     const { ir } = this;
-    for (let use = ir.firstUse(inst); use; use = ir.nextUse(use)) if (!this.holds(ir.user(use))) return true;
+    for (let use = ir.uses.first(inst); use; use = ir.uses.next(use)) if (!this.holds(ir.uses.user(use))) return true;
     return false;
   }
 
@@ -73,7 +73,8 @@ export class LoopShape {
   canBeClosed(): boolean {
     const { ir } = this;
     const isInMergePhi = (user: Inst): boolean => ir.op(user) === Op.Phi && ir.blockOf(user) === this.merge;
-    const escapes = (inst: Inst): boolean => ir.users(inst).some((user) => !this.holds(user) && !isInMergePhi(user));
+    const escapes = (inst: Inst): boolean =>
+      ir.uses.users(inst).some((user) => !this.holds(user) && !isInMergePhi(user));
     const escaping = new Set(this.instructions().filter(escapes));
     for (const inst of escaping) {
       if (fitsPhi(ir, ir.typeOf(inst))) continue;
@@ -108,7 +109,7 @@ export function canHavePreheader(ir: Ir, loop: Loop): boolean {
   if (!hasExecutionMode(ir, ExecutionMode.MaximallyReconvergesKHR)) return true;
   const declaresJoin = (user: Inst): boolean =>
     ir.op(user) === Op.Switch || (isMerge(ir.op(user)) && ir.blockOf(user) !== loop.header);
-  return entriesOf(ir, loop).length < 2 || ir.users(loop.header).some(declaresJoin);
+  return entriesOf(ir, loop).length < 2 || ir.uses.users(loop.header).some(declaresJoin);
 }
 
 /** The shape of the loop that a block heads now, after edits that kept it a loop with a shape. */

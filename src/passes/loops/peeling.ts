@@ -1,6 +1,7 @@
 import { addPhi, Builder } from "../../ir/builder.js";
 import type { Inst } from "../../ir/handles.js";
 import { Op } from "../../spirv/enums.js";
+import { OpBranchConditional } from "../../spirv/operand-names.js";
 import { functionPass } from "../pass.js";
 import { Folder } from "../values/folder.js";
 import { copyLoopBefore, forgetLoopFacts } from "./copy-loop.js";
@@ -40,13 +41,16 @@ function findSplit(shape: LoopShape, folder: Folder): Split | undefined {
   const branches = shape.blocks
     .filter((block) => ir.op(ir.mergeInst(block)) === Op.SelectionMerge)
     .map((block) => ir.terminator(block))
-    .filter((branch) => ir.op(branch) === Op.BranchConditional && shape.holds(ir.operand(branch, 0)));
+    .filter(
+      (branch) =>
+        ir.op(branch) === Op.BranchConditional && shape.holds(ir.operand(branch, OpBranchConditional.Condition)),
+    );
   const trips = branches.length > 0 ? tripCountOf(shape, folder, MAX_TRIPS) : undefined;
   if (!trips || !isOnlyExit(shape, trips)) return undefined;
   for (const branch of branches) {
     // In the last iteration, only what comes before the test runs.
     const runsLast = shape.blocks.indexOf(ir.blockOf(branch)) < shape.blocks.indexOf(ir.blockOf(trips.test));
-    const simulation = Simulation.of(shape, folder, ir.operand(branch, 0));
+    const simulation = Simulation.of(shape, folder, ir.operand(branch, OpBranchConditional.Condition));
     const atFirst = simulation?.value();
     const count = simulation && onlyChange(simulation, trips.repeats + (runsLast ? 1 : 0));
     if (count) return { branch, count, atFirst: atFirst === 1, trips, growth: shape.instructions().length };
@@ -75,9 +79,9 @@ function peel(shape: LoopShape, { branch, count, atFirst, trips }: Split): void 
   const preheader = preheaderOf(shape);
   const copyOf = copyLoopBefore(shape);
   const handOver = copyOf(merge);
-  for (const phi of ir.phis(handOver)) ir.erase(phi);
-  for (const phi of ir.phis(header)) {
-    ir.setOperands(phi, [copyOf(ir.incoming(phi, latch)), handOver, ir.incoming(phi, latch), latch]);
+  for (const phi of ir.flow.phis(handOver)) ir.erase(phi);
+  for (const phi of ir.flow.phis(header)) {
+    ir.setOperands(phi, [copyOf(ir.flow.incoming(phi, latch)), handOver, ir.flow.incoming(phi, latch), latch]);
   }
   decideBranch(ir, copyOf(trips.test), !trips.exitsOn);
   decideBranch(ir, copyOf(branch), atFirst);
@@ -85,7 +89,7 @@ function peel(shape: LoopShape, { branch, count, atFirst, trips }: Split): void 
 
   const type = ir.types.anyInt32();
   const counter = addPhi(ir, copyOf(header), type, [constants.int(type, 0), preheader]);
-  const builder = Builder.before(ir, ir.blockEnd(copyOf(latch)));
+  const builder = Builder.before(ir, ir.flow.blockEnd(copyOf(latch)));
   const next = builder.emit(Op.IAdd, type, [counter, constants.int(type, 1)]);
   const more = builder.emit(Op.ULessThan, ir.types.bool(), [next, constants.int(type, count)]);
   ir.addIncoming(counter, next, copyOf(latch));

@@ -29,16 +29,17 @@ export function transformLoops<Plan>(
   limit: number,
   transform: LoopTransform<Plan>,
 ): boolean {
-  if (!ir.blocks(fn).some((block) => ir.isLoopHeader(block) && transform.considers?.(block) !== false)) return false;
-  const start = ir.clock;
+  if (!ir.blocks(fn).some((block) => ir.flow.isLoopHeader(block) && transform.considers?.(block) !== false))
+    return false;
+  const start = ir.history.clock;
   let room = Math.min(limit, options.maxIdBound - ir.handleBound);
   const round = (): boolean => {
     const plans = planRound(ir, fn, transform, room);
     if (plans.length === 0) return false;
     // Dead code may branch into a loop or use its values, so it goes first.
-    const before = ir.clock;
+    const before = ir.history.clock;
     removeUnreachableBlocks(ir, fn);
-    if (ir.clock !== before) return true;
+    if (ir.history.clock !== before) return true;
     for (const [shape] of plans) isolateLoop(shape);
     for (const [shape, plan] of plans) transform.prepare?.(shape, plan);
     const shapes = plans.map(([{ header }]) => reshape(ir, fn, header));
@@ -50,7 +51,7 @@ export function transformLoops<Plan>(
     return true;
   };
   while (withTables(round));
-  return ir.clock !== start;
+  return ir.history.clock !== start;
 }
 
 function planRound<Plan>(ir: Ir, fn: Fn, transform: LoopTransform<Plan>, room: number) {

@@ -5,6 +5,7 @@ import type { Value } from "../../eval/value.js";
 import { type Block, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
+import { OpBranchConditional } from "../../spirv/operand-names.js";
 import { predecessorsOf } from "../rewrite/blocks.js";
 import { soleIncoming } from "../rewrite/values.js";
 import type { Folder } from "../values/folder.js";
@@ -39,7 +40,7 @@ export class Simulation {
     simulation.result = result;
     for (const phi of simulation.phis) {
       const initial = simulation.formulaOf(shape.initialValue(phi));
-      const update = simulation.formulaOf(shape.ir.incoming(phi, shape.latch));
+      const update = simulation.formulaOf(shape.ir.flow.incoming(phi, shape.latch));
       if (!initial || !update) return undefined;
       simulation.state.push(initial([], []));
       simulation.updates.push(update);
@@ -119,15 +120,15 @@ export function tripCountOf(shape: LoopShape, folder: Folder, limit: number): Tr
   for (let block = shape.latch; shape.has(block); block = dominators.parent(block)) {
     const test = ir.terminator(block);
     if (ir.op(test) !== Op.BranchConditional || loops.of(block) !== shape.loop) continue;
-    const exitsOn = !goesOn.has(ir.blockOperand(test, 1));
-    if (!exitsOn && goesOn.has(ir.blockOperand(test, 2))) continue;
+    const exitsOn = !goesOn.has(ir.blockOperand(test, OpBranchConditional.TrueLabel));
+    if (!exitsOn && goesOn.has(ir.blockOperand(test, OpBranchConditional.FalseLabel))) continue;
     best = count(shape, folder, test, exitsOn, best?.repeats ?? limit) ?? best;
   }
   return best;
 }
 
 function count(shape: LoopShape, folder: Folder, test: Inst, exitsOn: boolean, limit: number): TripCount | undefined {
-  const simulation = Simulation.of(shape, folder, shape.ir.operand(test, 0));
+  const simulation = Simulation.of(shape, folder, shape.ir.operand(test, OpBranchConditional.Condition));
   const states: Value[][] = [];
   while (simulation && states.length <= limit && simulation.value() !== undefined) {
     states.push(simulation.state);
@@ -156,14 +157,15 @@ export function isOnlyExit(shape: LoopShape, { test }: TripCount): boolean {
   if (others.length > 0 || exit !== ir.blockOf(test) || ir.op(ir.mergeInst(exit)) === Op.SelectionMerge) return false;
   let block = shape.header;
   while (block && block !== exit && block !== shape.latch) {
-    const onward = ir.targets(block);
-    block = (block !== shape.header && ir.mergeBlock(block)) || (onward.length === 1 ? onward[0] : NONE);
+    const onward = ir.flow.targets(block);
+    block = (block !== shape.header && ir.flow.mergeBlock(block)) || (onward.length === 1 ? onward[0] : NONE);
   }
   return block === exit;
 }
 
 /** Gives a conditional branch a known condition; and makes it unconditional, where no construct hangs on it. */
 export function decideBranch(ir: Ir, branch: Inst, condition: boolean): void {
-  if (ir.op(ir.prev(branch)) === Op.SelectionMerge) ir.setOperand(branch, 0, ir.constants.bool(condition));
+  if (ir.op(ir.prev(branch)) === Op.SelectionMerge)
+    ir.setOperand(branch, OpBranchConditional.Condition, ir.constants.bool(condition));
   else ir.rewrite(branch, Op.Branch, [ir.operand(branch, condition ? 1 : 2)]);
 }

@@ -1,6 +1,7 @@
 import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
+import { Binary } from "../../spirv/operand-names.js";
 import { functionPass } from "../pass.js";
 import { Editor } from "../values/editor.js";
 import { splatLane } from "../values/rules/numbers.js";
@@ -15,7 +16,7 @@ export const strengthReduction = functionPass(
     ir.forEachInst(fn, (inst) => {
       const op = ir.op(inst);
       if (op !== Op.IMul && op !== Op.UDiv && op !== Op.UMod) return;
-      const side = op === Op.IMul && exponentOf(ir, ir.operand(inst, 1)) < 0 ? 0 : 1;
+      const side = op === Op.IMul && exponentOf(ir, ir.operand(inst, Binary.Right)) < 0 ? 0 : 1;
       const exponent = exponentOf(ir, ir.operand(inst, side));
       if (exponent < 0) return;
       const type = ir.typeOf(ir.operand(inst, side));

@@ -4,6 +4,7 @@ import { type Block, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { LoopControl, Op } from "../../spirv/enums.js";
 import { isBranch } from "../../spirv/opcodes.js";
+import { OpLoopMerge } from "../../spirv/operand-names.js";
 import { removeDeadBranches } from "../control-flow/dead-branches.js";
 import { countArgument, functionPass, positiveArgument } from "../pass.js";
 import { addBlockAfter, syncPhis } from "../rewrite/blocks.js";
@@ -77,7 +78,10 @@ export const loopUnrollPartial = functionPass<number>(
 const MAX_COUNTED_TRIPS = 65_536;
 
 function isMarked(ir: Ir, header: Block): boolean {
-  return ir.isLoopHeader(header) && (ir.literal(ir.mergeInst(header), 2) & LoopControl.Unroll) !== 0;
+  return (
+    ir.flow.isLoopHeader(header) &&
+    (ir.literal(ir.mergeInst(header), OpLoopMerge.LoopControl) & LoopControl.Unroll) !== 0
+  );
 }
 
 /** Whether the copies would be straight code. Otherwise they keep the branches, and little of them folds away. */
@@ -97,7 +101,7 @@ function sizeOf(shape: LoopShape): number {
 function unrollFully(shape: LoopShape, trips: TripCount): void {
   const { ir, header, merge } = shape;
   const needsFrame = !isOnlyExit(shape, trips);
-  const initialValues = ir.phis(header).map((phi) => [phi, shape.initialValue(phi)]);
+  const initialValues = ir.flow.phis(header).map((phi) => [phi, shape.initialValue(phi)]);
   const copier = new IterationCopier(shape);
   const tests = [trips.test];
   for (const state of trips.states.slice(1)) {

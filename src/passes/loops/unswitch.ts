@@ -5,6 +5,7 @@ import { type Block, type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { pointsToReadOnly, storageOf } from "../../ir/pointers.js";
 import { Op, StorageClass } from "../../spirv/enums.js";
+import { Choice, OpFunctionCall, OpLoad } from "../../spirv/operand-names.js";
 import { functionPass } from "../pass.js";
 import { renamePredecessor, splitBlock } from "../rewrite/blocks.js";
 import { inheritNonUniform } from "../rewrite/values.js";
@@ -27,7 +28,7 @@ export const loopUnswitch = functionPass(
     transformLoops<{ branch: Inst }>(ir, fn, options, MAX_GROWTH, {
       plan(shape) {
         const branch = findInvariantBranch(shape);
-        const copies = branch && new Set(ir.targets(ir.blockOf(branch))).size - 1;
+        const copies = branch && new Set(ir.flow.targets(ir.blockOf(branch))).size - 1;
         return copies ? { branch, growth: copies * shape.instructions().length } : undefined;
       },
       apply: (shape, { branch }) => unswitch(shape, branch),
@@ -40,8 +41,8 @@ function findInvariantBranch(shape: LoopShape): Inst {
   let isConvergent: boolean | undefined;
   for (const block of shape.blocks) {
     const branch = ir.terminator(block);
-    if (block === shape.latch || new Set(ir.targets(block)).size < 2) continue;
-    const condition = ir.operand(branch, 0);
+    if (block === shape.latch || new Set(ir.flow.targets(block)).size < 2) continue;
+    const condition = ir.operand(branch, Choice.Selector);
     if (shape.holds(condition) || ir.constants.isKnown(condition) || mayBeUndefined(ir, condition)) continue;
     // Narrow selectors may have no value left over to stand for the default.
     if (ir.op(branch) === Op.Switch && ir.types.width(ir.typeOf(condition)) !== 32) continue;
@@ -75,7 +76,7 @@ function mayBeConvergent(shape: LoopShape): boolean {
   const limit = code.length + MAX_CALLED_INSTS;
   const callees = new Set<Fn>();
   for (const inst of code) {
-    const callee = ir.op(inst) === Op.FunctionCall ? (ir.operand(inst, 0) as Fn) : NONE;
+    const callee = ir.op(inst) === Op.FunctionCall ? (ir.operand(inst, OpFunctionCall.Function) as Fn) : NONE;
     if (callee ? !ir.isEditable(callee) || code.length > limit : effectsOf(ir, inst) & Effect.Convergent) return true;
     if (!callee || callees.has(callee)) continue;
     if (isOverridable(ir, callee)) return true;
@@ -92,7 +93,7 @@ function isUniform(ir: Ir, value: Inst): boolean {
   const sources = new Set([value]);
   for (const inst of sources) {
     if (ir.isGlobal(inst) && ir.op(inst) !== Op.Undef) continue;
-    const isShared = ir.op(inst) !== Op.Load || isUniformMemory(ir, ir.operand(inst, 0));
+    const isShared = ir.op(inst) !== Op.Load || isUniformMemory(ir, ir.operand(inst, OpLoad.Pointer));
     if (!isShared || !ir.blockOf(inst) || effectsOf(ir, inst) & ~Effect.MayTrap || ir.op(inst) === Op.Undef)
       return false;
     ir.forEachOperand(inst, (operand) => sources.add(operand));
@@ -129,7 +130,7 @@ function unswitch(shape: LoopShape, branch: Inst): void {
   const { ir, header, merge } = shape;
   const preheader = preheaderOf(shape);
   const join = splitBlock(ir, ir.terminator(merge));
-  const results = ir.phis(merge).map((phi) => {
+  const results = ir.flow.phis(merge).map((phi) => {
     const joined = addPhi(ir, join, ir.typeOf(phi), []);
     inheritNonUniform(ir, phi, joined);
     ir.replaceAllUses(phi, joined);
@@ -145,7 +146,7 @@ function unswitch(shape: LoopShape, branch: Inst): void {
     Builder.atEnd(ir, entry).branch(copyOf(header));
     renamePredecessor(ir, preheader, entry, copyOf(header));
     entries.set(target, entry);
-    ir.setOperand(copyOf(branch), 0, constant);
+    ir.setOperand(copyOf(branch), Choice.Selector, constant);
     for (const [phi, joined] of results) ir.addIncoming(joined, copyOf(phi), copyOf(merge));
   }
   const choice = operands.map((word, i) => (i > 0 && ir.isIdOperand(branch, i) ? (entries.get(word) ?? word) : word));

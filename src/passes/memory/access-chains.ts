@@ -3,6 +3,7 @@ import { type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
+import { MemoryOp, OpAccessChain } from "../../spirv/operand-names.js";
 import { functionPass } from "../pass.js";
 import { inheritNonUniform, replaceValue } from "../rewrite/values.js";
 import { accessesOf, inheritPrecision, plainLocals, readPart, selectsValuePart, writePart } from "./accesses.js";
@@ -17,7 +18,7 @@ export const convertLocalAccessChains = functionPass(
       const accesses = accessesOf(ir, variable);
       if (!accesses?.chains.every((chain) => selectsValuePart(ir, chain))) continue;
       for (const access of [...accesses.loads, ...accesses.stores]) {
-        if (ir.operand(access, 0) === variable) continue;
+        if (ir.operand(access, MemoryOp.Pointer) === variable) continue;
         const whole = Builder.before(ir, access).load(variable);
         inheritPrecision(ir, variable, whole);
         if (ir.op(access) === Op.Load) replaceValue(ir, access, readPart(ir, access, whole));
@@ -48,10 +49,10 @@ function isAnyChain(op: Op): boolean {
 }
 
 function combine(ir: Ir, outer: Inst): void {
-  const inner = ir.operand(outer, 0);
+  const inner = ir.operand(outer, OpAccessChain.Base);
   const [outerOp, innerOp] = [ir.op(outer), ir.op(inner)];
   if (!isAnyChain(innerOp) || ir.operandCount(inner) + ir.operandCount(outer) > MAX_INDICES) return;
-  const [head, tail] = [ir.operands(inner), ir.operands(outer, 1)];
+  const [head, tail] = [ir.operands(inner), ir.operands(outer, OpAccessChain.Indexes)];
   if (hasElement(outerOp)) {
     const element = tail.shift() as Inst;
     const last = head.length - 1;
@@ -73,7 +74,7 @@ function combine(ir: Ir, outer: Inst): void {
 /** Whether stepping a chain's result by an element is the same as raising its last index. */
 function canStep(ir: Ir, chain: Inst): boolean {
   const stride = (type: Inst): number | undefined => ir.decorations.value(type, Decoration.ArrayStride);
-  const baseType = ir.typeOf(ir.operand(chain, 0));
+  const baseType = ir.typeOf(ir.operand(chain, OpAccessChain.Base));
   const first = hasElement(ir.op(chain)) ? 2 : 1;
   if (ir.operandCount(chain) === first) return first === 2 && stride(baseType) === stride(ir.typeOf(chain));
   let container = ir.types.pointee(baseType);

@@ -4,6 +4,7 @@ import type { Ir } from "../../ir/ir.js";
 import { mayPointToDecorated, memoryAccessOf } from "../../ir/pointers.js";
 import { Decoration, MemoryAccess, Op } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
+import { OpAccessChain, OpCopyMemory, OpLoad, OpStore, OpVariable } from "../../spirv/operand-names.js";
 
 /** The variables of a function that nothing marks as volatile. */
 export function plainLocals(ir: Ir, fn: Fn): Inst[] {
@@ -19,7 +20,7 @@ export function contentType(ir: Ir, pointer: Inst): Inst {
 }
 
 export function initializerOf(ir: Ir, variable: Inst): Inst {
-  return ir.operandCount(variable) > 1 ? ir.operand(variable, 1) : NONE;
+  return ir.operandCount(variable) > 1 ? ir.operand(variable, OpVariable.Initializer) : NONE;
 }
 
 /** Whether `user` is an ordinary load from, or store of a value of the right type to, `pointer`. */
@@ -28,12 +29,17 @@ export function isPlainAccess(ir: Ir, user: Inst, pointer: Inst): boolean {
   if (op !== Op.Load && op !== Op.Store) return false;
   if (memoryAccessOf(ir, user) & ~(MemoryAccess.Aligned | MemoryAccess.Nontemporal)) return false;
   if (op === Op.Load) return ir.typeOf(user) === contentType(ir, pointer);
-  return ir.operand(user, 0) === pointer && ir.typeOf(ir.operand(user, 1)) === contentType(ir, pointer);
+  return (
+    ir.operand(user, OpStore.Pointer) === pointer &&
+    ir.typeOf(ir.operand(user, OpStore.Object)) === contentType(ir, pointer)
+  );
 }
 
 function isPlainCopy(ir: Ir, inst: Inst): boolean {
   if (ir.op(inst) !== Op.CopyMemory || ir.operandCount(inst) > 2) return false;
-  return contentType(ir, ir.operand(inst, 0)) === contentType(ir, ir.operand(inst, 1));
+  return (
+    contentType(ir, ir.operand(inst, OpCopyMemory.Target)) === contentType(ir, ir.operand(inst, OpCopyMemory.Source))
+  );
 }
 
 /** Everything that touches a variable, when that is nothing but plain loads, stores and access chains. */
@@ -48,8 +54,8 @@ export interface Accesses {
 export function accessesOf(ir: Ir, variable: Inst, copies?: Inst[]): Accesses | undefined {
   const accesses: Accesses = { loads: [], stores: [], chains: [] };
   for (let next = 0, pointer = variable; pointer; pointer = accesses.chains[next++] ?? NONE) {
-    for (let use = ir.firstUse(pointer); use; use = ir.nextUse(use)) {
-      const user = ir.user(use);
+    for (let use = ir.uses.first(pointer); use; use = ir.uses.next(use)) {
+      const user = ir.uses.user(use);
       if (isAccessChain(ir.op(user))) accesses.chains.push(user);
       else if (isPlainAccess(ir, user, pointer))
         (ir.op(user) === Op.Load ? accesses.loads : accesses.stores).push(user);
@@ -62,7 +68,7 @@ export function accessesOf(ir: Ir, variable: Inst, copies?: Inst[]): Accesses | 
 
 /** Whether an access chain can be expressed on values: constant indices in range, or any index into a vector. */
 export function selectsValuePart(ir: Ir, chain: Inst): boolean {
-  let type = contentType(ir, ir.operand(chain, 0));
+  let type = contentType(ir, ir.operand(chain, OpAccessChain.Base));
   for (let i = 1; i < ir.operandCount(chain); i++) {
     const index = ir.constants.index(ir.operand(chain, i));
     if (index === undefined ? !ir.types.isVector(type) : index >= ir.types.partCount(type)) return false;
@@ -74,8 +80,11 @@ export function selectsValuePart(ir: Ir, chain: Inst): boolean {
 /** The indices that lead from a variable to a pointer, through any number of access chains. */
 export function indicesFromRoot(ir: Ir, pointer: Inst): Inst[] {
   let indices: Inst[] = [];
-  for (let chain = pointer; isAccessChain(ir.op(chain)); chain = ir.operand(chain, 0)) {
-    indices = indices.length === 0 ? ir.operands(chain, 1) : ir.operands(chain, 1).concat(indices);
+  for (let chain = pointer; isAccessChain(ir.op(chain)); chain = ir.operand(chain, OpAccessChain.Base)) {
+    indices =
+      indices.length === 0
+        ? ir.operands(chain, OpAccessChain.Indexes)
+        : ir.operands(chain, OpAccessChain.Indexes).concat(indices);
   }
   return indices;
 }
@@ -93,7 +102,7 @@ function pathTo(ir: Ir, pointer: Inst): { path: number[]; dynamic: Inst } {
 
 /** What a load through chains that pass `selectsValuePart` gives, when the variable holds `whole`. */
 export function readPart(ir: Ir, load: Inst, whole: Inst): Inst {
-  const { path, dynamic } = pathTo(ir, ir.operand(load, 0));
+  const { path, dynamic } = pathTo(ir, ir.operand(load, OpLoad.Pointer));
   const builder = Builder.before(ir, load);
   let part = builder.extract(whole, path);
   if (dynamic) part = builder.emit(Op.VectorExtractDynamic, ir.typeOf(load), [part, dynamic]);
@@ -103,9 +112,9 @@ export function readPart(ir: Ir, load: Inst, whole: Inst): Inst {
 
 /** What the variable holds after such a store, when it held `whole`. */
 export function writePart(ir: Ir, store: Inst, whole: Inst): Inst {
-  const { path, dynamic } = pathTo(ir, ir.operand(store, 0));
+  const { path, dynamic } = pathTo(ir, ir.operand(store, OpStore.Pointer));
   const builder = Builder.before(ir, store);
-  let part = ir.operand(store, 1);
+  let part = ir.operand(store, OpStore.Object);
   if (dynamic) {
     const vector = builder.extract(whole, path);
     part = builder.emit(Op.VectorInsertDynamic, ir.typeOf(vector), [vector, part, dynamic]);

@@ -6,6 +6,7 @@ import type { Ir } from "../../ir/ir.js";
 import { rootPointer, storageOf } from "../../ir/pointers.js";
 import { borrowMap, type InstMap } from "../../ir/tables.js";
 import { Op, StorageClass } from "../../spirv/enums.js";
+import { Derived, OpAccessChain, OpCompositeExtract, OpLoad, OpStore, OpVariable } from "../../spirv/operand-names.js";
 import { declarationsOf, recordValue } from "../debug/variables.js";
 import { functionPass } from "../pass.js";
 import { inheritNonUniform, replaceValue } from "../rewrite/values.js";
@@ -50,20 +51,20 @@ export const copyPropagateArrays = functionPass(
 /** A scalar or vector that is stored once, with an input that the entry block has loaded, needs no variable. */
 function forwardCopiedInput(ir: Ir, variable: Inst): void {
   let store: Inst = NONE;
-  for (let use = ir.firstUse(variable); use; use = ir.nextUse(use)) {
-    if (ir.op(ir.user(use)) !== Op.Store) continue;
+  for (let use = ir.uses.first(variable); use; use = ir.uses.next(use)) {
+    if (ir.op(ir.uses.user(use)) !== Op.Store) continue;
     if (store) return;
-    store = ir.user(use);
+    store = ir.uses.user(use);
   }
-  const input = store && ir.operand(store, 1);
+  const input = store && ir.operand(store, OpStore.Object);
   if (ir.op(input) !== Op.Load || ir.blockOf(input) !== ir.blockOf(variable) || initializerOf(ir, variable)) return;
-  const source = ir.operand(input, 0);
+  const source = ir.operand(input, OpLoad.Pointer);
   if (!ir.isGlobal(source) || storageOf(ir, source) !== StorageClass.Input || effectsOf(ir, input) !== Effect.None)
     return;
   const accesses = accessesOf(ir, variable);
   if (accesses?.stores.length !== 1 || !accesses.chains.every((chain) => selectsValuePart(ir, chain))) return;
   // A load that came before the store was undefined, so it may as well see the input.
-  const start = ir.blockStart(ir.blockOf(input));
+  const start = ir.flow.blockStart(ir.blockOf(input));
   if (start !== input) ir.insertBefore(start, input);
   for (const load of accesses.loads) replaceValue(ir, load, readPart(ir, load, input));
   for (const declaration of declarationsOf(ir, variable)) recordValue(ir, declaration, input, store);
@@ -86,8 +87,8 @@ class CopyPropagation {
       const accesses = accessesOf(ir, variable);
       if (!accesses || accesses.loads.length === 0 || accesses.stores.length > 1) continue;
       const [store] = accesses.stores;
-      if (store && (ir.operand(store, 0) !== variable || initializerOf(ir, variable))) continue;
-      const value = store ? ir.operand(store, 1) : initializerOf(ir, variable);
+      if (store && (ir.operand(store, OpStore.Pointer) !== variable || initializerOf(ir, variable))) continue;
+      const value = store ? ir.operand(store, OpStore.Object) : initializerOf(ir, variable);
       if (ir.constants.isAny(value)) this.shareConstantTable(variable, value, store);
       else if (store) this.readFromSource(variable, accesses, store);
     }
@@ -102,22 +103,23 @@ class CopyPropagation {
       ir.replace(variable, twin);
       return;
     }
-    if (store) ir.setOperands(variable, [ir.literal(variable, 0), constant]);
+    if (store) ir.setOperands(variable, [ir.literal(variable, OpVariable.StorageClass), constant]);
     this.constantTables.set(constant, variable);
   }
 
   private readFromSource(variable: Inst, { loads, chains }: Accesses, store: Inst): void {
     const { ir } = this;
-    const source = this.sourceOf(ir.operand(store, 1), 0);
+    const source = this.sourceOf(ir.operand(store, OpStore.Object), 0);
     if (!source || !loads.every((load) => this.precedes(store, load)) || !this.isUnchanging(source.load, variable))
       return;
-    const base = ir.operand(source.load, 0);
+    const base = ir.operand(source.load, OpLoad.Pointer);
     if (!contentType(ir, base)) return;
     // Vulkan lets only a dynamically uniform index into a push constant array.
-    const isIndexed = (chain: Inst): boolean => ir.operands(chain, 1).some((index) => !ir.constants.isAny(index));
+    const isIndexed = (chain: Inst): boolean =>
+      ir.operands(chain, OpAccessChain.Indexes).some((index) => !ir.constants.isAny(index));
     if (storageOf(ir, base) === StorageClass.PushConstant && chains.some(isIndexed)) return;
     const typeAt = (load: Inst): Inst =>
-      indicesFromRoot(ir, ir.operand(load, 0)).reduce(
+      indicesFromRoot(ir, ir.operand(load, OpLoad.Pointer)).reduce(
         (type, index) => ir.types.partType(type, ir.constants.index(index) ?? 0),
         this.typeOf(source),
       );
@@ -125,7 +127,7 @@ class CopyPropagation {
     if (!loads.every((load) => typeAt(load) === ir.typeOf(load))) return;
     const prefix = source.path.map((index) => ir.constants.int(ir.types.anyInt32(), index));
     for (const load of loads) {
-      const pointer = ir.operand(load, 0);
+      const pointer = ir.operand(load, OpLoad.Pointer);
       const chain = Builder.before(ir, load).accessChain(base, [...prefix, ...indicesFromRoot(ir, pointer)]);
       if (chain !== base) for (const from of [base, pointer]) inheritNonUniform(ir, from, chain);
       ir.setOperands(load, [chain]);
@@ -139,8 +141,9 @@ class CopyPropagation {
     if (op === Op.Load) return { load: value, path: [] };
     const isTransparent = op === Op.CopyObject || op === Op.CopyLogical || op === Op.CompositeExtract;
     if (depth >= MAX_DEPTH || (!isTransparent && op !== Op.CompositeConstruct)) return undefined;
-    const first = this.sourceOf(ir.operand(value, 0), depth + 1);
-    if (!first || isTransparent) return first && { load: first.load, path: [...first.path, ...ir.operands(value, 1)] };
+    const first = this.sourceOf(ir.operand(value, Derived.Source), depth + 1);
+    if (!first || isTransparent)
+      return first && { load: first.load, path: [...first.path, ...ir.operands(value, OpCompositeExtract.Indexes)] };
     const whole = { load: first.load, path: first.path.slice(0, -1) };
     const [type, wholeType] = [ir.typeOf(value), this.typeOf(whole)];
     const count = ir.operandCount(value);
@@ -161,7 +164,7 @@ class CopyPropagation {
   private isUnchanging(load: Inst, copy: Inst): boolean {
     const { ir } = this;
     if ((effectsOf(ir, load) & ~Effect.MayTrap) === 0) return true;
-    const root = rootPointer(ir, ir.operand(load, 0));
+    const root = rootPointer(ir, ir.operand(load, OpLoad.Pointer));
     if (effectsOf(ir, load) & Effect.Observable || root === copy || ir.op(root) !== Op.Variable || ir.isGlobal(root))
       return false;
     // Its only store comes before the copy is made, so it cannot come again before the copy's reads without a new copy.

@@ -6,6 +6,7 @@ import type { Ir } from "../../ir/ir.js";
 import { borrowMap, withTables } from "../../ir/tables.js";
 import { Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
+import { OpVariable } from "../../spirv/operand-names.js";
 import { localizeDebugVariable } from "../debug/variables.js";
 import { modulePass } from "../pass.js";
 import { cloneInst } from "../rewrite/clone.js";
@@ -27,7 +28,8 @@ export const privateToLocal = modulePass(
       return roots.get(fn) as Fn;
     };
     for (const variable of ir.children(Section.Globals)) {
-      if (ir.op(variable) !== Op.Variable || ir.literal(variable, 0) !== StorageClass.Private) continue;
+      if (ir.op(variable) !== Op.Variable || ir.literal(variable, OpVariable.StorageClass) !== StorageClass.Private)
+        continue;
       const pointers = [variable];
       const functions = userFunctions(ir, pointers);
       if (functions.length === 0 || ir.decorations.has(variable, Decoration.LinkageAttributes)) continue;
@@ -54,11 +56,11 @@ export const privateToLocal = modulePass(
 function userFunctions(ir: Ir, pointers: Inst[]): Fn[] {
   const functions = new Set<Fn>();
   for (const pointer of pointers) {
-    for (let use = ir.firstUse(pointer); use; use = ir.nextUse(use)) {
-      const user = ir.user(use);
+    for (let use = ir.uses.first(pointer); use; use = ir.uses.next(use)) {
+      const user = ir.uses.user(use);
       const op = ir.op(user);
       if (op === Op.EntryPoint) continue;
-      const isAccess = op === Op.Load || op === Op.CopyMemory || (op === Op.Store && ir.useIndex(use) === 0);
+      const isAccess = op === Op.Load || op === Op.CopyMemory || (op === Op.Store && ir.uses.index(use) === 0);
       if (!isAccess && !isAccessChain(op)) return [];
       if (!isAccess) pointers.push(user);
       functions.add(ir.functionOf(user));
@@ -77,7 +79,7 @@ function soleRootOf(ir: Ir, start: Fn): Fn {
     const calls = callSitesOf(ir, fn);
     if (ir.decorations.has(fn, Decoration.LinkageAttributes)) return NONE;
     // An instruction that takes a function, as a cooperative matrix's reduction does, may run it often.
-    if (calls.length === 0) return ir.users(fn).every((user) => isEntryDeclaration(ir, user)) ? fn : NONE;
+    if (calls.length === 0) return ir.uses.users(fn).every((user) => isEntryDeclaration(ir, user)) ? fn : NONE;
     const caller = ir.functionOf(calls[0]);
     if (calls.length > 1 || isExternallyVisible(ir, fn) || loopsOf(ir, caller).of(ir.blockOf(calls[0]))) return NONE;
     seen.add(caller);
@@ -92,12 +94,12 @@ function isEntryDeclaration(ir: Ir, inst: Inst): boolean {
 /** The first function gets the variable itself, and each other one a copy. Returns them all. */
 function moveInto(ir: Ir, variable: Inst, [home, ...others]: readonly Fn[]): Inst[] {
   ir.prepend(ir.entryBlock(home), variable);
-  ir.setLiteral(variable, 0, StorageClass.Function);
+  ir.setLiteral(variable, OpVariable.StorageClass, StorageClass.Function);
   if (others.length === 0) return [variable];
   const copyFor = (fn: Fn): Inst =>
     withTables(() => ir.prepend(ir.entryBlock(fn), cloneInst(ir, variable, borrowMap())));
   const copies = new Map(others.map((fn) => [fn, copyFor(fn)]));
-  for (const user of ir.users(variable)) {
+  for (const user of ir.uses.users(variable)) {
     const copy = copies.get(ir.functionOf(user));
     if (copy) replaceOperand(ir, user, variable, copy);
   }

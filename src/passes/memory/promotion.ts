@@ -9,6 +9,7 @@ import type { Ir } from "../../ir/ir.js";
 import { isLogicalPointerType } from "../../ir/pointers.js";
 import { borrowMap } from "../../ir/tables.js";
 import { Op } from "../../spirv/enums.js";
+import { OpLoad, OpStore } from "../../spirv/operand-names.js";
 import { declarationsOf, recordFixedValue, recordValue } from "../debug/variables.js";
 import { localizeHandles, replaceValue, soleIncoming } from "../rewrite/values.js";
 import { type Accesses, contentType, inheritPrecision, initializerOf, readPart, writePart } from "./accesses.js";
@@ -111,11 +112,11 @@ class Promotion {
       const { variable, readers, writers } = this.slots[index - 1];
       const isStore = ir.op(inst) === Op.Store;
       const isWritten = endsWith(writers, block);
-      if (!isWritten && (!isStore || ir.operand(inst, 0) !== variable) && !endsWith(readers, block))
+      if (!isWritten && (!isStore || ir.operand(inst, OpStore.Pointer) !== variable) && !endsWith(readers, block))
         readers.push(block);
       if (!isWritten && isStore) writers.push(block);
     }
-    if (accesses.length > 0) this.accessesIn[ir.blockNumber(block)] = accesses;
+    if (accesses.length > 0) this.accessesIn[ir.flow.blockNumber(block)] = accesses;
   }
 
   private mayNeedPhis({ readers, writers }: Slot): boolean {
@@ -129,15 +130,15 @@ class Promotion {
     const blocks = slot.writers;
     const firstJoin = blocks.length;
     for (let i = 0; i < blocks.length; i++) {
-      for (const block of frontiers[ir.blockNumber(blocks[i])]) {
-        if (marks[ir.blockNumber(block)] !== slot.variable) blocks.push(block);
-        marks[ir.blockNumber(block)] = slot.variable;
+      for (const block of frontiers[ir.flow.blockNumber(blocks[i])]) {
+        if (marks[ir.flow.blockNumber(block)] !== slot.variable) blocks.push(block);
+        marks[ir.flow.blockNumber(block)] = slot.variable;
       }
     }
     slot.isKept = blocks.length > firstJoin && !slot.forcesPhis && !phiCanCarry(ir, contentType(ir, slot.variable));
     for (let i = firstJoin; i < blocks.length && !slot.isKept; i++) {
       const index = this.joins.push({ slot, block: blocks[i], incoming: [], phi: NONE }) - 1;
-      const number = ir.blockNumber(blocks[i]);
+      const number = ir.flow.blockNumber(blocks[i]);
       this.joinsIn[number] ??= [];
       this.joinsIn[number].push(index);
     }
@@ -164,9 +165,9 @@ class Promotion {
       }
       end = dominators.end(block);
       const isReachable = cfg.isReachable(block);
-      const joins = this.joinsIn[ir.blockNumber(block)];
+      const joins = this.joinsIn[ir.flow.blockNumber(block)];
       if (joins) for (const index of joins) define(this.joins[index].slot, ~index);
-      const accesses = this.accessesIn[ir.blockNumber(block)];
+      const accesses = this.accessesIn[ir.flow.blockNumber(block)];
       for (let i = 0; accesses && i < accesses.length; i++) {
         const slot = this.slots[this.slotOf.get(accesses[i]) - 1];
         if (slot.isKept) continue;
@@ -179,7 +180,7 @@ class Promotion {
   }
 
   private passOn(from: Block, to: Block): void {
-    const joins = this.joinsIn[this.ir.blockNumber(to)];
+    const joins = this.joinsIn[this.ir.flow.blockNumber(to)];
     if (joins) for (const index of joins) this.joins[index].incoming.push(this.joins[index].slot.current, from);
   }
 
@@ -187,14 +188,15 @@ class Promotion {
     const { ir } = this;
     if (isHandleType(ir, ir.typeOf(load))) this.usersOfHandles.add(ir.blockOf(load));
     if (slot.current === NONE) replaceValue(ir, load, ir.constants.undef(ir.typeOf(load)));
-    else if (ir.operand(load, 0) === slot.variable) replaceValue(ir, load, this.valueOf(slot, slot.current));
+    else if (ir.operand(load, OpLoad.Pointer) === slot.variable)
+      replaceValue(ir, load, this.valueOf(slot, slot.current));
     else replaceValue(ir, load, readPart(ir, load, this.valueOf(slot, slot.current)));
   }
 
   private removeStore(slot: Slot, store: Inst): Inst {
     const { ir } = this;
-    let value = ir.operand(store, 1);
-    if (ir.operand(store, 0) !== slot.variable) {
+    let value = ir.operand(store, OpStore.Object);
+    if (ir.operand(store, OpStore.Pointer) !== slot.variable) {
       const part = value;
       value = writePart(ir, store, this.valueOf(slot, slot.current));
       if (value !== part) inheritPrecision(ir, slot.variable, value);

@@ -3,6 +3,7 @@ import { Effect, effectsOf } from "../../ir/effects.js";
 import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
+import { OpCompositeExtract, OpLoad } from "../../spirv/operand-names.js";
 import { badArgument, functionPass } from "../pass.js";
 import { inheritNonUniform } from "../rewrite/values.js";
 
@@ -31,18 +32,20 @@ function isSparselyUsed(ir: Ir, load: Inst, threshold: number): boolean {
   const type = ir.typeOf(load);
   if (ir.op(type) !== Op.TypeStruct && ir.op(type) !== Op.TypeArray) return false;
   if ((effectsOf(ir, load) & ~Effect.MayTrap) !== 0 || ir.operandCount(load) > 1) return false;
-  const users = ir.users(load);
+  const users = ir.uses.users(load);
   if (users.length === 0 || users.some((user) => ir.op(user) !== Op.CompositeExtract)) return false;
-  if (!ir.types.pointee(ir.typeOf(ir.operand(load, 0)))) return false;
-  const used = new Set(users.map((user) => ir.literal(user, 1)));
+  if (!ir.types.pointee(ir.typeOf(ir.operand(load, OpLoad.Pointer)))) return false;
+  const used = new Set(users.map((user) => ir.literal(user, OpCompositeExtract.Indexes)));
   return threshold >= 1 || used.size < threshold * (ir.types.partCount(type) || Number.POSITIVE_INFINITY);
 }
 
 /** The memory cannot change, so each part can be loaded where it was extracted. */
 function narrow(ir: Ir, load: Inst): void {
-  const base = ir.operand(load, 0);
-  for (const extract of ir.users(load)) {
-    const indices = ir.operands(extract, 1).map((index) => ir.constants.int(ir.types.anyInt32(), index));
+  const base = ir.operand(load, OpLoad.Pointer);
+  for (const extract of ir.uses.users(load)) {
+    const indices = ir
+      .operands(extract, OpCompositeExtract.Indexes)
+      .map((index) => ir.constants.int(ir.types.anyInt32(), index));
     const chain = Builder.before(ir, extract).accessChain(base, indices);
     inheritNonUniform(ir, base, chain);
     inheritNonUniform(ir, load, extract);

@@ -3,6 +3,7 @@ import type { Fn, Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
+import { OpAccessChain, OpCompositeExtract, OpStore, OpTypeArray } from "../../spirv/operand-names.js";
 import { declarationsOf, declarePart, recordValue } from "../debug/variables.js";
 import { countArgument, functionPass } from "../pass.js";
 import { inheritNonUniform, replaceValue } from "../rewrite/values.js";
@@ -36,11 +37,11 @@ function isWorthSplitting(ir: Ir, variable: Inst, count: number): boolean {
   const initializer = initializerOf(ir, variable);
   if (initializer && !ir.constants.isKnown(initializer)) return false;
   let [chains, copies] = [0, 0];
-  for (let use = ir.firstUse(variable); use; use = ir.nextUse(use)) {
-    const user = ir.user(use);
+  for (let use = ir.uses.first(variable); use; use = ir.uses.next(use)) {
+    const user = ir.uses.user(use);
     if (isPlainAccess(ir, user, variable)) copies++;
     else if (!isAccessChain(ir.op(user)) || ir.operandCount(user) < 2 || canStepOut(ir, user)) return false;
-    else if ((ir.constants.index(ir.operand(user, 1)) ?? count) < count) chains++;
+    else if ((ir.constants.index(ir.operand(user, OpAccessChain.Indexes)) ?? count) < count) chains++;
     else return false;
   }
   if (chains === 0 && (copies === 0 || !hasFewNestedParts(ir, contentType(ir, variable)))) return false;
@@ -64,7 +65,7 @@ function canStepOut(ir: Ir, chain: Inst): boolean {
   if (ir.features.isStructured) return false;
   const pointers = [chain];
   for (const pointer of pointers) {
-    for (const user of ir.users(pointer)) {
+    for (const user of ir.uses.users(pointer)) {
       if (isAccessChain(ir.op(user))) pointers.push(user);
       else if (!isPlainAccess(ir, user, pointer)) return true;
     }
@@ -84,7 +85,7 @@ class Split {
     private readonly variable: Inst,
   ) {
     this.type = contentType(ir, variable);
-    if (!ir.mayHaveDecoration(Decoration.RelaxedPrecision)) return;
+    if (!ir.decorations.mayExist(Decoration.RelaxedPrecision)) return;
     for (const { member, decoration } of ir.decorations.ofMembers(this.type)) {
       if (ir.decorations.kindOf(decoration) === Decoration.RelaxedPrecision) this.relaxedMembers.add(member);
     }
@@ -92,7 +93,7 @@ class Split {
 
   run(): Iterable<Inst> {
     const { ir, variable } = this;
-    const users = ir.users(variable).reverse();
+    const users = ir.uses.users(variable).reverse();
     for (const user of users) {
       if (ir.op(user) === Op.Load) this.splitLoad(user);
       else if (ir.op(user) !== Op.Store) this.shortenChain(user);
@@ -100,7 +101,8 @@ class Split {
     const stores = users.filter((user) => ir.op(user) === Op.Store);
     for (const declaration of declarationsOf(ir, variable)) {
       for (const [index, part] of this.parts) declarePart(ir, declaration, part, index);
-      if (this.parts.size === 0) for (const store of stores) recordValue(ir, declaration, ir.operand(store, 1), store);
+      if (this.parts.size === 0)
+        for (const store of stores) recordValue(ir, declaration, ir.operand(store, OpStore.Object), store);
     }
     for (const store of stores) this.splitStore(store);
     ir.erase(variable);
@@ -118,7 +120,7 @@ class Split {
     inheritPrecision(ir, variable, part);
     if (this.relaxedMembers.has(index)) ir.decorations.add(part, Decoration.RelaxedPrecision);
     let element = type;
-    while (ir.op(element) === Op.TypeArray) element = ir.operand(element, 0);
+    while (ir.op(element) === Op.TypeArray) element = ir.operand(element, OpTypeArray.ElementType);
     // A variable that holds buffer addresses must say whether they alias.
     if (ir.types.storageClass(element) === StorageClass.PhysicalStorageBuffer) {
       const isRestricted = ir.decorations.has(variable, Decoration.RestrictPointer);
@@ -129,11 +131,11 @@ class Split {
 
   private shortenChain(chain: Inst): void {
     const { ir } = this;
-    const part = this.part(ir.constants.index(ir.operand(chain, 1)) as number);
-    if (ir.operandCount(chain) > 2) ir.setOperands(chain, [part, ...ir.operands(chain, 2)]);
+    const part = this.part(ir.constants.index(ir.operand(chain, OpAccessChain.Indexes)) as number);
+    if (ir.operandCount(chain) > 2) ir.setOperands(chain, [part, ...ir.operands(chain, OpAccessChain.Indexes + 1)]);
     else if (ir.typeOf(chain) === ir.typeOf(part)) ir.replace(chain, part);
     // A pointer type can be declared twice, and a call needs the very one that it had.
-    else if (ir.users(chain).some((user) => ir.op(user) === Op.FunctionCall)) this.retypeAndReplace(chain, part);
+    else if (ir.uses.users(chain).some((user) => ir.op(user) === Op.FunctionCall)) this.retypeAndReplace(chain, part);
     else ir.replace(chain, part);
   }
 
@@ -152,10 +154,11 @@ class Split {
       inheritNonUniform(ir, load, value);
       return value;
     };
-    for (const user of ir.users(load)) {
+    for (const user of ir.uses.users(load)) {
       if (ir.op(user) !== Op.CompositeExtract) continue;
-      const value = loadPart(ir.literal(user, 1));
-      if (ir.operandCount(user) > 2) ir.setOperands(user, [value, ...ir.operands(user, 2)]);
+      const value = loadPart(ir.literal(user, OpCompositeExtract.Indexes));
+      if (ir.operandCount(user) > 2)
+        ir.setOperands(user, [value, ...ir.operands(user, OpCompositeExtract.Indexes + 1)]);
       else replaceValue(ir, user, value);
     }
     const parts = ir.hasUses(load) ? Array.from({ length: ir.types.partCount(this.type) }, (_, i) => loadPart(i)) : [];
@@ -166,7 +169,7 @@ class Split {
   private splitStore(store: Inst): void {
     const { ir } = this;
     const builder = Builder.before(ir, store);
-    const value = ir.operand(store, 1);
+    const value = ir.operand(store, OpStore.Object);
     for (const [index, part] of this.parts) {
       const known = ir.op(value) === Op.CompositeConstruct ? ir.operand(value, index) : ir.constants.part(value, index);
       builder.store(part, known || builder.extract(value, [index]));

@@ -2,6 +2,7 @@ import { type Inst, NONE } from "../../ir/handles.js";
 import { rootPointer } from "../../ir/pointers.js";
 import { borrowMap, borrowSet } from "../../ir/tables.js";
 import { Op } from "../../spirv/enums.js";
+import { OpLoad, OpStore } from "../../spirv/operand-names.js";
 import { functionPass } from "../pass.js";
 import { replaceValue } from "../rewrite/values.js";
 import { accessesOf, plainLocals } from "./accesses.js";
@@ -21,7 +22,7 @@ export const eliminateLocalSingleBlock = functionPass(
       unreadStore.clear();
       for (let inst = ir.first(block); inst; inst = ir.next(inst)) {
         const isLoad = ir.op(inst) === Op.Load;
-        const pointer: Inst = isLoad || ir.op(inst) === Op.Store ? ir.operand(inst, 0) : NONE;
+        const pointer: Inst = isLoad || ir.op(inst) === Op.Store ? ir.operand(inst, OpLoad.Pointer) : NONE;
         const variable = rootPointer(ir, pointer);
         if (!isPrivate.has(variable)) continue;
         if (pointer !== variable) {
@@ -30,7 +31,7 @@ export const eliminateLocalSingleBlock = functionPass(
         } else if (!isLoad) {
           if (unreadStore.has(variable)) ir.erase(unreadStore.get(variable));
           unreadStore.set(variable, inst);
-          known.set(variable, ir.operand(inst, 1));
+          known.set(variable, ir.operand(inst, OpStore.Object));
         } else if (known.has(variable)) replaceValue(ir, inst, known.get(variable));
         else known.set(variable, inst);
       }

@@ -2,6 +2,7 @@ import type { Fn, Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { rootPointer } from "../../ir/pointers.js";
 import { Op } from "../../spirv/enums.js";
+import { OpCopyMemory, OpStore } from "../../spirv/operand-names.js";
 import { functionPass } from "../pass.js";
 import { splitCopyMemory } from "../rewrite/split-copy.js";
 import { type Accesses, accessesOf, contentType, plainLocals, selectsValuePart } from "./accesses.js";
@@ -39,7 +40,7 @@ function promoteLocals(ir: Ir, fn: Fn, wanted: (accesses: Accesses) => boolean):
     if (accesses && copies.length > 0) {
       const stores = [
         ...accesses.stores,
-        ...copies.filter((copy) => rootPointer(ir, ir.operand(copy, 0)) === variable),
+        ...copies.filter((copy) => rootPointer(ir, ir.operand(copy, OpCopyMemory.Target)) === variable),
       ];
       if (!canPromote(ir, variable, { ...accesses, stores }) || !wanted({ ...accesses, stores })) continue;
       for (const copy of copies) if (ir.op(copy) === Op.CopyMemory) splitCopyMemory(ir, copy);
@@ -54,5 +55,5 @@ function canPromote(ir: Ir, variable: Inst, { chains, stores }: Accesses): boole
   for (const chain of chains) if (!selectsValuePart(ir, chain)) return false;
   const op = ir.op(contentType(ir, variable));
   if (op !== Op.TypeArray && op !== Op.TypeStruct) return true;
-  return stores.filter((store) => ir.operand(store, 0) !== variable).length <= MAX_PARTIAL_STORES;
+  return stores.filter((store) => ir.operand(store, OpStore.Pointer) !== variable).length <= MAX_PARTIAL_STORES;
 }

@@ -3,6 +3,7 @@ import { type Inst, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Capability, Op, Scope } from "../../spirv/enums.js";
 import { instructions } from "../../spirv/grammar.js";
+import { OpCapability, OpExtInst, OpGroupUMaxNonUniformAMD } from "../../spirv/operand-names.js";
 import { Version } from "../../spirv/version.js";
 import { wholeModulePass } from "../rewrite/whole-module.js";
 import { type Lowering, lowerBallot, lowerGcn, lowerTrinary } from "./amd-instructions.js";
@@ -39,10 +40,15 @@ export const amdExtensionsToKhr = wholeModulePass(
   },
   (ir) => {
     for (const set of ir.children(Section.Imports)) {
-      const lower = LOWERINGS.get(ir.importOf(set)?.name ?? "");
+      const lower = LOWERINGS.get(ir.syntax.importOf(set)?.name ?? "");
       if (!lower) continue;
-      for (const inst of ir.users(set).reverse()) {
-        const result = lower(Builder.before(ir, inst), ir.literal(inst, 1), ir.typeOf(inst), ir.operands(inst, 2));
+      for (const inst of ir.uses.users(set).reverse()) {
+        const result = lower(
+          Builder.before(ir, inst),
+          ir.literal(inst, OpExtInst.Instruction),
+          ir.typeOf(inst),
+          ir.operands(inst, OpExtInst.Operand1),
+        );
         ir.decorations.copy(inst, result);
         ir.replace(inst, result);
       }
@@ -67,7 +73,8 @@ function replaceGroupOperations(ir: Ir): boolean {
     });
   }
   for (const inst of isComplete ? ir.children(Section.Capabilities) : []) {
-    if (ir.op(inst) === Op.Capability && ir.literal(inst, 0) === Capability.Groups) ir.erase(inst);
+    if (ir.op(inst) === Op.Capability && ir.literal(inst, OpCapability.Capability) === Capability.Groups)
+      ir.erase(inst);
   }
   return isComplete;
 }
@@ -76,7 +83,11 @@ function replace(ir: Ir, inst: Inst): boolean {
   const op = ir.op(inst);
   const reduction = REDUCTIONS[op - Op.GroupIAddNonUniformAMD] ?? REDUCTIONS[op - Op.GroupIAdd];
   const vote = op === Op.GroupAll ? Op.GroupNonUniformAll : op === Op.GroupAny ? Op.GroupNonUniformAny : undefined;
-  if (!(reduction ?? vote) || ir.constants.index(ir.operand(inst, 0)) !== Scope.Subgroup) return false;
+  if (
+    !(reduction ?? vote) ||
+    ir.constants.index(ir.operand(inst, OpGroupUMaxNonUniformAMD.Execution)) !== Scope.Subgroup
+  )
+    return false;
   ir.features.require(vote ? Capability.GroupNonUniformVote : Capability.GroupNonUniformArithmetic);
   ir.rewrite(inst, vote ?? reduction, ir.operands(inst));
   return true;

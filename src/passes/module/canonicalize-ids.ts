@@ -57,7 +57,7 @@ function hashResults(ir: Ir): InstMap<number> {
       const word = ir.operand(inst, i);
       hash = hashStep(hash, !ir.isIdOperand(inst, i) ? word : isShallow(word) ? ir.op(word) : hashes.get(word));
     }
-    for (const char of ir.nameOf(inst) ?? "") hash = hashStep(hash, char.charCodeAt(0));
+    for (const char of ir.names.of(inst) ?? "") hash = hashStep(hash, char.charCodeAt(0));
     return hash;
   };
   for (let section = Section.Capabilities; section <= Section.Graphs; section++) {

@@ -15,14 +15,12 @@ export const compactIds = modulePass(
 /** Gives every instruction, lifted ones included, the id that `idOf` chooses: below `bound`, or 0 for any. */
 export function assignIds(ir: Ir, idOf: (inst: Inst) => number, bound: number): void {
   for (let inst = 1 as Inst; inst < ir.handleBound; inst++) if (!ir.isErased(inst)) ir.setInputId(inst, idOf(inst));
-  if (ir.header.bound === bound) return;
-  ir.header.bound = bound;
-  ir.clock++;
+  ir.setIdBound(bound);
 }
 
 function isCompact(ir: Ir): boolean {
   let next = 1;
-  let isInOrder = !ir.isDebugLifted;
+  let isInOrder = !ir.debug.isLifted;
   forEachInModule(ir, (inst) => {
     if (hasResult(ir.op(inst)) && ir.inputId(inst) !== next++) isInOrder = false;
   });

@@ -4,6 +4,7 @@ import { pointsToReadOnly, storageOf } from "../../ir/pointers.js";
 import { forEachInModule } from "../../ir/traversal.js";
 import { Capability, Decoration, Op, OperandKind, StorageClass } from "../../spirv/enums.js";
 import { enumerantName, instructions, opName } from "../../spirv/grammar.js";
+import { Derived, OpStore, OpTypePointer, OpVariable } from "../../spirv/operand-names.js";
 import { isDebugInst } from "../debug/debug-insts.js";
 import { forgetValue } from "../debug/lost-values.js";
 import type { PassContext } from "../pass.js";
@@ -50,13 +51,15 @@ export const convertToUntyped = wholeModulePass(
   (ir, context) => {
     const classes = convertibleClasses(ir, context);
     const types = new Set(
-      ir.children(Section.Globals).filter((inst) => ir.op(inst) === Op.TypePointer && classes.has(ir.literal(inst, 0))),
+      ir
+        .children(Section.Globals)
+        .filter((inst) => ir.op(inst) === Op.TypePointer && classes.has(ir.literal(inst, OpTypePointer.StorageClass))),
     );
     if (types.size === 0) return;
     forEachInModule(ir, (inst) => convertInstruction(ir, inst, types));
     for (const type of types) {
-      for (const user of ir.users(type)) if (ir.op(user) === Op.TypeForwardPointer) ir.erase(user);
-      ir.rewrite(type, Op.TypeUntypedPointerKHR, [ir.literal(type, 0)]);
+      for (const user of ir.uses.users(type)) if (ir.op(user) === Op.TypeForwardPointer) ir.erase(user);
+      ir.rewrite(type, Op.TypeUntypedPointerKHR, [ir.literal(type, OpTypePointer.StorageClass)]);
     }
     const mayRepeat = [Op.TypeUntypedPointerKHR, Op.TypePointer, Op.TypeFunction];
     mergeRepeats(ir, Section.Globals, (inst) => mayRepeat.includes(ir.op(inst)));
@@ -75,7 +78,9 @@ function convertibleClasses(ir: Ir, context: PassContext): Set<StorageClass | un
   if (hasExplicitWorkgroupLayout(ir)) classes.add(StorageClass.Workgroup);
   forEachInModule(ir, (inst) =>
     ir.forEachOperand(inst, (def) => {
-      const storage = ir.types.pointee(ir.typeOf(def)) ? ir.literal(ir.typeOf(def), 0) : undefined;
+      const storage = ir.types.pointee(ir.typeOf(def))
+        ? ir.literal(ir.typeOf(def), OpTypePointer.StorageClass)
+        : undefined;
       if (storage === undefined || !classes.has(storage) || canTakeUntyped(ir, inst, def)) return;
       classes.delete(storage);
       const name = enumerantName(OperandKind.StorageClass, storage);
@@ -99,7 +104,7 @@ function canTakeUntyped(ir: Ir, user: Inst, pointer: Inst): boolean {
   const op = ir.op(user);
   if (isAggregateInBufferBlock(ir, pointer)) return false;
   // A conversion with a rounding mode must be stored through a pointer to 16-bit floats (§2.16.2).
-  if (op === Op.Store && ir.decorations.has(ir.operand(user, 1), Decoration.FPRoundingMode)) return false;
+  if (op === Op.Store && ir.decorations.has(ir.operand(user, OpStore.Object), Decoration.FPRoundingMode)) return false;
   if (UNTYPED_FORMS.has(op)) {
     // The base type cannot be a pointer. A matrix takes its layout from the struct member that it was reached through.
     const base = ir.types.pointee(ir.typeOf(pointer));
@@ -135,10 +140,14 @@ function convertInstruction(ir: Ir, inst: Inst, types: ReadonlySet<Inst>): void 
   const isConverted = (index: number): boolean => types.has(ir.typeOf(ir.operand(inst, index)));
   const untyped = UNTYPED_FORMS.get(op);
   if (untyped && isConverted(0)) {
-    ir.rewrite(inst, untyped, [ir.types.pointee(ir.typeOf(ir.operand(inst, 0))), ...ir.operands(inst)]);
+    ir.rewrite(inst, untyped, [ir.types.pointee(ir.typeOf(ir.operand(inst, Derived.Source))), ...ir.operands(inst)]);
   } else if (op === Op.Variable && types.has(ir.typeOf(inst))) {
     const dataType = ir.types.pointee(ir.typeOf(inst));
-    ir.rewrite(inst, Op.UntypedVariableKHR, [ir.literal(inst, 0), dataType, ...ir.operands(inst, 1)]);
+    ir.rewrite(inst, Op.UntypedVariableKHR, [
+      ir.literal(inst, OpVariable.StorageClass),
+      dataType,
+      ...ir.operands(inst, OpVariable.Initializer),
+    ]);
     // DebugGlobalVariable may name only an OpVariable.
     forgetValue(ir, inst);
   } else if (op === Op.CopyMemory && (isConverted(0) || isConverted(1))) splitCopyMemory(ir, inst);

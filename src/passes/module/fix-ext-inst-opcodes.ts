@@ -2,6 +2,7 @@ import { type Inst, Role, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { borrowSet } from "../../ir/tables.js";
 import { Op } from "../../spirv/enums.js";
+import { OpExtInst } from "../../spirv/operand-names.js";
 import { modulePass } from "../pass.js";
 import { removeExtensions } from "./extensions.js";
 
@@ -17,8 +18,10 @@ export const fixExtInstOpcodes = modulePass(
     for (const inst of ir.children(Section.Globals)) {
       const op = ir.op(inst);
       const isExtended = op === Op.ExtInst || op === Op.ExtInstWithForwardRefsKHR;
-      if (isExtended && ir.importOf(ir.operand(inst, 0))?.isNonSemantic) {
-        const refersForward = ir.operands(inst, 2).some((def) => ir.parent(def) === Section.Globals && !seen.has(def));
+      if (isExtended && ir.syntax.importOf(ir.operand(inst, OpExtInst.Set))?.isNonSemantic) {
+        const refersForward = ir
+          .operands(inst, OpExtInst.Operand1)
+          .some((def) => ir.parent(def) === Section.Globals && !seen.has(def));
         const wanted = refersForward ? Op.ExtInstWithForwardRefsKHR : Op.ExtInst;
         if (op !== wanted) changeOpcode(ir, inst, wanted);
       }
@@ -26,7 +29,7 @@ export const fixExtInstOpcodes = modulePass(
     }
     const isNeeded = ir
       .children(Section.Imports)
-      .some((set) => ir.users(set).some((user) => ir.op(user) === Op.ExtInstWithForwardRefsKHR));
+      .some((set) => ir.uses.users(set).some((user) => ir.op(user) === Op.ExtInstWithForwardRefsKHR));
     if (isNeeded) ir.features.requireExtension(EXTENSION);
     else removeExtensions(ir, [EXTENSION]);
   },

@@ -1,6 +1,7 @@
 import { type Inst, NONE, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
+import { OpDecorate } from "../../spirv/operand-names.js";
 import { wholeModulePass } from "../rewrite/whole-module.js";
 
 export const flattenDecorations = wholeModulePass(
@@ -32,7 +33,7 @@ function expand(ir: Ir, application: Inst, present: Set<string>): void {
     const target = targets.slice(i, i + (isForMembers ? 2 : 1));
     for (const decoration of decorations) {
       const op = isForMembers ? memberForm(ir.op(decoration)) : ir.op(decoration);
-      const operands = [...target, ...ir.operands(decoration, 1)];
+      const operands = [...target, ...ir.operands(decoration, OpDecorate.Decoration)];
       if (!present.has(keyOf(op, operands))) ir.insertBefore(application, ir.create(op, NONE, operands));
       present.add(keyOf(op, operands));
     }

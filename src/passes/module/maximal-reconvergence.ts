@@ -6,6 +6,7 @@ import { type Block, type Fn, NONE, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Capability, ExecutionMode, Op } from "../../spirv/enums.js";
 import { REPACKING } from "../../spirv/opcodes.js";
+import { OpExecutionMode } from "../../spirv/operand-names.js";
 import { quoted } from "../../spirv/strings.js";
 import { badArgument, modulePass, type PassContext } from "../pass.js";
 import { removeExtensions } from "./extensions.js";
@@ -48,7 +49,8 @@ function add(ir: Ir, context: PassContext): void {
 }
 
 function remove(ir: Ir): void {
-  for (const inst of ir.children(Section.ExecutionModes)) if (ir.literal(inst, 1) === MODE) ir.erase(inst);
+  for (const inst of ir.children(Section.ExecutionModes))
+    if (ir.literal(inst, OpExecutionMode.Mode) === MODE) ir.erase(inst);
   removeExtensions(ir, [EXTENSION]);
 }
 
@@ -62,7 +64,7 @@ function joinsOnlyWhereDeclared(ir: Ir, fn: Fn): boolean {
   if (!ir.entryBlock(fn)) return true;
   const [cfg, constructs] = [cfgOf(ir, fn), constructsOf(ir, fn)];
   const mayJoin = (block: Block): boolean =>
-    ir.isLoopHeader(block) ||
+    ir.flow.isLoopHeader(block) ||
     (constructs.mergedAt(block) ?? constructs.continuedAt(block)) !== undefined ||
     cfg.predecessors(block).some((from) => ir.op(ir.terminator(from)) === Op.Switch);
   return cfg.blocks.every(

@@ -4,6 +4,7 @@ import type { Ir } from "../../ir/ir.js";
 import { forEachInModule } from "../../ir/traversal.js";
 import { Decoration, Op } from "../../spirv/enums.js";
 import { isConstantOp, isTypeOp, Trait, traitsOf } from "../../spirv/opcodes.js";
+import { OpCopyLogical } from "../../spirv/operand-names.js";
 import { wholeModulePass } from "../rewrite/whole-module.js";
 
 export const removeDuplicates = wholeModulePass(
@@ -28,7 +29,7 @@ export const unifyConstants = wholeModulePass(
 
 function isMergeableType(ir: Ir, inst: Inst): boolean {
   if (!isTypeOp(ir.op(inst)) || ir.op(ir.next(inst)) === Op.TypeStructContinuedINTEL) return false;
-  return !ir.types.isPointer(inst) || !ir.users(inst).some((user) => ir.op(user) === Op.TypeForwardPointer);
+  return !ir.types.isPointer(inst) || !ir.uses.users(inst).some((user) => ir.op(user) === Op.TypeForwardPointer);
 }
 
 function isMergeableConstant(ir: Ir, inst: Inst): boolean {
@@ -69,7 +70,10 @@ function replaceResultTypes(ir: Ir, replacements: ReadonlyMap<Inst, Inst>): void
   forEachInModule(ir, (inst) => {
     ir.setType(inst, merged(ir.typeOf(inst)));
     // OpCopyLogical must change the type.
-    if (ir.op(inst) === Op.CopyLogical && merged(ir.typeOf(ir.operand(inst, 0))) === ir.typeOf(inst)) {
+    if (
+      ir.op(inst) === Op.CopyLogical &&
+      merged(ir.typeOf(ir.operand(inst, OpCopyLogical.Operand))) === ir.typeOf(inst)
+    ) {
       ir.rewrite(inst, Op.CopyObject, ir.operands(inst));
     }
   });

@@ -3,6 +3,7 @@ import type { Ir } from "../../ir/ir.js";
 import { forEachInModule } from "../../ir/traversal.js";
 import { Capability, Dim, ImageFormat, Op, OperandKind, Scope, StorageClass } from "../../spirv/enums.js";
 import { Category, categoryOf, enumerants, type GrammarEntry, instructions } from "../../spirv/grammar.js";
+import { OpExtInst, OpImageRead, OpImageWrite, OpTypePointer } from "../../spirv/operand-names.js";
 
 /** What a module's instructions call for, its own declarations of capabilities aside. */
 export class RequiredFeatures {
@@ -32,11 +33,12 @@ export class RequiredFeatures {
   private noteGrammar(inst: Inst): void {
     const { ir } = this;
     this.use(instructions.get(ir.op(inst)));
-    const kinds = ir.operandKinds(inst);
+    const kinds = ir.syntax.operandKinds(inst);
     for (let i = 0; i < ir.operandCount(inst); i++) {
       const kind: OperandKind = kinds[i];
       const word = ir.literal(inst, i);
-      if (kind === OperandKind.LiteralExtInstInteger) this.use(ir.importOf(ir.operand(inst, 0))?.table?.get(word));
+      if (kind === OperandKind.LiteralExtInstInteger)
+        this.use(ir.syntax.importOf(ir.operand(inst, OpExtInst.Set))?.table?.get(word));
       else if (kind === OperandKind.LiteralSpecConstantOpInteger) this.use(instructions.get(word));
       else if (kind === OperandKind.IdScope) this.noteScope(ir.constants.index(ir.operand(inst, i)));
       else if (categoryOf(kind) === Category.ValueEnum) this.use(enumerants(kind).get(word));
@@ -71,10 +73,11 @@ export class RequiredFeatures {
         break;
       case Op.ImageRead:
       case Op.ImageSparseRead:
-        if (this.lacksFormat(ir.operand(inst, 0))) this.need(Capability.StorageImageReadWithoutFormat);
+        if (this.lacksFormat(ir.operand(inst, OpImageRead.Image))) this.need(Capability.StorageImageReadWithoutFormat);
         break;
       case Op.ImageWrite:
-        if (this.lacksFormat(ir.operand(inst, 0))) this.need(Capability.StorageImageWriteWithoutFormat);
+        if (this.lacksFormat(ir.operand(inst, OpImageWrite.Image)))
+          this.need(Capability.StorageImageWriteWithoutFormat);
         break;
     }
   }
@@ -96,7 +99,7 @@ export class RequiredFeatures {
     const { types } = this.ir;
     const pointee = types.pointee(pointer);
     for (const [width, classes, capability] of NARROW_STORAGE) {
-      if (!classes.includes(this.ir.literal(pointer, 0))) continue;
+      if (!classes.includes(this.ir.literal(pointer, OpTypePointer.StorageClass))) continue;
       if (!pointee || types.contains(pointee, (part) => types.width(part) === width)) this.need(capability);
     }
   }

@@ -47,12 +47,12 @@ function stripReflection(ir: Ir): void {
 }
 
 function stripInstructions(ir: Ir): void {
-  const imports = ir.children(Section.Imports).filter((inst) => ir.importOf(inst)?.isNonSemantic);
+  const imports = ir.children(Section.Imports).filter((inst) => ir.syntax.importOf(inst)?.isNonSemantic);
   if (imports.length === 0) return;
   lowerDebugInfo(ir);
   eraseDebugInsts(
     ir,
-    imports.flatMap((set) => ir.users(set)),
+    imports.flatMap((set) => ir.uses.users(set)),
   );
   for (const set of imports) if (!ir.hasUses(set)) ir.erase(set);
   liftDebugInfo(ir);

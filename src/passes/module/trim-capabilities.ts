@@ -2,6 +2,7 @@ import { Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Capability, Op, OperandKind } from "../../spirv/enums.js";
 import { enumerants, type GrammarEntry } from "../../spirv/grammar.js";
+import { OpCapability } from "../../spirv/operand-names.js";
 import { wholeModulePass } from "../rewrite/whole-module.js";
 import { removeExtensions } from "./extensions.js";
 import { NARROW_STORAGE, RequiredFeatures } from "./required-features.js";
@@ -20,8 +21,8 @@ export const trimCapabilities = wholeModulePass(
     const released: Capability[] = [];
     const isNeedless = (each: Capability): boolean => trimmable.includes(each) && !required.capabilities.has(each);
     for (const inst of ir.children(Section.Capabilities)) {
-      if (ir.op(inst) !== Op.Capability || !isNeedless(ir.literal(inst, 0))) continue;
-      released.push(ir.literal(inst, 0));
+      if (ir.op(inst) !== Op.Capability || !isNeedless(ir.literal(inst, OpCapability.Capability))) continue;
+      released.push(ir.literal(inst, OpCapability.Capability));
       ir.erase(inst);
     }
     // What a removed capability implied may still be needed.
@@ -37,9 +38,15 @@ export const trimCapabilities = wholeModulePass(
 /** §2.1: a capability declares those that it depends on. */
 function trimImplied(ir: Ir, trimmable: readonly Capability[]): void {
   const declarations = ir.children(Section.Capabilities).filter((inst) => ir.op(inst) === Op.Capability);
-  const implied = new Set(declarations.flatMap((inst) => entryOf(ir.literal(inst, 0))?.capabilities ?? []));
+  const implied = new Set(
+    declarations.flatMap((inst) => entryOf(ir.literal(inst, OpCapability.Capability))?.capabilities ?? []),
+  );
   for (const inst of declarations) {
-    if (implied.has(ir.literal(inst, 0)) && trimmable.includes(ir.literal(inst, 0))) ir.erase(inst);
+    if (
+      implied.has(ir.literal(inst, OpCapability.Capability)) &&
+      trimmable.includes(ir.literal(inst, OpCapability.Capability))
+    )
+      ir.erase(inst);
   }
 }
 

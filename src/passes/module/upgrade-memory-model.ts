@@ -18,6 +18,7 @@ import {
 } from "../../spirv/enums.js";
 import { ExtSet } from "../../spirv/grammar.js";
 import { Trait, traitsOf } from "../../spirv/opcodes.js";
+import { MemoryOp, OpCopyMemory, OpExtInst, OpImageWrite, OpLoad, OpMemoryModel } from "../../spirv/operand-names.js";
 import { Version } from "../../spirv/version.js";
 import { splitCopyMemory } from "../rewrite/split-copy.js";
 import { wholeModulePass } from "../rewrite/whole-module.js";
@@ -50,7 +51,7 @@ export const upgradeMemoryModel = wholeModulePass(
     if (ir.header.version < Version.V1_5) ir.features.requireExtension("SPV_KHR_vulkan_memory_model");
     // The extension needs SPIR-V 1.3.
     ir.header.version = Math.max(ir.header.version, Version.V1_3);
-    ir.setLiteral(ir.first(Section.MemoryModel), 1, MemoryModel.Vulkan);
+    ir.setLiteral(ir.first(Section.MemoryModel), OpMemoryModel.MemoryModel, MemoryModel.Vulkan);
   },
 );
 
@@ -80,7 +81,7 @@ function upgradeAccess(ir: Ir, inst: Inst): void {
       markTexel(ir, inst, 3, ImageOperands.MakeTexelAvailable);
       break;
     case Op.ExtInst:
-      if (ir.extSetOf(inst) === ExtSet.Glsl) exposeStore(ir, inst);
+      if (ir.syntax.extSetOf(inst) === ExtSet.Glsl) exposeStore(ir, inst);
   }
 }
 
@@ -99,7 +100,7 @@ function isPlain(ir: Ir, pointer: Inst): boolean {
 }
 
 function markPointer(ir: Ir, inst: Inst, maskAt: number, direction: MemoryAccess): void {
-  const pointer = ir.operand(inst, 0);
+  const pointer = ir.operand(inst, MemoryOp.Pointer);
   if (storageOf(ir, pointer) === StorageClass.UniformConstant || isPlain(ir, pointer)) return;
   const operands: number[] = ir.operands(inst);
   // A cooperative matrix access may leave out its stride.
@@ -116,16 +117,20 @@ function markPointer(ir: Ir, inst: Inst, maskAt: number, direction: MemoryAccess
 
 /** As a load and a store, each side can have operands of its own in any version. */
 function splitCopy(ir: Ir, copy: Inst): void {
-  if (isPlain(ir, ir.operand(copy, 0)) && isPlain(ir, ir.operand(copy, 1))) return;
+  if (isPlain(ir, ir.operand(copy, OpCopyMemory.Target)) && isPlain(ir, ir.operand(copy, OpCopyMemory.Source))) return;
   upgradeAccess(ir, splitCopyMemory(ir, copy));
   upgradeAccess(ir, copy);
 }
 
 /** Modf and Frexp store through a pointer, but have no memory operands. */
 function exposeStore(ir: Ir, inst: Inst): void {
-  const instruction = ir.literal(inst, 1);
-  if ((instruction !== Glsl.Modf && instruction !== Glsl.Frexp) || isPlain(ir, ir.operand(inst, 3))) return;
-  const [value, pointer] = ir.operands(inst, 2);
+  const instruction = ir.literal(inst, OpExtInst.Instruction);
+  if (
+    (instruction !== Glsl.Modf && instruction !== Glsl.Frexp) ||
+    isPlain(ir, ir.operand(inst, OpExtInst.Operand1 + 1))
+  )
+    return;
+  const [value, pointer] = ir.operands(inst, OpExtInst.Operand1);
   const build = Builder.before(ir, inst);
   const type = ir.types.struct([ir.typeOf(inst), ir.types.pointee(ir.typeOf(pointer))]);
   const pair = build.glsl(instruction === Glsl.Modf ? Glsl.ModfStruct : Glsl.FrexpStruct, type, [value]);
@@ -134,9 +139,11 @@ function exposeStore(ir: Ir, inst: Inst): void {
 }
 
 function markTexel(ir: Ir, inst: Inst, maskAt: number, direction: ImageOperands): void {
-  const image = ir.operand(inst, 0);
+  const image = ir.operand(inst, OpImageWrite.Image);
   const has = (kind: Decoration): boolean =>
-    ir.op(image) === Op.Load ? mayPointToDecorated(ir, ir.operand(image, 0), kind) : ir.mayHaveDecoration(kind);
+    ir.op(image) === Op.Load
+      ? mayPointToDecorated(ir, ir.operand(image, OpLoad.Pointer), kind)
+      : ir.decorations.mayExist(kind);
   if (!has(Decoration.Coherent) && !has(Decoration.Volatile)) return;
   const operands: number[] = ir.operands(inst);
   operands[maskAt] ??= ImageOperands.None;

@@ -4,21 +4,26 @@ import type { Ir } from "../../ir/ir.js";
 import { mayPointToDecorated } from "../../ir/pointers.js";
 import { Capability, Decoration, MemorySemantics, Op, OperandKind, Scope } from "../../spirv/enums.js";
 import { ORDERS, SHARED_STORAGE, VULKAN_STORAGE } from "../../spirv/memory-semantics.js";
+import { MemoryOp, OpControlBarrier, OpImageTexelPointer } from "../../spirv/operand-names.js";
 
 /** Under GLSL450 a tessellation control barrier orders the outputs without saying so. */
 export function synchronizeOutputs(ir: Ir, barrier: Inst): void {
-  const semantics = ir.constants.index(ir.operand(barrier, 2));
+  const semantics = ir.constants.index(ir.operand(barrier, OpControlBarrier.Semantics));
   if (semantics === undefined) return;
   const order = semantics & ORDERS ? MemorySemantics.Relaxed : MemorySemantics.AcquireRelease;
-  ir.setOperand(barrier, 2, ir.constants.uint(semantics | order | MemorySemantics.OutputMemory));
-  if (ir.constants.index(ir.operand(barrier, 1)) === Scope.Invocation) {
-    ir.setOperand(barrier, 1, ir.constants.uint(Scope.Workgroup));
+  ir.setOperand(
+    barrier,
+    OpControlBarrier.Semantics,
+    ir.constants.uint(semantics | order | MemorySemantics.OutputMemory),
+  );
+  if (ir.constants.index(ir.operand(barrier, OpControlBarrier.Memory)) === Scope.Invocation) {
+    ir.setOperand(barrier, OpControlBarrier.Memory, ir.constants.uint(Scope.Workgroup));
   }
 }
 
 /** Atomics and barriers: each has a memory scope, then one or two semantics. */
 export function upgradeSynchronization(ir: Ir, inst: Inst): void {
-  const kinds = ir.operandKinds(inst).slice(0, ir.operandCount(inst));
+  const kinds = ir.syntax.operandKinds(inst).slice(0, ir.operandCount(inst));
   const first = kinds.indexOf(OperandKind.IdMemorySemantics);
   if (first < 0) return;
   const scope = ir.constants.index(ir.operand(inst, first - 1));
@@ -53,8 +58,8 @@ function orderFor(ir: Ir, inst: Inst, semantics: number, scope: Scope | undefine
 }
 
 function isVolatileAtomic(ir: Ir, inst: Inst): boolean {
-  const pointer = ir.operand(inst, 0);
-  const memory = ir.op(pointer) === Op.ImageTexelPointer ? ir.operand(pointer, 0) : pointer;
+  const pointer = ir.operand(inst, MemoryOp.Pointer);
+  const memory = ir.op(pointer) === Op.ImageTexelPointer ? ir.operand(pointer, OpImageTexelPointer.Image) : pointer;
   return ir.types.isPointer(ir.typeOf(pointer)) && mayPointToDecorated(ir, memory, Decoration.Volatile);
 }
 

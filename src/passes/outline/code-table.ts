@@ -4,6 +4,7 @@ import type { Ir } from "../../ir/ir.js";
 import { borrowMap } from "../../ir/tables.js";
 import { Op } from "../../spirv/enums.js";
 import { isBranch, isMerge, isTerminator } from "../../spirv/opcodes.js";
+import { OpBranch } from "../../spirv/operand-names.js";
 import { isMovable, isRebuildable } from "./crossing.js";
 import { formHash, isFixedOperand } from "./fragment.js";
 import { codeWords } from "./price.js";
@@ -49,7 +50,7 @@ export class CodeTable {
     const { ir, insts } = this;
     let last = start;
     while (this.stepEnds[last] < end) last = this.stepEnds[last];
-    const after = end === last + 1 ? ir.next(insts[last]) : ir.blockStart(this.mergeOfStep(insts[last]));
+    const after = end === last + 1 ? ir.next(insts[last]) : ir.flow.blockStart(this.mergeOfStep(insts[last]));
     return regionBetween(ir, insts[start], after);
   }
 
@@ -84,12 +85,12 @@ export class CodeTable {
     const hasDeadCode = cfg.order.length < cfg.blocks.length;
     isPinned ||= hasDeadCode && !cfg.isReachable(op === Op.Label ? (inst as Block) : ir.blockOf(inst));
     let [first, last] = [at, at];
-    for (let use = ir.firstUse(inst); use; use = ir.nextUse(use)) {
-      const user = ir.user(use);
+    for (let use = ir.uses.first(inst); use; use = ir.uses.next(use)) {
+      const user = ir.uses.user(use);
       const isPhi = ir.op(user) === Op.Phi;
       if (isPhi && op === Op.Label) continue;
       if (hasDeadCode)
-        isPinned ||= !cfg.isReachable(isPhi ? ir.blockOperand(user, ir.useIndex(use) + 1) : ir.blockOf(user));
+        isPinned ||= !cfg.isReachable(isPhi ? ir.blockOperand(user, ir.uses.index(use) + 1) : ir.blockOf(user));
       first = Math.min(first, this.positions.get(user) - 1);
       last = Math.max(last, this.positions.get(user) - 1);
     }
@@ -106,17 +107,17 @@ export class CodeTable {
       return this.isPinned[at] || op === Op.Label || op === Op.Phi || isMerge(op) || isTerminator(op) ? 0 : at + 1;
     }
     const merge = this.mergeOfStep(inst);
-    if (!merge || ir.isLoopHeader(merge) || ir.isLoopHeader(ir.blockOf(inst))) return 0;
-    const end = this.positions.get(ir.blockStart(merge)) - 1;
+    if (!merge || ir.flow.isLoopHeader(merge) || ir.flow.isLoopHeader(ir.blockOf(inst))) return 0;
+    const end = this.positions.get(ir.flow.blockStart(merge)) - 1;
     return end > at && end - at <= LONGEST_STEP && this.isClosed(at, end) ? end : 0;
   }
 
   /** A selection's step begins at its merge instruction, and a loop's at the branch to its header. */
   private mergeOfStep(inst: Inst): Block {
     const { ir } = this;
-    const target = ir.blockOperand(inst, 0);
+    const target = ir.blockOperand(inst, OpBranch.TargetLabel);
     if (ir.op(inst) === Op.SelectionMerge) return target;
-    return ir.isLoopHeader(target) ? ir.mergeBlock(target) : NONE;
+    return ir.flow.isLoopHeader(target) ? ir.flow.mergeBlock(target) : NONE;
   }
 
   /** Whether no branch or merge instruction crosses the ends of a range, and nothing in it is pinned. */

@@ -5,6 +5,7 @@ import { blockTypeOf, isLogicalPointerType, storageOf } from "../../ir/pointers.
 import { Capability, Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { ExtSet, instructions } from "../../spirv/grammar.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
+import { OpAccessChain, OpTypeFloat, OpTypeImage, OpTypeInt, OpTypeVector } from "../../spirv/operand-names.js";
 
 /** Whether an instruction does the same in a callee. One whose effects are unknown stays where it is. */
 export function isMovable(ir: Ir, inst: Inst): boolean {
@@ -28,7 +29,7 @@ export function isMovable(ir: Ir, inst: Inst): boolean {
       return true;
     default:
       if (effectsOf(ir, inst) !== Effect.Unknown) return true;
-      return ir.extSetOf(inst) === ExtSet.OpenCl || instructions.get(op)?.group === "Atomic";
+      return ir.syntax.extSetOf(inst) === ExtSet.OpenCl || instructions.get(op)?.group === "Atomic";
   }
 }
 
@@ -47,7 +48,7 @@ export function governsItsCode(ir: Ir, fn: Fn): boolean {
 
 /** Whether values of a type can be passed, returned and put in a struct. */
 export function isPlainData(ir: Ir, type: Inst): boolean {
-  if (ir.types.isVector(type)) return isPlainPart(ir, ir.operand(type, 0));
+  if (ir.types.isVector(type)) return isPlainPart(ir, ir.operand(type, OpTypeVector.ComponentType));
   return !ir.types.contains(type, (part) => !isPlainPart(ir, part));
 }
 
@@ -61,9 +62,14 @@ function isPlainPart(ir: Ir, type: Inst): boolean {
       return true;
     // Without these capabilities a narrow number can only be loaded, stored and converted.
     case Op.TypeInt:
-      return ir.literal(type, 0) > 16 || features.has(ir.literal(type, 0) === 8 ? Capability.Int8 : Capability.Int16);
+      return (
+        ir.literal(type, OpTypeInt.Width) > 16 ||
+        features.has(ir.literal(type, OpTypeInt.Width) === 8 ? Capability.Int8 : Capability.Int16)
+      );
     case Op.TypeFloat:
-      return ir.operandCount(type) === 1 && (ir.literal(type, 0) > 16 || features.has(Capability.Float16));
+      return (
+        ir.operandCount(type) === 1 && (ir.literal(type, OpTypeFloat.Width) > 16 || features.has(Capability.Float16))
+      );
     case Op.TypeStruct:
       return (
         !ir.decorations.has(type, Decoration.Block) &&
@@ -119,7 +125,11 @@ function isSamplingResource(ir: Ir, variable: Inst): boolean {
   const isUsual = (decoration: Inst): boolean => USUAL_ON_RESOURCES.includes(ir.decorations.kindOf(decoration));
   if (!ir.decorations.all(variable).every(isUsual)) return false;
   const op = ir.op(type);
-  return op === Op.TypeSampler || op === Op.TypeSampledImage || (op === Op.TypeImage && ir.literal(type, 5) === 1);
+  return (
+    op === Op.TypeSampler ||
+    op === Op.TypeSampledImage ||
+    (op === Op.TypeImage && ir.literal(type, OpTypeImage.Sampled) === 1)
+  );
 }
 
 const USUAL_ON_RESOURCES = [Decoration.DescriptorSet, Decoration.Binding, Decoration.RelaxedPrecision];
@@ -182,7 +192,7 @@ const COMPUTING_CLASSES = ["Arithmetic", "Bit", "Relational_and_Logical", "Conve
 
 /** Struct indices are constants, and indexing resources or stage interfaces with a variable needs device features. */
 function isFreeIndex(ir: Ir, chain: Inst, index: number): boolean {
-  let type = ir.types.pointee(ir.typeOf(ir.operand(chain, 0)));
+  let type = ir.types.pointee(ir.typeOf(ir.operand(chain, OpAccessChain.Base)));
   let isInsideStruct = false;
   for (let i = 1; i < index; i++) {
     isInsideStruct ||= ir.op(type) === Op.TypeStruct;

@@ -52,7 +52,7 @@ function emitCall(ir: Ir, callee: Fn, plan: Plan, site: Boundary, index: number)
     callee,
     plan.inputs.map((input) => input.values[index]),
   );
-  ir.setLocation(call, ir.locationOf(site.region.first));
+  ir.debug.setLocation(call, ir.debug.locationOf(site.region.first));
   const replacements = new Map<Inst, Inst>();
   const needed = new Set(site.outputs);
   plan.outputs.forEach((place, member) => {
@@ -89,9 +89,9 @@ function fillCallee(ir: Ir, callee: Fn, entry: Block, { sites, inputs }: Plan): 
 
 function renameOutputs(ir: Ir, { body }: Boundary, { replacements }: Call): void {
   for (const [value, replacement] of replacements) {
-    for (let use = ir.firstUse(value), next = use; use; use = next) {
-      next = ir.nextUse(use);
-      if (body.placeOf(ir.user(use)) < 0) ir.setUse(use, replacement);
+    for (let use = ir.uses.first(value), next = use; use; use = next) {
+      next = ir.uses.next(use);
+      if (body.placeOf(ir.uses.user(use)) < 0) ir.setUse(use, replacement);
     }
   }
 }

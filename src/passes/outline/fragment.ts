@@ -24,7 +24,8 @@ export class Fragment {
 
   isUsedOutside(value: Inst): boolean {
     const { ir } = this;
-    for (let use = ir.firstUse(value); use; use = ir.nextUse(use)) if (!this.places.has(ir.user(use))) return true;
+    for (let use = ir.uses.first(value); use; use = ir.uses.next(use))
+      if (!this.places.has(ir.uses.user(use))) return true;
     return false;
   }
 
@@ -90,7 +91,7 @@ export function formHash(ir: Ir, inst: Inst): number {
     const operand = ir.operand(inst, i);
     hash = hashStep(hash, !ir.isIdOperand(inst, i) || isFixedOperand(ir, inst, i) ? operand : ir.typeOf(operand));
   }
-  if (!ir.firstWeakUse(inst)) return hash;
+  if (!ir.uses.firstWeak(inst)) return hash;
   for (const decoration of ir.decorations.all(inst)) hash = (hash + hashStep(1, ir.decorations.kindOf(decoration))) | 0;
   return hash;
 }

@@ -3,6 +3,7 @@ import type { Ir } from "../../ir/ir.js";
 import { idsForMessages } from "../../ir/numbering.js";
 import { fail } from "../../spirv/diagnostic.js";
 import { isMerge } from "../../spirv/opcodes.js";
+import { Merge } from "../../spirv/operand-names.js";
 import { printable } from "../../spirv/strings.js";
 import { badArgument, modulePass } from "../pass.js";
 import { interposeBlock, predecessorsOf } from "../rewrite/blocks.js";
@@ -34,7 +35,7 @@ export const outlineRegion = modulePass<readonly string[]>(
     if (!refusal) return;
     const ids = idsForMessages(ir);
     const mention = (inst: Inst): string => {
-      const name = ir.nameOf(inst);
+      const name = ir.names.of(inst);
       return name ? `%${ids[inst]} "${printable(name)}"` : `%${ids[inst]}`;
     };
     const { block, reason, mentioned } = refusal;
@@ -52,7 +53,7 @@ function findBlock(ir: Ir, text: string): Block {
     .functions()
     .flatMap((fn) => ir.blocks(fn))
     .filter((block) =>
-      isId ? ir.inputId(block) === Number(text) && ir.inputId(block) !== 0 : ir.nameOf(block) === text,
+      isId ? ir.inputId(block) === Number(text) && ir.inputId(block) !== 0 : ir.names.of(block) === text,
     );
   if (found.length === 1) return found[0];
   const wanted = isId ? `the id %${text}` : `the name "${printable(text)}"`;
@@ -82,8 +83,9 @@ function withPreheader(ir: Ir, { blocks, end }: Region): Region {
   const [header] = blocks;
   const inside = new Set(blocks.slice(0, -1));
   const entering = predecessorsOf(ir, header).filter((block) => !inside.has(block));
-  const declarations = ir.users(header).filter((user) => isMerge(ir.op(user)) && !inside.has(ir.blockOf(user)));
+  const declarations = ir.uses.users(header).filter((user) => isMerge(ir.op(user)) && !inside.has(ir.blockOf(user)));
   const preheader = interposeBlock(ir, header, entering);
-  for (const merge of declarations) ir.setOperand(merge, ir.operand(merge, 0) === header ? 0 : 1, preheader);
+  for (const merge of declarations)
+    ir.setOperand(merge, ir.operand(merge, Merge.MergeBlock) === header ? 0 : 1, preheader);
   return regionBetween(ir, ir.terminator(preheader), end);
 }

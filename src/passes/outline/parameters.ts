@@ -1,6 +1,7 @@
 import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Decoration, Op, StorageClass } from "../../spirv/enums.js";
+import { OpTypeArray } from "../../spirv/operand-names.js";
 
 const MEMORY_CONTRACT = [
   Decoration.Aliased,
@@ -13,7 +14,7 @@ const MEMORY_CONTRACT = [
 
 /** The decorations that say how the memory behind a value may be accessed. A parameter for it needs them too. */
 export function contractOf(ir: Ir, value: Inst): Decoration[] {
-  if (!ir.firstWeakUse(value)) return [];
+  if (!ir.uses.firstWeak(value)) return [];
   return MEMORY_CONTRACT.filter((kind) => ir.decorations.has(value, kind));
 }
 
@@ -33,7 +34,7 @@ export function parameterDecorations(ir: Ir, values: readonly Inst[]): Decoratio
 /** Whether a type is a physical storage buffer pointer, or an array of them. */
 export function holdsPhysicalPointers(ir: Ir, type: Inst): boolean {
   let element = type;
-  while (ir.op(element) === Op.TypeArray) element = ir.operand(element, 0);
+  while (ir.op(element) === Op.TypeArray) element = ir.operand(element, OpTypeArray.ElementType);
   return ir.types.storageClass(element) === StorageClass.PhysicalStorageBuffer;
 }
 

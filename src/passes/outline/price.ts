@@ -21,7 +21,7 @@ export const Words = {
 /** The words that go when an instruction goes: its own, and those of its decorations. */
 export function codeWords(ir: Ir, inst: Inst): number {
   let words = wordCount(ir, inst);
-  if (ir.firstWeakUse(inst)) for (const decoration of ir.decorations.all(inst)) words += wordCount(ir, decoration);
+  if (ir.uses.firstWeak(inst)) for (const decoration of ir.decorations.all(inst)) words += wordCount(ir, decoration);
   return words;
 }
 

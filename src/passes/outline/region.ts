@@ -38,13 +38,13 @@ export function regionBetween(ir: Ir, first: Inst, end: Inst): Region {
 
 /** The computation of the blocks from `entry` to `exit`. */
 export function regionOfBlocks(ir: Ir, entry: Block, exit: Block): Region {
-  return regionBetween(ir, ir.blockStart(entry), ir.blockEnd(exit));
+  return regionBetween(ir, ir.flow.blockStart(entry), ir.flow.blockEnd(exit));
 }
 
 export function structuralTargets(ir: Ir, block: Block): Block[] {
-  const targets = ir.targets(block);
-  if (ir.continueTarget(block)) targets.push(ir.continueTarget(block));
-  if (ir.mergeBlock(block)) targets.push(ir.mergeBlock(block));
+  const targets = ir.flow.targets(block);
+  if (ir.flow.continueTarget(block)) targets.push(ir.flow.continueTarget(block));
+  if (ir.flow.mergeBlock(block)) targets.push(ir.flow.mergeBlock(block));
   return targets;
 }
 

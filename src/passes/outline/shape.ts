@@ -6,6 +6,7 @@ import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
 import { isBranch, isMerge } from "../../spirv/opcodes.js";
+import { Merge } from "../../spirv/operand-names.js";
 import { contentsOf, Refusal, type Region, structuralTargets } from "./region.js";
 
 /** Why the control flow of a region rules out outlining it, if it does. */
@@ -13,7 +14,8 @@ export function checkShape(ir: Ir, region: Region): Refusal | undefined {
   const { blocks } = region;
   const [entry, exit] = [blocks[0], blocks[blocks.length - 1]];
   const fn = ir.functionOf(entry);
-  if (ir.isLoopHeader(exit)) return new Refusal(exit, "is a loop header, and a region cannot end in a loop header");
+  if (ir.flow.isLoopHeader(exit))
+    return new Refusal(exit, "is a loop header, and a region cannot end in a loop header");
   for (const block of [entry, exit]) {
     if (!cfgOf(ir, fn).isReachable(block)) return new Refusal(block, "is unreachable");
   }
@@ -36,10 +38,10 @@ export function isReentered(ir: Ir, { blocks }: Region): boolean {
 function checkEntries(ir: Ir, blocks: readonly Block[]): Refusal | undefined {
   const inside = new Set(blocks.slice(0, -1));
   for (const block of blocks.slice(1)) {
-    const outsiders = ir.users(block).filter((user) => ir.op(user) !== Op.Phi && !inside.has(ir.blockOf(user)));
+    const outsiders = ir.uses.users(block).filter((user) => ir.op(user) !== Op.Phi && !inside.has(ir.blockOf(user)));
     const declaration = outsiders.find((user) => isMerge(ir.op(user)));
     if (declaration) {
-      const role = ir.operand(declaration, 0) === block ? "merge block" : "continue target";
+      const role = ir.operand(declaration, Merge.MergeBlock) === block ? "merge block" : "continue target";
       return new Refusal(block, `would leave its construct: it is the ${role} of the header`, ir.blockOf(declaration));
     }
     if (outsiders.length > 0) {
@@ -78,7 +80,7 @@ function checkUnreachableUses(ir: Ir, fn: Fn, region: Region): Refusal | undefin
   for (const inst of contents) {
     const late = ir.operands(inst).find((def, index) => ir.isIdOperand(inst, index) && isLate(def));
     if (late) return new Refusal(ir.blockOf(inst), "uses a value that does not dominate the entry:", late);
-    if (!dominators.isAvailableIn(inst, exit) && ir.users(inst).some((user) => !contents.has(user))) {
+    if (!dominators.isAvailableIn(inst, exit) && ir.uses.users(inst).some((user) => !contents.has(user))) {
       return new Refusal(ir.blockOf(inst), "does not dominate the exit, yet unreachable code outside uses its", inst);
     }
   }

@@ -3,6 +3,7 @@ import { type Fn, type Inst, NONE, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Capability, Decoration, Op } from "../../spirv/enums.js";
 import { Trait, traitsOf } from "../../spirv/opcodes.js";
+import { Binary, OpCompositeExtract, OpTypeMatrix } from "../../spirv/operand-names.js";
 import { forgetValue } from "../debug/lost-values.js";
 import { modulePass } from "../pass.js";
 import { replaceOperand } from "../rewrite/values.js";
@@ -17,7 +18,7 @@ export const convertRelaxedToHalf = modulePass(
     changesMeaning: true,
   },
   (ir) => {
-    if (!ir.mayHaveDecoration(Decoration.RelaxedPrecision)) return;
+    if (!ir.decorations.mayExist(Decoration.RelaxedPrecision)) return;
     for (const fn of ir.bodies()) narrow(ir, relaxedOperations(ir, fn));
     for (const inst of ir.children(Section.Annotations)) {
       const isDecoration = traitsOf(ir.op(inst)) & Trait.Annotation;
@@ -33,7 +34,7 @@ function relaxedOperations(ir: Ir, fn: Fn): Set<Inst> {
     if (ir.decorations.has(inst, Decoration.RelaxedPrecision) && canNarrow(ir, inst)) relaxed.add(inst);
   });
   for (const inst of relaxed) {
-    for (const user of ir.users(inst)) {
+    for (const user of ir.uses.users(inst)) {
       if (relaxed.has(user) || !isRearrangement(ir.op(user)) || !canNarrow(ir, user)) continue;
       if (floatOperands(ir, user).every((index) => relaxed.has(ir.operand(user, index)))) relaxed.add(user);
     }
@@ -43,10 +44,10 @@ function relaxedOperations(ir: Ir, fn: Fn): Set<Inst> {
 
 function canNarrow(ir: Ir, inst: Inst): boolean {
   const op = ir.op(inst);
-  if (isFloatComparison(op)) return isFloat32(ir, ir.typeOf(ir.operand(inst, 0)));
+  if (isFloatComparison(op)) return isFloat32(ir, ir.typeOf(ir.operand(inst, Binary.Left)));
   if (!isFloat32(ir, ir.typeOf(inst))) return false;
   // Structs and arrays keep their types.
-  if (op === Op.CompositeExtract) return isFloat32(ir, ir.typeOf(ir.operand(inst, 0)));
+  if (op === Op.CompositeExtract) return isFloat32(ir, ir.typeOf(ir.operand(inst, OpCompositeExtract.Composite)));
   return isRearrangement(op) || isFloatArithmetic(ir, inst);
 }
 
@@ -67,7 +68,7 @@ function narrow(ir: Ir, relaxed: ReadonlySet<Inst>): void {
       const value = ir.operand(inst, index);
       if (relaxed.has(value)) continue;
       const isPhi = ir.op(inst) === Op.Phi;
-      const place = isPhi ? ir.blockEnd(ir.blockOperand(inst, index + 1)) : inst;
+      const place = isPhi ? ir.flow.blockEnd(ir.blockOperand(inst, index + 1)) : inst;
       const half = narrowed.get(value) ?? convert(Builder.before(ir, place), value, halfOf(ir, ir.typeOf(value)));
       if (!isPhi) narrowed.set(value, half);
       ir.setOperand(inst, index, half);
@@ -80,7 +81,7 @@ function narrowResult(ir: Ir, inst: Inst, relaxed: ReadonlySet<Inst>): void {
   const full = ir.typeOf(inst);
   ir.setType(inst, halfOf(ir, full));
   let widened: Inst = NONE;
-  for (const user of ir.users(inst).filter((each) => !relaxed.has(each))) {
+  for (const user of ir.uses.users(inst).filter((each) => !relaxed.has(each))) {
     widened ||= convert(Builder.after(ir, inst), inst, full);
     replaceOperand(ir, user, inst, widened);
   }
@@ -90,7 +91,10 @@ function narrowResult(ir: Ir, inst: Inst, relaxed: ReadonlySet<Inst>): void {
 function halfOf(ir: Ir, type: Inst): Inst {
   const { types } = ir;
   const isMatrix = ir.op(type) === Op.TypeMatrix;
-  const column = types.vector(types.float(16), types.lanes(isMatrix ? ir.operand(type, 0) : type));
+  const column = types.vector(
+    types.float(16),
+    types.lanes(isMatrix ? ir.operand(type, OpTypeMatrix.ColumnType) : type),
+  );
   return isMatrix ? ir.intern(Op.TypeMatrix, NONE, [column, types.partCount(type)]) : column;
 }
 
@@ -99,7 +103,7 @@ function convert(build: Builder, value: Inst, type: Inst): Inst {
   if (ir.op(value) === Op.Undef) return ir.constants.undef(type);
   if (ir.op(type) !== Op.TypeMatrix) return build.emit(Op.FConvert, type, [value]);
   const columns = Array.from({ length: ir.types.partCount(type) }, (_, index) =>
-    build.emit(Op.FConvert, ir.operand(type, 0), [build.extract(value, [index])]),
+    build.emit(Op.FConvert, ir.operand(type, OpTypeMatrix.ColumnType), [build.extract(value, [index])]),
   );
   return build.construct(type, columns);
 }

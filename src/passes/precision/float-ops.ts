@@ -2,11 +2,12 @@ import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Glsl, Op } from "../../spirv/enums.js";
 import { ExtSet } from "../../spirv/grammar.js";
+import { OpExtInst, OpTypeMatrix } from "../../spirv/operand-names.js";
 
 /** Whether a type is a 32-bit float, or a vector or matrix of them. */
 export function isFloat32(ir: Ir, type: Inst): boolean {
   const { types } = ir;
-  const scalar = types.scalarOf(ir.op(type) === Op.TypeMatrix ? ir.operand(type, 0) : type);
+  const scalar = types.scalarOf(ir.op(type) === Op.TypeMatrix ? ir.operand(type, OpTypeMatrix.ColumnType) : type);
   return types.isFloat(scalar) && types.width(scalar) === 32;
 }
 
@@ -27,7 +28,7 @@ export function isFloatArithmetic(ir: Ir, inst: Inst): boolean {
     case Op.ConvertUToF:
       return true;
     case Op.ExtInst:
-      return ir.extSetOf(inst) === ExtSet.Glsl && isGlslArithmetic(ir.literal(inst, 1));
+      return ir.syntax.extSetOf(inst) === ExtSet.Glsl && isGlslArithmetic(ir.literal(inst, OpExtInst.Instruction));
     default:
       return op >= Op.FRem && op <= Op.Dot;
   }

@@ -1,6 +1,7 @@
 import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Capability, Decoration, Op } from "../../spirv/enums.js";
+import { Binary } from "../../spirv/operand-names.js";
 import { functionPass } from "../pass.js";
 import { isFloat32, isFloatArithmetic, isFloatComparison, isRearrangement } from "./float-ops.js";
 
@@ -20,7 +21,7 @@ export const relaxFloatOps = functionPass(
 
 function isRelaxable(ir: Ir, inst: Inst): boolean {
   const op = ir.op(inst);
-  if (isFloatComparison(op)) return isFloat32(ir, ir.typeOf(ir.operand(inst, 0)));
+  if (isFloatComparison(op)) return isFloat32(ir, ir.typeOf(ir.operand(inst, Binary.Left)));
   if (!isFloat32(ir, ir.typeOf(inst))) return false;
   const readsImage = op >= Op.ImageSampleImplicitLod && op <= Op.ImageRead;
   return op === Op.Load || op === Op.FConvert || readsImage || isRearrangement(op) || isFloatArithmetic(ir, inst);

@@ -2,6 +2,7 @@ import { callGraphOf } from "../../analysis/call-graph.js";
 import { entryPoints } from "../../ir/entry-points.js";
 import { Section } from "../../ir/handles.js";
 import { Decoration, Op } from "../../spirv/enums.js";
+import { OpDecorate } from "../../spirv/operand-names.js";
 import { flattenDecorationGroups } from "../module/flatten-decorations.js";
 import { globalVariablesUsedBy } from "../module/unused-interface.js";
 import { modulePass } from "../pass.js";
@@ -24,7 +25,8 @@ export const switchDescriptorSet = modulePass<readonly number[]>(
   (ir, { argument: [from, to] }) => {
     for (const inst of ir.children(Section.Annotations)) {
       const isSet = ir.op(inst) === Op.Decorate && ir.decorations.kindOf(inst) === Decoration.DescriptorSet;
-      if (isSet && ir.literal(inst, 2) === from) ir.setLiteral(inst, 2, to);
+      if (isSet && ir.literal(inst, OpDecorate.Decoration + 1) === from)
+        ir.setLiteral(inst, OpDecorate.Decoration + 1, to);
     }
   },
 );
@@ -56,8 +58,9 @@ export const resolveBindingConflicts = modulePass(
       const free = users.reduce((most, stage) => Math.max(most, stage.firstFreeBySet.get(set) ?? 0), binding);
       for (const stage of users) stage.firstFreeBySet.set(set, free + 1);
       if (free === binding) continue;
-      if (ir.operand(ir.decorations.find(variable, Decoration.Binding), 0) !== variable) flattenDecorationGroups(ir);
-      ir.setLiteral(ir.decorations.find(variable, Decoration.Binding), 2, free);
+      if (ir.operand(ir.decorations.find(variable, Decoration.Binding), OpDecorate.Target) !== variable)
+        flattenDecorationGroups(ir);
+      ir.setLiteral(ir.decorations.find(variable, Decoration.Binding), OpDecorate.Decoration + 1, free);
     }
   },
 );

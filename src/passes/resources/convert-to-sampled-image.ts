@@ -4,6 +4,7 @@ import type { Ir } from "../../ir/ir.js";
 import { rootPointer } from "../../ir/pointers.js";
 import { Dim, Op } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
+import { OpAccessChain, OpLoad, OpSampledImage } from "../../spirv/operand-names.js";
 import { badArgument } from "../pass.js";
 import { inheritNonUniform, replaceOperand } from "../rewrite/values.js";
 import { wholeModulePass } from "../rewrite/whole-module.js";
@@ -97,7 +98,7 @@ function convert(ir: Ir, tree: readonly Inst[], samplers: readonly Inst[]): void
     const others: Inst[] = [];
     for (const user of codeUsersOf(ir, node)) {
       const isPairing = ir.op(user) === Op.SampledImage && ir.typeOf(user) === combinedType;
-      if (isPairing && loadsOwnSampler(ir, ir.operand(user, 1), node, samplers)) {
+      if (isPairing && loadsOwnSampler(ir, ir.operand(user, OpSampledImage.Sampler), node, samplers)) {
         ir.decorations.copy(user, node);
         ir.replace(user, node);
       } else others.push(user);
@@ -108,11 +109,11 @@ function convert(ir: Ir, tree: readonly Inst[], samplers: readonly Inst[]): void
 
 /** Whether a value is the sampler at the same binding and array index as a loaded image. */
 function loadsOwnSampler(ir: Ir, value: Inst, imageLoad: Inst, samplers: readonly Inst[]): boolean {
-  if (ir.op(value) !== Op.Load || !samplers.includes(rootPointer(ir, ir.operand(value, 0)))) return false;
+  if (ir.op(value) !== Op.Load || !samplers.includes(rootPointer(ir, ir.operand(value, OpLoad.Pointer)))) return false;
   const indices = (load: Inst): string => {
     const path: Inst[] = [];
-    for (let at = ir.operand(load, 0); isAccessChain(ir.op(at)); at = ir.operand(at, 0)) {
-      path.unshift(...ir.operands(at, 1));
+    for (let at = ir.operand(load, OpLoad.Pointer); isAccessChain(ir.op(at)); at = ir.operand(at, OpAccessChain.Base)) {
+      path.unshift(...ir.operands(at, OpAccessChain.Indexes));
     }
     return path.join();
   };

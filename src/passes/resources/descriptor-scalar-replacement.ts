@@ -3,6 +3,7 @@ import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Decoration, Op } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
+import { OpAccessChain, OpCompositeExtract, OpDecorate, OpMemberName, OpTypeArray } from "../../spirv/operand-names.js";
 import type { PassContext } from "../pass.js";
 import { wholeModulePass } from "../rewrite/whole-module.js";
 import { codeUsersOf, deriveVariable, describeDescriptor, descriptorVariables, retireVariables } from "./variables.js";
@@ -79,9 +80,9 @@ function isGroupOfDescriptors(ir: Ir, type: Inst): boolean {
 }
 
 function picksKnownParts(ir: Ir, access: Inst, count: number): boolean {
-  if (ir.op(access) === Op.Load) return ir.users(access).every((user) => ir.op(user) === Op.CompositeExtract);
+  if (ir.op(access) === Op.Load) return ir.uses.users(access).every((user) => ir.op(user) === Op.CompositeExtract);
   if (!isAccessChain(ir.op(access)) || ir.operandCount(access) < 2) return false;
-  return (ir.constants.index(ir.operand(access, 1)) ?? count) < count;
+  return (ir.constants.index(ir.operand(access, OpAccessChain.Indexes)) ?? count) < count;
 }
 
 /** Returns the new variables: one for each part that is used. */
@@ -94,13 +95,13 @@ function split(ir: Ir, variable: Inst, accesses: readonly Inst[]): Inst[] {
   };
   for (const access of accesses) {
     if (ir.op(access) === Op.Load) {
-      for (const extract of ir.users(access)) {
-        const value = Builder.before(ir, access).load(partAt(ir.literal(extract, 1)));
+      for (const extract of ir.uses.users(access)) {
+        const value = Builder.before(ir, access).load(partAt(ir.literal(extract, OpCompositeExtract.Indexes)));
         ir.decorations.copy(access, value);
         descend(ir, extract, value);
       }
       ir.erase(access);
-    } else descend(ir, access, partAt(ir.constants.index(ir.operand(access, 1)) ?? 0));
+    } else descend(ir, access, partAt(ir.constants.index(ir.operand(access, OpAccessChain.Indexes)) ?? 0));
   }
   return [...parts.values()];
 }
@@ -108,7 +109,7 @@ function split(ir: Ir, variable: Inst, accesses: readonly Inst[]): Inst[] {
 /** Makes an access chain or extraction start from the part that its first index picked. */
 function descend(ir: Ir, access: Inst, part: Inst): void {
   if (ir.operandCount(access) > 2 || ir.typeOf(access) !== ir.typeOf(part)) {
-    ir.setOperands(access, [part, ...ir.operands(access, 2)]);
+    ir.setOperands(access, [part, ...ir.operands(access, OpAccessChain.Indexes + 1)]);
     return;
   }
   for (const kind of INHERITED_FROM_ACCESS) if (ir.decorations.has(access, kind)) ir.decorations.add(part, kind);
@@ -129,7 +130,8 @@ function createPart(ir: Ir, variable: Inst, index: number): Inst {
         .reduce((sum, member) => sum + bindingCount(ir, member), 0);
   for (const kind of [Decoration.Binding, Decoration.InputAttachmentIndex]) {
     const decoration = decorations.find(part, kind);
-    if (decoration) ir.setLiteral(decoration, 2, ir.literal(decoration, 2) + skipped);
+    if (decoration)
+      ir.setLiteral(decoration, OpDecorate.Decoration + 1, ir.literal(decoration, OpDecorate.Decoration + 1) + skipped);
   }
   for (const kind of INHERITED_FROM_MEMBER)
     if (decorations.findOnMember(type, index, kind)) decorations.add(part, kind);
@@ -145,7 +147,8 @@ function bindingCount(ir: Ir, root: Inst): number {
     const add = (type: Inst, copies: number): unknown => next.set(type, (next.get(type) ?? 0) + copies);
     for (const [type, copies] of level) {
       if (!isGroupOfDescriptors(ir, type)) total += copies;
-      else if (ir.op(type) === Op.TypeArray) add(ir.operand(type, 0), copies * ir.types.partCount(type));
+      else if (ir.op(type) === Op.TypeArray)
+        add(ir.operand(type, OpTypeArray.ElementType), copies * ir.types.partCount(type));
       else for (const member of ir.operands(type)) add(member, copies);
     }
     level = next;
@@ -154,9 +157,10 @@ function bindingCount(ir: Ir, root: Inst): number {
 }
 
 function memberName(ir: Ir, struct: Inst, member: number): string | undefined {
-  for (let use = ir.firstWeakUse(struct); use; use = ir.nextUse(use)) {
-    const user = ir.user(use);
-    if (ir.op(user) === Op.MemberName && ir.literal(user, 1) === member) return ir.string(user, 2);
+  for (let use = ir.uses.firstWeak(struct); use; use = ir.uses.next(use)) {
+    const user = ir.uses.user(use);
+    if (ir.op(user) === Op.MemberName && ir.literal(user, OpMemberName.Member) === member)
+      return ir.string(user, OpMemberName.Name);
   }
   return undefined;
 }

@@ -4,6 +4,7 @@ import type { Ir } from "../../ir/ir.js";
 import { basePointer, pointsToReadOnly, storageOf } from "../../ir/pointers.js";
 import { Capability, Glsl, Op, StorageClass } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
+import { OpAccessChain, OpTypeArray } from "../../spirv/operand-names.js";
 import { modulePass } from "../pass.js";
 import { inheritNonUniform } from "../rewrite/values.js";
 
@@ -36,7 +37,7 @@ export const graphicsRobustAccess = modulePass(
 function clampChain(ir: Ir, chain: Inst): number {
   const { types } = ir;
   let unclamped = 0;
-  let type = types.pointee(ir.typeOf(ir.operand(chain, 0)));
+  let type = types.pointee(ir.typeOf(ir.operand(chain, OpAccessChain.Base)));
   for (let at = 1; at < ir.operandCount(chain); at++) {
     const index = ir.operand(chain, at);
     if (ir.op(type) !== Op.TypeStruct) {
@@ -73,7 +74,8 @@ function clampToLength(ir: Ir, chain: Inst, at: number, array: Inst): Inst {
   const index = ir.operand(chain, at);
   if (constants.index(index) === 0) return index;
   const build = Builder.before(ir, chain);
-  const length = ir.op(array) === Op.TypeArray ? ir.operand(array, 1) : runtimeLength(build, chain, at, array);
+  const length =
+    ir.op(array) === Op.TypeArray ? ir.operand(array, OpTypeArray.Length) : runtimeLength(build, chain, at, array);
   if (!length) return NONE;
   const width = Math.max(types.width(ir.typeOf(index)), types.width(ir.typeOf(length)));
   const type = types.int(width, false);
@@ -100,7 +102,7 @@ function runtimeLength(build: Builder, chain: Inst, at: number, array: Inst): In
   if (pointsToReadOnly(ir, chain) && storageOf(ir, chain) === StorageClass.Uniform) return NONE;
   let [link, end] = [chain, at];
   while (end === 1) {
-    link = ir.operand(link, 0);
+    link = ir.operand(link, OpAccessChain.Base);
     if (!isAccessChain(ir.op(link)) && ir.op(link) !== Op.CopyObject) return NONE;
     end = ir.operandCount(link);
   }

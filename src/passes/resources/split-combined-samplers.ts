@@ -5,6 +5,7 @@ import type { Ir } from "../../ir/ir.js";
 import { Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
+import { Derived, OpFunction, OpFunctionCall, OpTypeSampledImage, OpVariable } from "../../spirv/operand-names.js";
 import { replaceOperand } from "../rewrite/values.js";
 import { wholeModulePass } from "../rewrite/whole-module.js";
 import {
@@ -47,7 +48,7 @@ export const splitCombinedImageSampler = wholeModulePass(
 
 function isRoot(ir: Ir, value: Inst): boolean {
   if (ir.op(value) === Op.FunctionParameter) return true;
-  return ir.op(value) === Op.Variable && ir.literal(value, 0) === StorageClass.UniformConstant;
+  return ir.op(value) === Op.Variable && ir.literal(value, OpVariable.StorageClass) === StorageClass.UniformConstant;
 }
 
 function isCombined(ir: Ir, value: Inst): boolean {
@@ -63,16 +64,17 @@ function isDerivation(op: Op): boolean {
 function webOf(ir: Ir, root: Inst): Inst[] {
   const web = new Set([root]);
   for (const value of web) {
-    if (isDerivation(ir.op(value))) web.add(ir.operand(value, 0));
+    if (isDerivation(ir.op(value))) web.add(ir.operand(value, Derived.Source));
     if (ir.op(value) === Op.FunctionParameter) {
       const fn = ir.functionOf(value);
       const position = ir.parameters(fn).indexOf(value);
       for (const call of callSitesOf(ir, fn)) web.add(ir.operand(call, position + 1));
     }
-    for (let use = ir.firstUse(value); use; use = ir.nextUse(use)) {
-      const user = ir.user(use);
+    for (let use = ir.uses.first(value); use; use = ir.uses.next(use)) {
+      const user = ir.uses.user(use);
       if (isDerivation(ir.op(user))) web.add(user);
-      else if (ir.op(user) === Op.FunctionCall) web.add(ir.parameters(ir.operand(user, 0) as Fn)[ir.useIndex(use) - 1]);
+      else if (ir.op(user) === Op.FunctionCall)
+        web.add(ir.parameters(ir.operand(user, OpFunctionCall.Function) as Fn)[ir.uses.index(use) - 1]);
     }
   }
   return [...web];
@@ -96,7 +98,8 @@ function splitAll(ir: Ir, values: readonly Inst[]): void {
     for (const user of codeUsersOf(ir, value)) {
       const op = ir.op(user);
       // The halves of a derived value begin as copies of it, so they are among the users here.
-      if (isDerivation(op)) halves.get(user)?.forEach((half, side) => void ir.setOperand(half, 0, pair[side]));
+      if (isDerivation(op))
+        halves.get(user)?.forEach((half, side) => void ir.setOperand(half, Derived.Source, pair[side]));
       else if (op === Op.FunctionCall) calls.add(user);
       else if (op === Op.Image) ir.replace(user, pair[0]);
       else recombine(ir, user, value, pair);
@@ -114,9 +117,9 @@ function splitAll(ir: Ir, values: readonly Inst[]): void {
   const variables = new Map([...halves].filter(([value]) => ir.isGlobal(value)));
   for (const value of values) if (!variables.has(value)) eraseWithUnusedTypes(ir, value);
   for (const fn of functions) {
-    const before = ir.operand(fn, 1);
+    const before = ir.operand(fn, OpFunction.FunctionType);
     const parameters = ir.parameters(fn).map((parameter) => ir.typeOf(parameter));
-    ir.setOperand(fn, 1, ir.types.function(ir.typeOf(fn), parameters));
+    ir.setOperand(fn, OpFunction.FunctionType, ir.types.function(ir.typeOf(fn), parameters));
     eraseUnusedType(ir, before);
   }
   retireVariables(ir, variables);
@@ -131,7 +134,10 @@ function createHalves(ir: Ir, value: Inst): Halves {
     ir.setType(copy, halfType);
     return inherit(ir, value, ir.insertBefore(value, copy), suffix);
   };
-  return [half(ir.operand(elementOf(ir, type), 0), "_image"), half(ir.intern(Op.TypeSampler, NONE, []), "_sampler")];
+  return [
+    half(ir.operand(elementOf(ir, type), OpTypeSampledImage.ImageType), "_image"),
+    half(ir.intern(Op.TypeSampler, NONE, []), "_sampler"),
+  ];
 }
 
 /** An OpSampledImage must be in the block of its user, so each user gets its own. */

@@ -2,6 +2,7 @@ import { type Inst, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { fail } from "../../spirv/diagnostic.js";
 import { Decoration, Op } from "../../spirv/enums.js";
+import { OpConstant, OpMemberDecorate, OpTypeArray } from "../../spirv/operand-names.js";
 import { quoted } from "../../spirv/strings.js";
 import { flattenDecorationGroups } from "../module/flatten-decorations.js";
 import { badArgument, modulePass } from "../pass.js";
@@ -58,7 +59,7 @@ export const structPacking = modulePass<{ name: string; rule: Rule }>(
   },
   (ir, { argument: { name, rule } }) => {
     const structs = ir.children(Section.Globals).filter((inst) => ir.op(inst) === Op.TypeStruct);
-    const named = structs.filter((struct) => ir.nameOf(struct) === name);
+    const named = structs.filter((struct) => ir.names.of(struct) === name);
     if (named.length === 0) fail("pass/struct-packing", `the module has no struct named ${quoted(name)}`);
     const layout = new Layout(ir, rule);
     for (const struct of structs) {
@@ -87,7 +88,10 @@ class Layout {
     for (const member of this.membersOf(struct)) {
       const footprint = this.footprint(member);
       alignment = Math.max(alignment, footprint.alignment);
-      size = Math.max(size, (member.offset ? this.ir.literal(member.offset, 3) : 0) + footprint.size);
+      size = Math.max(
+        size,
+        (member.offset ? this.ir.literal(member.offset, OpMemberDecorate.Decoration + 1) : 0) + footprint.size,
+      );
     }
     const result = this.aggregate(alignment, size);
     this.structs.set(struct, result);
@@ -105,11 +109,11 @@ class Layout {
       const { alignment, size } = this.footprint(member);
       let offset = roundUp(end, alignment);
       if (rule === "hlslCbuffer" && (offset % REGISTER) + size > REGISTER) offset = roundUp(offset, REGISTER);
-      ir.setLiteral(member.offset, 3, offset);
+      ir.setLiteral(member.offset, OpMemberDecorate.Decoration + 1, offset);
       const isPadded = (rule === "std140" || rule === "std430") && !ir.types.isVector(member.type);
       end = offset + (isPadded ? roundUp(size, alignment) : size);
     }
-    const isNested = ir
+    const isNested = ir.uses
       .users(struct)
       .some((user) => ir.op(user) === Op.TypeStruct || ir.decorations.has(user, Decoration.ArrayStride));
     if (isNested && this.measure(struct).size > sizeBefore) {
@@ -133,7 +137,7 @@ class Layout {
     const { ir } = this;
     const arrays: Inst[] = [];
     let type = member.type;
-    for (; isArrayType(ir, type); type = ir.operand(type, 0)) arrays.push(type);
+    for (; isArrayType(ir, type); type = ir.operand(type, OpTypeArray.ElementType)) arrays.push(type);
     return arrays.reduceRight(
       (element, array) =>
         this.repeated(element, this.lengthOf(array), ir.decorations.value(array, Decoration.ArrayStride)),
@@ -171,7 +175,9 @@ class Layout {
   /** A specialization constant counts with its default, as it does for the offsets that a front end assigns. */
   private lengthOf(array: Inst): number {
     const { ir } = this;
-    const length = ir.op(array) === Op.TypeArray ? ir.operand(array, 1) : array;
-    return ir.op(length) === Op.Constant || ir.op(length) === Op.SpecConstant ? ir.literal(length, 0) : 1;
+    const length = ir.op(array) === Op.TypeArray ? ir.operand(array, OpTypeArray.Length) : array;
+    return ir.op(length) === Op.Constant || ir.op(length) === Op.SpecConstant
+      ? ir.literal(length, OpConstant.Value)
+      : 1;
   }
 }

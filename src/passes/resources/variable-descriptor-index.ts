@@ -5,6 +5,7 @@ import type { Ir } from "../../ir/ir.js";
 import { borrowMap, withTables } from "../../ir/tables.js";
 import { Op, StorageClass } from "../../spirv/enums.js";
 import { isAccessChain, isTerminator } from "../../spirv/opcodes.js";
+import { OpAccessChain } from "../../spirv/operand-names.js";
 import { addBlockAfter, splitBlock, splitLoopHeader } from "../rewrite/blocks.js";
 import { cloneInst } from "../rewrite/clone.js";
 import { wholeModulePass } from "../rewrite/whole-module.js";
@@ -39,13 +40,13 @@ function replaceAccesses(ir: Ir, variable: Inst, count: number): boolean {
   const isVarying = (user: Inst): boolean =>
     isAccessChain(ir.op(user)) &&
     ir.operandCount(user) > 1 &&
-    ir.constants.index(ir.operand(user, 1)) === undefined &&
+    ir.constants.index(ir.operand(user, OpAccessChain.Indexes)) === undefined &&
     !refused.has(user);
   // An instruction that takes two elements of the array leaves copies of the second access in the cases of the first.
   for (
-    let chains = ir.users(variable).filter(isVarying);
+    let chains = ir.uses.users(variable).filter(isVarying);
     chains.length > 0;
-    chains = ir.users(variable).filter(isVarying)
+    chains = ir.uses.users(variable).filter(isVarying)
   ) {
     // The newest use comes first, which keeps short the part of a block that each split moves.
     for (const chain of chains) if (!ir.isErased(chain) && !replaceChain(ir, chain, count)) refused.add(chain);
@@ -55,7 +56,7 @@ function replaceAccesses(ir: Ir, variable: Inst, count: number): boolean {
 
 function replaceChain(ir: Ir, chain: Inst, count: number): boolean {
   if (count === 1) {
-    ir.setOperand(chain, 1, ir.constants.uint(0));
+    ir.setOperand(chain, OpAccessChain.Indexes, ir.constants.uint(0));
     return true;
   }
   const consumers = consumersOf(ir, chain);
@@ -75,14 +76,14 @@ function isStep(ir: Ir, inst: Inst): boolean {
 
 function stepsFrom(ir: Ir, chain: Inst): Set<Inst> {
   const steps = new Set([chain]);
-  for (const step of steps) for (const user of ir.users(step)) if (isStep(ir, user)) steps.add(user);
+  for (const step of steps) for (const user of ir.uses.users(step)) if (isStep(ir, user)) steps.add(user);
   return steps;
 }
 
 /** The instructions that finally use the resource. */
 function consumersOf(ir: Ir, chain: Inst): Inst[] {
   const steps = stepsFrom(ir, chain);
-  return [...new Set([...steps].flatMap((step) => ir.users(step)))].filter((user) => !steps.has(user));
+  return [...new Set([...steps].flatMap((step) => ir.uses.users(step)))].filter((user) => !steps.has(user));
 }
 
 function canSwitchOver(ir: Ir, consumer: Inst): boolean {
@@ -94,11 +95,11 @@ function canSwitchOver(ir: Ir, consumer: Inst): boolean {
 }
 
 function switchOver(ir: Ir, consumer: Inst, chain: Inst, count: number): void {
-  if (ir.isLoopHeader(ir.blockOf(consumer))) splitLoopHeader(ir, ir.blockOf(consumer));
+  if (ir.flow.isLoopHeader(ir.blockOf(consumer))) splitLoopHeader(ir, ir.blockOf(consumer));
   const header = ir.blockOf(consumer);
   const merge = splitBlock(ir, consumer);
   const steps = stepsTo(ir, consumer);
-  const selector = ir.operand(chain, 1);
+  const selector = ir.operand(chain, OpAccessChain.Indexes);
   const type = ir.typeOf(consumer);
   const hasResult = ir.hasUses(consumer);
   const cases: number[] = [];
@@ -106,11 +107,11 @@ function switchOver(ir: Ir, consumer: Inst, chain: Inst, count: number): void {
   let block: Block = header;
   for (let index = 0; index < count; index++) {
     block = addBlockAfter(ir, block);
-    cases.push(...(ir.caseWords(selector) === 2 ? [index, 0] : [index]), block);
+    cases.push(...(ir.syntax.caseWords(selector) === 2 ? [index, 0] : [index]), block);
     withTables(() => {
       const copies = borrowMap();
       for (const inst of [...steps, consumer]) ir.append(block, cloneInst(ir, inst, copies));
-      ir.setOperand(copies.get(chain), 1, ir.constants.uint(index));
+      ir.setOperand(copies.get(chain), OpAccessChain.Indexes, ir.constants.uint(index));
       incoming.push(copies.get(consumer), block);
     });
     Builder.atEnd(ir, block).branch(merge);

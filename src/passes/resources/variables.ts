@@ -4,6 +4,7 @@ import { type Inst, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Decoration, Op } from "../../spirv/enums.js";
 import { isVariable } from "../../spirv/opcodes.js";
+import { OpTypeArray, OpTypePointer, OpVariable } from "../../spirv/operand-names.js";
 import { quoted } from "../../spirv/strings.js";
 import { isDebugInst } from "../debug/debug-insts.js";
 
@@ -26,7 +27,7 @@ export function bindingOf(ir: Ir, variable: Inst): number {
 
 /** How a warning refers to a descriptor. */
 export function describeDescriptor(ir: Ir, variable: Inst): string {
-  const name = ir.nameOf(variable);
+  const name = ir.names.of(variable);
   return `the descriptor ${name ? `${quoted(name)} ` : ""}at ${setOf(ir, variable)}:${bindingOf(ir, variable)}`;
 }
 
@@ -36,7 +37,7 @@ export function isArrayType(ir: Ir, type: Inst): boolean {
 
 /** The distinct users of a value, oldest first, other than interfaces and debug information. */
 export function codeUsersOf(ir: Ir, value: Inst): Inst[] {
-  return [...new Set(ir.users(value).reverse())].filter(
+  return [...new Set(ir.uses.users(value).reverse())].filter(
     (user) => ir.op(user) !== Op.EntryPoint && !isDebugInst(ir, user),
   );
 }
@@ -44,14 +45,14 @@ export function codeUsersOf(ir: Ir, value: Inst): Inst[] {
 /** Gives `to` the decorations of `from`, and its name with a suffix. */
 export function inherit(ir: Ir, from: Inst, to: Inst, suffix: string): Inst {
   ir.decorations.copy(from, to);
-  const name = ir.nameOf(from);
-  if (name !== undefined) ir.addName(to, name + suffix);
+  const name = ir.names.of(from);
+  if (name !== undefined) ir.names.add(to, name + suffix);
   return to;
 }
 
 /** A global variable like `original` that holds another type. */
 export function deriveVariable(ir: Ir, original: Inst, type: Inst, suffix: string): Inst {
-  return inherit(ir, original, addGlobalVariable(ir, ir.literal(original, 0), type), suffix);
+  return inherit(ir, original, addGlobalVariable(ir, ir.literal(original, OpVariable.StorageClass), type), suffix);
 }
 
 /** Erases global variables, and lists in their place on each interface those that took over from them. */
@@ -79,7 +80,7 @@ export function eraseUnusedType(ir: Ir, root: Inst): void {
   const pending = [root];
   for (const type of pending) {
     const isDerived = ir.op(type) >= Op.TypeSampledImage && ir.op(type) <= Op.TypeFunction;
-    if (!isDerived || ir.isErased(type) || ir.hasUses(type) || ir.isResultType(type)) continue;
+    if (!isDerived || ir.isErased(type) || ir.hasUses(type) || ir.uses.isResultType(type)) continue;
     ir.forEachOperand(type, (part) => pending.push(part));
     ir.erase(type);
   }
@@ -88,7 +89,7 @@ export function eraseUnusedType(ir: Ir, root: Inst): void {
 /** Makes a pointer point to another type in the same storage class. */
 export function setPointee(ir: Ir, pointer: Inst, pointee: Inst): void {
   const before = ir.typeOf(pointer);
-  ir.setType(pointer, ir.types.pointer(ir.literal(before, 0), pointee));
+  ir.setType(pointer, ir.types.pointer(ir.literal(before, OpTypePointer.StorageClass), pointee));
   eraseUnusedType(ir, before);
 }
 
@@ -97,8 +98,8 @@ export function withElement(ir: Ir, type: Inst, element: Inst): Inst {
   const levels: Inst[] = [];
   for (let at = type; innerType(ir, at); at = innerType(ir, at)) levels.push(at);
   return levels.reduceRight((inner, level) => {
-    if (ir.types.isPointer(level)) return ir.types.pointer(ir.literal(level, 0), inner);
-    return ir.intern(ir.op(level), ir.typeOf(level), [inner, ...ir.operands(level, 1)]);
+    if (ir.types.isPointer(level)) return ir.types.pointer(ir.literal(level, OpTypePointer.StorageClass), inner);
+    return ir.intern(ir.op(level), ir.typeOf(level), [inner, ...ir.operands(level, OpTypeArray.Length)]);
   }, element);
 }
 
@@ -110,5 +111,5 @@ export function elementOf(ir: Ir, type: Inst): Inst {
 }
 
 function innerType(ir: Ir, type: Inst): Inst {
-  return isArrayType(ir, type) ? ir.operand(type, 0) : ir.types.pointee(type);
+  return isArrayType(ir, type) ? ir.operand(type, OpTypeArray.ElementType) : ir.types.pointee(type);
 }

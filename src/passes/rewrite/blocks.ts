@@ -3,14 +3,15 @@ import { type Block, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
 import { isBranch } from "../../spirv/opcodes.js";
+import { OpLoopMerge, OpPhi } from "../../spirv/operand-names.js";
 import { localizeHandles, replaceValue } from "./values.js";
 
 /** The distinct predecessors of a block as they are now, read off its uses. Unlike a `Cfg`, this follows edits. */
 export function predecessorsOf(ir: Ir, block: Block): Block[] {
   const result: Block[] = [];
   let hasRepeats = false;
-  for (let use = ir.firstUse(block); use; use = ir.nextUse(use)) {
-    const user = ir.user(use);
+  for (let use = ir.uses.first(block); use; use = ir.uses.next(use)) {
+    const user = ir.uses.user(use);
     if (!isBranch(ir.op(user))) continue;
     hasRepeats ||= ir.op(user) !== Op.Branch;
     result.push(ir.blockOf(user));
@@ -21,9 +22,9 @@ export function predecessorsOf(ir: Ir, block: Block): Block[] {
 
 /** The merge instruction that names a block as its merge block (`index` 0) or continue target (1), or NONE. */
 export function declaringMerge(ir: Ir, block: Block, index: 0 | 1): Inst {
-  for (let use = ir.firstUse(block); use; use = ir.nextUse(use)) {
-    const op = ir.op(ir.user(use));
-    if ((op === Op.LoopMerge || op === Op.SelectionMerge) && ir.useIndex(use) === index) return ir.user(use);
+  for (let use = ir.uses.first(block); use; use = ir.uses.next(use)) {
+    const op = ir.op(ir.uses.user(use));
+    if ((op === Op.LoopMerge || op === Op.SelectionMerge) && ir.uses.index(use) === index) return ir.uses.user(use);
   }
   return NONE;
 }
@@ -39,9 +40,9 @@ export function addBlockAfter(ir: Ir, block: Block): Block {
 
 /** Makes phis that name `from` as a predecessor name `to` instead: in one block, or in every block. */
 export function renamePredecessor(ir: Ir, from: Block, to: Block, inBlock: Block = NONE): void {
-  for (let use = ir.firstUse(from), next = use; use; use = next) {
-    next = ir.nextUse(use);
-    const user = ir.user(use);
+  for (let use = ir.uses.first(from), next = use; use; use = next) {
+    next = ir.uses.next(use);
+    const user = ir.uses.user(use);
     if (ir.op(user) === Op.Phi && (!inBlock || ir.blockOf(user) === inBlock)) ir.setUse(use, to);
   }
 }
@@ -49,9 +50,9 @@ export function renamePredecessor(ir: Ir, from: Block, to: Block, inBlock: Block
 /** Points the edges from `block` to one target at another. Phis are the caller's business. */
 export function redirectBranch(ir: Ir, block: Block, from: Block, to: Block): void {
   const branch = ir.terminator(block);
-  for (let use = ir.firstUse(from); use && ir.op(branch) === Op.Switch; ) {
-    const next = ir.nextUse(use);
-    if (ir.user(use) === branch) ir.setUse(use, to);
+  for (let use = ir.uses.first(from); use && ir.op(branch) === Op.Switch; ) {
+    const next = ir.uses.next(use);
+    if (ir.uses.user(use) === branch) ir.setUse(use, to);
     use = next;
   }
   const end = ir.op(branch) === Op.Switch ? 0 : Math.min(ir.operandCount(branch), 3);
@@ -75,13 +76,13 @@ export function splitBlock(ir: Ir, at: Inst): Block {
 /** Leaves a loop header with only its phis, its OpLoopMerge and a branch to a new block, which it returns. */
 export function splitLoopHeader(ir: Ir, header: Block): Block {
   const merge = ir.mergeInst(header);
-  const [mergeBlock, continueTarget] = [ir.mergeBlock(header), ir.continueTarget(header)];
+  const [mergeBlock, continueTarget] = [ir.flow.mergeBlock(header), ir.flow.continueTarget(header)];
   ir.detach(merge);
-  const body = splitBlock(ir, ir.blockStart(header));
+  const body = splitBlock(ir, ir.flow.blockStart(header));
   ir.insertBefore(ir.terminator(header), merge);
-  const targets = ir.targets(body);
+  const targets = ir.flow.targets(body);
   if (targets.includes(header)) {
-    ir.setOperand(merge, 1, splitBlock(ir, ir.terminator(body)));
+    ir.setOperand(merge, OpLoopMerge.ContinueTarget, splitBlock(ir, ir.terminator(body)));
   } else if (targets.length > 1 && !targets.some((target) => target === mergeBlock || target === continueTarget)) {
     // The OpLoopMerge stood for this two-way branch, which now needs a merge block of its own.
     const never = addBlockAfter(ir, body);
@@ -96,7 +97,7 @@ export function interposeBlock(ir: Ir, target: Block, predecessors: readonly Blo
   const block = ir.insertBefore(target, ir.createBlock());
   Builder.atEnd(ir, block).branch(target);
   const moved = new Set<Inst>(predecessors);
-  for (const phi of ir.phis(target)) {
+  for (const phi of ir.flow.phis(target)) {
     const [taken, kept]: Inst[][] = [[], []];
     for (let i = 0; i < ir.operandCount(phi); i += 2) {
       (moved.has(ir.operand(phi, i + 1)) ? taken : kept).push(ir.operand(phi, i), ir.operand(phi, i + 1));
@@ -115,7 +116,7 @@ export function interposeBlock(ir: Ir, target: Block, predecessors: readonly Blo
 
 /** Gives a block's phis one entry for each predecessor that it has now. New entries are undefined. */
 export function syncPhis(ir: Ir, block: Block): void {
-  const phis = ir.phis(block);
+  const phis = ir.flow.phis(block);
   if (phis.length === 0) return;
   const predecessors = predecessorsOf(ir, block);
   for (const phi of phis) {
@@ -139,11 +140,11 @@ export function makeBreakable(ir: Ir, header: Block, body: Block, merge: Block):
 
 /** Appends to a block the one that it branches to, whose only predecessor it is. It takes over that block's roles. */
 export function fuseBlocks(ir: Ir, block: Block, next: Block): void {
-  while (ir.op(ir.first(next)) === Op.Phi) replaceValue(ir, ir.first(next), ir.operand(ir.first(next), 0));
+  while (ir.op(ir.first(next)) === Op.Phi) replaceValue(ir, ir.first(next), ir.operand(ir.first(next), OpPhi.Variable));
   const loopMerge = ir.mergeInst(block);
   const isDeclared = hasRole(ir, next);
   ir.erase(ir.terminator(block));
-  ir.debugRecords.move(next, ir.last(block) || block);
+  ir.debug.records.move(next, ir.last(block) || block);
   ir.moveTail(ir.first(next), block);
   if (loopMerge) ir.insertBefore(ir.terminator(block), loopMerge);
   else if (isDeclared) ir.insertAfter(next, block);

@@ -2,6 +2,7 @@ import { type Block, type Inst, NONE, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import type { InstMap } from "../../ir/tables.js";
 import { DebugOp, Op } from "../../spirv/enums.js";
+import { OpName } from "../../spirv/operand-names.js";
 import { debugOpOf } from "../debug/debug-insts.js";
 
 /**
@@ -41,7 +42,7 @@ export function cloneBlocks(ir: Ir, blocks: readonly Block[], map: InstMap, afte
 export function cloneInst(ir: Ir, inst: Inst, map: InstMap): Inst {
   const copy = ir.copy(inst, map);
   map.set(inst, copy);
-  if (!ir.firstWeakUse(inst)) return copy;
+  if (!ir.uses.firstWeak(inst)) return copy;
   ir.decorations.copy(inst, copy);
   if (ir.op(inst) === Op.Variable) copyName(ir, inst, copy);
   return copy;
@@ -49,19 +50,19 @@ export function cloneInst(ir: Ir, inst: Inst, map: InstMap): Inst {
 
 /** Gives `anchor` copies of the debug records that follow `original`. */
 export function cloneRecords(ir: Ir, original: Inst, anchor: Inst, map: InstMap): void {
-  if (ir.debugRecords.isEmpty) return;
-  for (const record of ir.debugRecords.after(original)) {
+  if (ir.debug.records.isEmpty) return;
+  for (const record of ir.debug.records.after(original)) {
     if (ir.isErased(record) || debugOpOf(ir, record) === DebugOp.DebugFunctionDefinition) continue;
-    ir.debugRecords.add(anchor, ir.copy(record, map));
+    ir.debug.records.add(anchor, ir.copy(record, map));
   }
 }
 
 function copyName(ir: Ir, from: Inst, to: Inst): void {
   let name: Inst = NONE;
-  for (let use = ir.firstWeakUse(from); use && !name; use = ir.nextUse(use)) {
-    if (ir.op(ir.user(use)) === Op.Name) name = ir.copy(ir.user(use));
+  for (let use = ir.uses.firstWeak(from); use && !name; use = ir.uses.next(use)) {
+    if (ir.op(ir.uses.user(use)) === Op.Name) name = ir.copy(ir.uses.user(use));
   }
   if (!name) return;
-  ir.setOperand(name, 0, to);
+  ir.setOperand(name, OpName.Target, to);
   ir.append(Section.Names, name);
 }

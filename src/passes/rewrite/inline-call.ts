@@ -7,6 +7,7 @@ import { borrowMap, type InstMap, withTables } from "../../ir/tables.js";
 import { Decoration, FunctionParameterAttribute, Op } from "../../spirv/enums.js";
 import { UNIVERSAL_LIMITS } from "../../spirv/limits.js";
 import { isBranch, isReturn, isVariable } from "../../spirv/opcodes.js";
+import { OpBranch, OpFunctionCall, OpReturnValue } from "../../spirv/operand-names.js";
 import { InlinedLocations } from "../debug/inlined-at.js";
 import { splitBlock, splitLoopHeader } from "./blocks.js";
 import { cloneBlocks, cloneInst, cloneRecords } from "./clone.js";
@@ -56,7 +57,7 @@ export class Inliner {
     const pending = sitesIn(ir, fn);
     for (let site = pending.pop(); site; site = pending.pop()) {
       const { call, inContinue, depth } = site;
-      const target = ir.operand(call, 0) as Fn;
+      const target = ir.operand(call, OpFunctionCall.Function) as Fn;
       const callee = this.canInline(target) && wanted(call, target) && this.prepare(target, inContinue);
       if (!callee || (inContinue && callee.kills) || depth + callee.depth >= UNIVERSAL_LIMITS.controlFlowNestingDepth) {
         kept.push(target);
@@ -85,7 +86,7 @@ export class Inliner {
     const isCopiedIn = (decoration: Inst): boolean =>
       ir.decorations.kindOf(decoration) === Decoration.FuncParamAttr &&
       ir.decorations.valueOf(decoration) === FunctionParameterAttribute.ByVal;
-    if (!ir.mayHaveDecoration(Decoration.FuncParamAttr)) return true;
+    if (!ir.decorations.mayExist(Decoration.FuncParamAttr)) return true;
     return !ir.parameters(fn).some((parameter) => ir.decorations.all(parameter).some(isCopiedIn));
   }
 
@@ -93,12 +94,12 @@ export class Inliner {
     const { ir } = this;
     if (forContinue) lowerReturns(ir, fn, true);
     const known = this.callees.get(fn);
-    if (known?.stamp === ir.stamp(fn)) return known;
+    if (known?.stamp === ir.history.stamp(fn)) return known;
     lowerReturns(ir, fn);
     const blocks = orderedBlocks(ir, fn);
     const ends = blocks.map((block) => ir.op(ir.terminator(block)));
     const callee: Callee = {
-      stamp: ir.stamp(fn),
+      stamp: ir.history.stamp(fn),
       blocks,
       sites: sitesIn(ir, fn),
       depth: blocks.length === 1 ? 0 : constructsOf(ir, fn).all.reduce((most, each) => Math.max(most, each.depth), 0),
@@ -111,14 +112,17 @@ export class Inliner {
 
   private expand(call: Inst, { blocks, exit }: Callee, map: InstMap): void {
     const { ir } = this;
-    const target = ir.operand(call, 0) as Fn;
+    const target = ir.operand(call, OpFunctionCall.Function) as Fn;
     ir.parameters(target).forEach((parameter, index) => {
       map.set(parameter, ir.operand(call, index + 1));
       inheritNonUniform(ir, parameter, ir.operand(call, index + 1));
     });
-    const locations = ir.isDebugLifted ? new InlinedLocations(ir, ir.locationOf(call)) : undefined;
+    const locations = ir.debug.isLifted ? new InlinedLocations(ir, ir.debug.locationOf(call)) : undefined;
     this.hoistVariables(call, blocks[0], map);
-    const returned = exit && ir.op(ir.terminator(exit)) === Op.ReturnValue ? ir.operand(ir.terminator(exit), 0) : NONE;
+    const returned =
+      exit && ir.op(ir.terminator(exit)) === Op.ReturnValue
+        ? ir.operand(ir.terminator(exit), OpReturnValue.Value)
+        : NONE;
     if (blocks.length === 1 && exit) this.splice(call, exit, map, locations);
     else this.branchThrough(call, blocks, exit, map, locations);
     if (returned) replaceValue(ir, call, map.get(returned) || returned);
@@ -149,8 +153,8 @@ export class Inliner {
       cloneRecords(ir, inst, ir.prev(call), map);
     }
     if (!locations) return;
-    ir.addStatement(ir.prev(call), ir.locationOf(ir.terminator(body)));
-    ir.setLocation(start, NONE);
+    ir.debug.addStatement(ir.prev(call), ir.debug.locationOf(ir.terminator(body)));
+    ir.debug.setLocation(start, NONE);
     for (let inst = start; inst !== call; inst = ir.next(inst)) locations.relocate(inst);
     ir.erase(start);
   }
@@ -163,11 +167,11 @@ export class Inliner {
     locations: InlinedLocations | undefined,
   ): void {
     const { ir } = this;
-    if (ir.isLoopHeader(ir.blockOf(call))) splitLoopHeader(ir, ir.blockOf(call));
+    if (ir.flow.isLoopHeader(ir.blockOf(call))) splitLoopHeader(ir, ir.blockOf(call));
     const head = ir.blockOf(call);
     const tail = splitBlock(ir, call);
     const copies = cloneBlocks(ir, blocks, map, head);
-    ir.setOperand(ir.terminator(head), 0, copies[0]);
+    ir.setOperand(ir.terminator(head), OpBranch.TargetLabel, copies[0]);
     if (exit) ir.rewrite(ir.terminator(map.get(exit) as Block), Op.Branch, [tail]);
     if (!locations) return;
     for (const block of copies) for (const inst of [block, ...ir.children(block)]) locations.relocate(inst);
@@ -183,7 +187,7 @@ function sitesIn(ir: Ir, fn: Fn): Site[] {
       const constructs = block === ir.entryBlock(fn) ? undefined : constructsOf(ir, fn);
       // Splitting a loop of one block gives it a continue target that the call is not in.
       const loop = constructs?.continueConstructOf(block);
-      const isOwnLoop = loop?.header === block && ir.targets(block).includes(block);
+      const isOwnLoop = loop?.header === block && ir.flow.targets(block).includes(block);
       const inContinue = (isOwnLoop ? loop.withinContinueOf : loop) !== undefined;
       sites.push({ call, inContinue, depth: constructs?.of(block)?.depth ?? 0 });
     }

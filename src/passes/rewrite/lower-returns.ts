@@ -5,6 +5,7 @@ import { type Block, type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
 import { isReturn } from "../../spirv/opcodes.js";
+import { Merge, OpReturnValue } from "../../spirv/operand-names.js";
 import { interposeBlock, makeBreakable, predecessorsOf, splitBlock, syncPhis } from "./blocks.js";
 import { repairSsa } from "./ssa-repair.js";
 import { removeUnreachableBlocks } from "./unreachable.js";
@@ -51,7 +52,7 @@ class ReturnLowering {
     const exit = ir.append(fn, ir.createBlock());
     for (const from of exits) {
       const terminator = ir.terminator(from);
-      const returned = ir.op(terminator) === Op.ReturnValue ? ir.operand(terminator, 0) : NONE;
+      const returned = ir.op(terminator) === Op.ReturnValue ? ir.operand(terminator, OpReturnValue.Value) : NONE;
       ir.rewrite(terminator, Op.Branch, [exit]);
       this.depart(isStructured ? constructs.of(from) : undefined, {
         from,
@@ -65,7 +66,7 @@ class ReturnLowering {
     Builder.atEnd(ir, exit).return(this.joinValues(exit, this.leaving.get(undefined) ?? []));
     if (isStructured) {
       const entry = ir.entryBlock(fn);
-      makeBreakable(ir, entry, splitBlock(ir, ir.blockStart(entry)), exit);
+      makeBreakable(ir, entry, splitBlock(ir, ir.flow.blockStart(entry)), exit);
     }
     if (this.leaving.size === 1) return;
     removeUnreachableBlocks(ir, fn);
@@ -83,10 +84,10 @@ class ReturnLowering {
   private breakOutOf(construct: Construct, departures: readonly Departure[], exit: Block): void {
     const { ir } = this;
     const { header, merge } = construct;
-    const ownBackEdge = (block: Block): boolean => ir.isLoopHeader(merge) && !this.isInside(construct, block);
+    const ownBackEdge = (block: Block): boolean => ir.flow.isLoopHeader(merge) && !this.isInside(construct, block);
     const staying = predecessorsOf(ir, merge).filter((block) => !ownBackEdge(block));
     const join = interposeBlock(ir, merge, staying);
-    ir.setOperand(ir.mergeInst(header), 0, join);
+    ir.setOperand(ir.mergeInst(header), Merge.MergeBlock, join);
     // Every departure branches to the function's exit until it is given a nearer target.
     for (const { from } of departures) {
       const branch = ir.terminator(from);

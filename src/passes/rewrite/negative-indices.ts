@@ -23,10 +23,10 @@ export function replaceNegativeIndices(ir: Ir): void {
   if (addressingModel === AddressingModel.Physical32 || addressingModel === AddressingModel.Physical64) return;
   for (let constant = ir.first(Section.Globals); constant; constant = ir.next(constant)) {
     if (!isNegativeInteger(ir, constant)) continue;
-    for (let use = ir.firstUse(constant), next = use; use; use = next) {
-      next = ir.nextUse(use);
-      const chain = ir.user(use);
-      if (ir.useIndex(use) < (FIRST_INDEX[ir.op(chain)] ?? Infinity)) continue;
+    for (let use = ir.uses.first(constant), next = use; use; use = next) {
+      next = ir.uses.next(use);
+      const chain = ir.uses.user(use);
+      if (ir.uses.index(use) < (FIRST_INDEX[ir.op(chain)] ?? Infinity)) continue;
       if (ir.types.storageClass(ir.typeOf(chain)) === StorageClass.PhysicalStorageBuffer) continue;
       if (ir.isEditable(ir.functionOf(chain))) ir.setUse(use, ir.constants.null(ir.typeOf(constant)));
     }

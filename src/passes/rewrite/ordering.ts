@@ -4,6 +4,7 @@ import { type Block, type Fn, type Inst, NONE, Section } from "../../ir/handles.
 import type { Ir } from "../../ir/ir.js";
 import { borrowSet } from "../../ir/tables.js";
 import { Op } from "../../spirv/enums.js";
+import { OpExtInst } from "../../spirv/operand-names.js";
 
 /** Puts blocks after their dominators (§2.16.1), if an edit has left them otherwise. */
 export function restoreBlockOrder(ir: Ir, fn: Fn): void {
@@ -28,7 +29,7 @@ function hasLegalOrder(ir: Ir, fn: Fn): boolean {
   const placed = borrowSet();
   for (let i = 0; i < cfg.blocks.length; i++) {
     const block = cfg.blocks[i];
-    const number = ir.blockNumber(block);
+    const number = ir.flow.blockNumber(block);
     if (cfg.isReachable(block)) {
       if (i > 0 && !isAnnounced[number]) return false;
       for (let at = starts[number]; at < ends[number]; at++) isAnnounced[targets[at]] = true;
@@ -95,8 +96,8 @@ export function restoreGlobalOrder(ir: Ir): void {
 
 /** The ids in a decoration must be defined before its target. */
 function findDecorationParameter(ir: Ir, target: Inst, wanted: (id: Inst) => boolean): Inst {
-  for (let use = ir.firstWeakUse(target); use; use = ir.nextUse(use)) {
-    const decoration = ir.user(use);
+  for (let use = ir.uses.firstWeak(target); use; use = ir.uses.next(use)) {
+    const decoration = ir.uses.user(use);
     if (ir.op(decoration) !== Op.DecorateId && ir.op(decoration) !== Op.MemberDecorateIdEXT) continue;
     const found = ir.operands(decoration).find((id, i) => i > 0 && ir.isIdOperand(decoration, i) && wanted(id));
     if (found) return found;
@@ -105,7 +106,8 @@ function findDecorationParameter(ir: Ir, target: Inst, wanted: (id: Inst) => boo
 }
 
 function mayReferForward(ir: Ir, user: Inst, def: Inst): boolean {
-  if (ir.op(user) === Op.ExtInst) return ir.op(def) === Op.ExtInst && !ir.importOf(ir.operand(user, 0))?.isNonSemantic;
+  if (ir.op(user) === Op.ExtInst)
+    return ir.op(def) === Op.ExtInst && !ir.syntax.importOf(ir.operand(user, OpExtInst.Set))?.isNonSemantic;
   if (!ir.types.isPointer(def) || ir.typeOf(user) === def) return false;
-  return ir.users(def).some((each) => ir.op(each) === Op.TypeForwardPointer);
+  return ir.uses.users(def).some((each) => ir.op(each) === Op.TypeForwardPointer);
 }

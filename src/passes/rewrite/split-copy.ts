@@ -6,7 +6,7 @@ import { Op, OperandKind } from "../../spirv/enums.js";
 /** Turns an OpCopyMemory into a store of a new load, which it returns. Each keeps the memory operands of its side. */
 export function splitCopyMemory(ir: Ir, copy: Inst): Inst {
   const [target, source, ...rest] = ir.operands(copy);
-  const second = ir
+  const second = ir.syntax
     .operandKinds(copy)
     .subarray(2, 2 + rest.length)
     .lastIndexOf(OperandKind.MemoryAccess);

@@ -53,7 +53,7 @@ class SsaRepair {
           ir.setOperand(user, i, this.valueIn(def, place));
           continue;
         }
-        const copy = recomputeBefore(ir, def, isPhi || user === ir.terminator(place) ? ir.blockEnd(place) : user);
+        const copy = recomputeBefore(ir, def, isPhi || user === ir.terminator(place) ? ir.flow.blockEnd(place) : user);
         ir.setOperand(user, i, copy);
         recomputed = [...(recomputed ?? []), copy];
       }

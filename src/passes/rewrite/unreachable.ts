@@ -4,6 +4,7 @@ import { Builder } from "../../ir/builder.js";
 import { type Block, type Fn, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
+import { OpBranch, OpPhi } from "../../spirv/operand-names.js";
 import { keepDeclarations } from "../debug/lost-values.js";
 import { syncPhis } from "./blocks.js";
 import { replaceValue } from "./values.js";
@@ -35,7 +36,8 @@ export function removeUnreachableBlocks(ir: Ir, fn: Fn): void {
   for (const block of stale) {
     if (!cfg.isReachable(block)) continue;
     syncPhis(ir, block);
-    for (const phi of ir.phis(block)) if (ir.operandCount(phi) === 2) replaceValue(ir, phi, ir.operand(phi, 0));
+    for (const phi of ir.flow.phis(block))
+      if (ir.operandCount(phi) === 2) replaceValue(ir, phi, ir.operand(phi, OpPhi.Variable));
   }
 }
 
@@ -43,9 +45,9 @@ export function removeUnreachableBlocks(ir: Ir, fn: Fn): void {
 function planStubs(ir: Ir, fn: Fn): Map<Block, Block> {
   const cfg = cfgOf(ir, fn);
   const stubs = new Map<Block, Block>();
-  const mayLeadOn = cfg.order.some((header) => ir.isLoopHeader(header) && !hasPlainContinue(ir, header));
+  const mayLeadOn = cfg.order.some((header) => ir.flow.isLoopHeader(header) && !hasPlainContinue(ir, header));
   for (const header of cfg.order) {
-    const [merge, continueTarget] = [ir.mergeBlock(header), ir.continueTarget(header)];
+    const [merge, continueTarget] = [ir.flow.mergeBlock(header), ir.flow.continueTarget(header)];
     if (merge && !cfg.isReachable(merge) && !stubs.has(merge))
       stubs.set(merge, mayLeadOn ? onwardFrom(ir, fn, header) : NONE);
     if (continueTarget && !cfg.isReachable(continueTarget)) stubs.set(continueTarget, header);
@@ -55,7 +57,7 @@ function planStubs(ir: Ir, fn: Fn): Map<Block, Block> {
 
 /** Whether a loop's continue construct is one block, and so holds no other construct. */
 function hasPlainContinue(ir: Ir, header: Block): boolean {
-  return ir.targets(ir.continueTarget(header)).includes(header);
+  return ir.flow.targets(ir.flow.continueTarget(header)).includes(header);
 }
 
 /** Inside a continue construct every path must lead to the back edge (§2.11.1), so a dead merge block leads on. */
@@ -68,7 +70,9 @@ function onwardFrom(ir: Ir, fn: Fn, header: Block): Block {
 
 function isStub(ir: Ir, block: Block, target: Block): boolean {
   const only = ir.first(block);
-  return target ? ir.op(only) === Op.Branch && ir.operand(only, 0) === target : ir.op(only) === Op.Unreachable;
+  return target
+    ? ir.op(only) === Op.Branch && ir.operand(only, OpBranch.TargetLabel) === target
+    : ir.op(only) === Op.Unreachable;
 }
 
 function makeStub(ir: Ir, block: Block, target: Block): void {
@@ -78,7 +82,7 @@ function makeStub(ir: Ir, block: Block, target: Block): void {
 }
 
 function undefineIncoming(ir: Ir, block: Block, stub: Block): void {
-  for (const phi of ir.phis(block)) {
+  for (const phi of ir.flow.phis(block)) {
     for (let i = 0; i < ir.operandCount(phi); i += 2) {
       if (ir.operand(phi, i + 1) !== stub || ir.isGlobal(ir.operand(phi, i))) continue;
       ir.setOperand(phi, i, ir.constants.undef(ir.typeOf(phi)));

@@ -17,7 +17,7 @@ export function replaceOperand(ir: Ir, user: Inst, from: Inst, to: Inst): void {
 }
 
 export function inheritNonUniform(ir: Ir, from: Inst, to: Inst): void {
-  if (!ir.firstWeakUse(from) || !ir.decorations.has(from, Decoration.NonUniform) || ir.isGlobal(to)) return;
+  if (!ir.uses.firstWeak(from) || !ir.decorations.has(from, Decoration.NonUniform) || ir.isGlobal(to)) return;
   ir.decorations.add(to, Decoration.NonUniform);
 }
 
@@ -30,7 +30,7 @@ export function recomputeBefore(ir: Ir, inst: Inst, anchor: Inst): Inst {
 
 /** Recomputes, inside `block`, the images and samplers that it takes from other blocks (§2.16.1). */
 export function localizeHandles(ir: Ir, block: Block): void {
-  for (let inst = ir.blockStart(block); inst; inst = ir.next(inst)) localizeOperands(ir, inst, block);
+  for (let inst = ir.flow.blockStart(block); inst; inst = ir.next(inst)) localizeOperands(ir, inst, block);
 }
 
 function localizeOperands(ir: Ir, user: Inst, block: Block): void {
@@ -39,7 +39,7 @@ function localizeOperands(ir: Ir, user: Inst, block: Block): void {
     const op = ir.op(def);
     if ((op !== Op.SampledImage && op !== Op.Image && op !== Op.Load) || ir.blockOf(def) === block) continue;
     if ((effectsOf(ir, def) & ~Effect.MayTrap) !== Effect.BlockLocal) continue;
-    const copy = recomputeBefore(ir, def, user === ir.terminator(block) ? ir.blockEnd(block) : user);
+    const copy = recomputeBefore(ir, def, user === ir.terminator(block) ? ir.flow.blockEnd(block) : user);
     ir.setOperand(user, i, copy);
     localizeOperands(ir, copy, block);
   }

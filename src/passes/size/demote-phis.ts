@@ -22,11 +22,11 @@ export const demotePhis = functionPass(
     const cfg = cfgOf(ir, fn);
     for (const join of cfg.order) {
       const predecessors = cfg.predecessors(join);
-      if (predecessors.length < 4 || ir.isLoopHeader(join) || !predecessors.every((from) => cfg.isReachable(from)))
+      if (predecessors.length < 4 || ir.flow.isLoopHeader(join) || !predecessors.every((from) => cfg.isReachable(from)))
         continue;
       const dominators = dominatorsOf(ir, fn);
       const fork = dominators.parent(join);
-      for (const phi of ir.phis(join)) {
+      for (const phi of ir.flow.phis(join)) {
         const usual = commonestIncoming(ir, phi);
         if (!ir.types.isScalar(ir.types.scalarOf(ir.typeOf(phi))) || !dominators.isAvailableIn(usual, fork)) continue;
         const exceptions = edgesWithout(ir, phi, usual);
@@ -68,7 +68,7 @@ function edgesWithout(ir: Ir, phi: Inst, usual: Inst): Edge[] {
 /** The phi becomes the load, and so keeps its name and decorations. */
 function demote(ir: Ir, phi: Inst, stores: readonly Edge[]): void {
   const variable = addLocalVariable(ir, ir.functionOf(phi), ir.typeOf(phi));
-  for (const { value, from } of stores) Builder.before(ir, ir.blockEnd(from)).store(variable, value);
-  ir.insertBefore(ir.blockStart(ir.blockOf(phi)), phi);
+  for (const { value, from } of stores) Builder.before(ir, ir.flow.blockEnd(from)).store(variable, value);
+  ir.insertBefore(ir.flow.blockStart(ir.blockOf(phi)), phi);
   ir.rewrite(phi, Op.Load, [variable]);
 }

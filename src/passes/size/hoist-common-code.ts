@@ -6,6 +6,7 @@ import type { Ir } from "../../ir/ir.js";
 import { isFixedPlace } from "../../ir/pointers.js";
 import { borrowSet } from "../../ir/tables.js";
 import { Op } from "../../spirv/enums.js";
+import { OpLoad } from "../../spirv/operand-names.js";
 import { hashStep } from "../../spirv/random.js";
 import { functionPass } from "../pass.js";
 
@@ -30,7 +31,7 @@ export const hoistCommonCode = functionPass(
     for (const block of dominators.preorder) {
       if (!cfg.isReachable(block)) continue;
       let isLeading = true;
-      for (let inst = ir.blockStart(block); inst; inst = ir.next(inst)) {
+      for (let inst = ir.flow.blockStart(block); inst; inst = ir.next(inst)) {
         const effects = effectsOf(ir, inst);
         if (effects & (Effect.Writes | Effect.Observable)) isLeading = false;
         if (effects & ~(Effect.Reads | Effect.MayTrap) || !ir.typeOf(inst)) continue;
@@ -45,7 +46,7 @@ export const hoistCommonCode = functionPass(
         const isAnticipated = home !== block && leading.has(twin) && isLeading && areArms(target, home, block);
         if (!isAnticipated && !isSafeAnywhere(ir, inst, effects) && (target !== home || effects & Effect.Reads))
           continue;
-        if (target !== home) leading.delete(ir.insertBefore(ir.blockEnd(target), twin));
+        if (target !== home) leading.delete(ir.insertBefore(ir.flow.blockEnd(target), twin));
         ir.replace(inst, twin);
         latest.set(hash, twin);
       }
@@ -62,5 +63,5 @@ function operandHash(ir: Ir, inst: Inst): number {
 /** Beyond what is speculatable: fixed places in a variable, and loads from those that nothing can write. */
 function isSafeAnywhere(ir: Ir, inst: Inst, effects: Effect): boolean {
   if (effects !== Effect.MayTrap) return effects === Effect.None;
-  return isFixedPlace(ir, ir.op(inst) === Op.Load ? ir.operand(inst, 0) : inst);
+  return isFixedPlace(ir, ir.op(inst) === Op.Load ? ir.operand(inst, OpLoad.Pointer) : inst);
 }

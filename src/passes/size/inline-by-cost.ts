@@ -3,6 +3,7 @@ import type { Fn, Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { wordCount, wordsWithin } from "../../ir/traversal.js";
 import { FunctionControl, Op } from "../../spirv/enums.js";
+import { OpFunction, OpReturnValue } from "../../spirv/operand-names.js";
 import { governsItsCode } from "../outline/crossing.js";
 import { Words } from "../outline/price.js";
 import { countArgument, modulePass } from "../pass.js";
@@ -44,7 +45,7 @@ function chooseFunctions(ir: Ir, threshold: number): Set<Fn> {
   const received = new Map<Fn, number>();
   for (const fn of graph.bottomUp) {
     const calls = callSitesOf(ir, fn);
-    const control: FunctionControl = ir.literal(fn, 0);
+    const control: FunctionControl = ir.literal(fn, OpFunction.FunctionControl);
     if (
       calls.length === 0 ||
       !ir.isEditable(fn) ||
@@ -55,11 +56,14 @@ function chooseFunctions(ir: Ir, threshold: number): Set<Fn> {
       continue;
     const whole = wordCount(ir, fn) + wordsWithin(ir, fn) + (received.get(fn) ?? 0);
     const copy = whole - frameWordsOf(ir, fn);
-    const uses = ir.parameters(fn).map((parameter) => ir.users(parameter).length);
+    const uses = ir.parameters(fn).map((parameter) => ir.uses.users(parameter).length);
     const growths = calls.map((call) => copy - wordCount(ir, call) - expectedFolding(ir, call, uses));
     const freed = isExternallyVisible(ir, fn)
       ? 0
-      : whole + (ir.soleUser(ir.operand(fn, 1)) ? wordCount(ir, ir.operand(fn, 1)) : 0);
+      : whole +
+        (ir.uses.soleUser(ir.operand(fn, OpFunction.FunctionType))
+          ? wordCount(ir, ir.operand(fn, OpFunction.FunctionType))
+          : 0);
     if (growths.reduce((sum, growth) => sum + growth, -freed) > threshold && !(control & FunctionControl.Inline))
       continue;
     chosen.add(fn);
@@ -78,7 +82,7 @@ function frameWordsOf(ir: Ir, fn: Fn): number {
   if (returns.length > 1) return frame - WORDS_FOR_EARLY_RETURNS - returns.length * WORDS_PER_EARLY_RETURN;
   const [last] = returns;
   if (!last || ir.op(last) === Op.Return) return frame + 1;
-  const value = ir.operand(last, 0);
+  const value = ir.operand(last, OpReturnValue.Value);
   return frame + wordCount(ir, last) + (isPackedResult(ir, value) ? wordCount(ir, value) : 0);
 }
 
@@ -95,5 +99,5 @@ function expectedFolding(ir: Ir, call: Inst, parameterUses: readonly number[]): 
     else if (ir.op(argument) === Op.Variable && !ir.isGlobal(argument)) words += uses * WORDS_PER_VARIABLE_USE;
   });
   if (ir.op(ir.typeOf(call)) !== Op.TypeStruct) return words;
-  return words + Words.Extract * ir.users(call).filter((user) => ir.op(user) === Op.CompositeExtract).length;
+  return words + Words.Extract * ir.uses.users(call).filter((user) => ir.op(user) === Op.CompositeExtract).length;
 }

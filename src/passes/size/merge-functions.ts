@@ -4,6 +4,7 @@ import type { Ir } from "../../ir/ir.js";
 import { forEachWithin, wordCount, wordsWithin } from "../../ir/traversal.js";
 import { Op } from "../../spirv/enums.js";
 import { UNIVERSAL_LIMITS } from "../../spirv/limits.js";
+import { OpFunction, OpFunctionCall } from "../../spirv/operand-names.js";
 import { hashStep } from "../../spirv/random.js";
 import { Fragment, formHash, type Input, inputsOf } from "../outline/fragment.js";
 import { parameterDecorations } from "../outline/parameters.js";
@@ -76,7 +77,8 @@ function merge(ir: Ir, group: readonly Fragment[]): void {
   if (inputs.length > 0) retype(ir, survivor);
   functions.forEach((fn, index) => {
     const constants = inputs.map((input) => input.values[index]);
-    for (const call of calls[index]) ir.setOperands(call, [survivor, ...ir.operands(call, 1), ...constants]);
+    for (const call of calls[index])
+      ir.setOperands(call, [survivor, ...ir.operands(call, OpFunctionCall.Argument0), ...constants]);
     if (fn !== survivor) ir.erase(fn);
   });
 }
@@ -85,7 +87,7 @@ function pays(ir: Ir, functions: readonly Fn[], calls: number, added: number): b
   const [survivor] = functions;
   if (ir.parameters(survivor).length + added > UNIVERSAL_LIMITS.functionArgs) return false;
   const saved = (functions.length - 1) * (wordCount(ir, survivor) + wordsWithin(ir, survivor));
-  const newType = wordCount(ir, ir.operand(survivor, 1)) + added;
+  const newType = wordCount(ir, ir.operand(survivor, OpFunction.FunctionType)) + added;
   return saved > added * (calls + Words.Parameter) + newType;
 }
 

@@ -5,6 +5,7 @@ import type { Ir } from "../../ir/ir.js";
 import { isLogicalPointerType, memoryAccessOf, rootPointer, storageOf } from "../../ir/pointers.js";
 import { Decoration, MemoryAccess, Op, StorageClass } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
+import { OpAccessChain, OpCompositeExtract, OpFunctionCall } from "../../spirv/operand-names.js";
 import { isPlainData } from "../outline/crossing.js";
 import { holdsPhysicalPointers, packedType } from "../outline/parameters.js";
 import { modulePass } from "../pass.js";
@@ -38,7 +39,9 @@ interface Promotion {
 /** §2.18.2 lets parameters be taken as distinct, but a module that plainly passes one variable twice is taken at its word. */
 function passesSomeLocalTwice(ir: Ir): boolean {
   const repeatsLocal = (call: Inst): boolean => {
-    const pointers = ir.operands(call, 1).filter((each) => storageOf(ir, each) === StorageClass.Function);
+    const pointers = ir
+      .operands(call, OpFunctionCall.Argument0)
+      .filter((each) => storageOf(ir, each) === StorageClass.Function);
     return pointers.length > 1 && new Set(pointers.map((each) => rootPointer(ir, each))).size < pointers.length;
   };
   return ir.functions().some((fn) => callSitesOf(ir, fn).some(repeatsLocal));
@@ -90,10 +93,10 @@ function accessThrough(ir: Ir, parameter: Inst): "read" | "write" | "other" {
   let isWritten = false;
   const pointers = [parameter];
   for (const pointer of pointers) {
-    for (let use = ir.firstUse(pointer); use; use = ir.nextUse(use)) {
-      const user = ir.user(use);
+    for (let use = ir.uses.first(pointer); use; use = ir.uses.next(use)) {
+      const user = ir.uses.user(use);
       const op = ir.op(user);
-      if (ir.useIndex(use) !== 0) return "other";
+      if (ir.uses.index(use) !== 0) return "other";
       if (isAccessChain(op) && hasFixedPath(ir, user)) pointers.push(user);
       else if ((op !== Op.Load && op !== Op.Store) || memoryAccessOf(ir, user) & ~MemoryAccess.Aligned) return "other";
       isWritten ||= op === Op.Store;
@@ -103,7 +106,7 @@ function accessThrough(ir: Ir, parameter: Inst): "read" | "write" | "other" {
 }
 
 function hasFixedPath(ir: Ir, chain: Inst): boolean {
-  return ir.operands(chain, 1).every((index) => ir.constants.index(index) !== undefined);
+  return ir.operands(chain, OpAccessChain.Indexes).every((index) => ir.constants.index(index) !== undefined);
 }
 
 function promote(ir: Ir, fn: Fn, promotions: readonly Promotion[]): void {
@@ -139,7 +142,7 @@ function rewriteCall(ir: Ir, call: Inst, promotions: readonly Promotion[], types
   if (first > 0 && pointers.length > 0) {
     const own = after.emit(Op.CompositeExtract, types[0], [call, 0]);
     ir.replaceAllUses(call, own);
-    ir.setOperand(own, 0, call);
+    ir.setOperand(own, OpCompositeExtract.Composite, call);
     ir.decorations.copy(call, own);
   }
   pointers.forEach((pointer, i) => {

@@ -2,6 +2,7 @@ import { callSitesOf } from "../../analysis/call-graph.js";
 import { type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Decoration, Op } from "../../spirv/enums.js";
+import { OpCompositeExtract, OpReturnValue } from "../../spirv/operand-names.js";
 import { contractOf } from "../outline/parameters.js";
 import { modulePass } from "../pass.js";
 import { inheritNonUniform } from "../rewrite/values.js";
@@ -55,7 +56,7 @@ function commonValue(ir: Ir, values: readonly Inst[]): Inst {
 function propagateOutOf(ir: Ir, fn: Fn): void {
   const type = ir.typeOf(fn);
   if (ir.types.isVoid(type) || ir.types.isPointer(type)) return;
-  const returned = returnsOf(ir, fn).map((inst) => ir.operand(inst, 0));
+  const returned = returnsOf(ir, fn).map((inst) => ir.operand(inst, OpReturnValue.Value));
   const parameters = ir.parameters(fn);
   const forward = (value: Inst, call: Inst, result: Inst): void => {
     const known = ir.isGlobal(value)
@@ -75,9 +76,9 @@ function propagateOutOf(ir: Ir, fn: Fn): void {
   );
   for (const call of callSitesOf(ir, fn)) {
     forward(whole, call, call);
-    for (const user of isPacked ? ir.users(call) : []) {
+    for (const user of isPacked ? ir.uses.users(call) : []) {
       if (ir.op(user) === Op.CompositeExtract && ir.operandCount(user) === 2)
-        forward(members[ir.literal(user, 1)], call, user);
+        forward(members[ir.literal(user, OpCompositeExtract.Indexes)], call, user);
     }
   }
 }

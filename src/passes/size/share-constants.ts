@@ -4,6 +4,7 @@ import type { InstSet } from "../../ir/tables.js";
 import { forEachInModule } from "../../ir/traversal.js";
 import { Op } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
+import { OpConstant } from "../../spirv/operand-names.js";
 import { codeGlobals } from "../debug/code-only.js";
 import { modulePass } from "../pass.js";
 
@@ -28,7 +29,7 @@ function shareIntegers(ir: Ir, needed: InstSet, unsigned: Inst, signed: Inst): v
   const isCode = (inst: Inst): boolean => isPartOfCode(ir, needed, inst);
   const codeUses = (def: Inst): Use[] => {
     const uses: Use[] = [];
-    for (let use = ir.firstUse(def); use; use = ir.nextUse(use)) if (isCode(ir.user(use))) uses.push(use);
+    for (let use = ir.uses.first(def); use; use = ir.uses.next(use)) if (isCode(ir.uses.user(use))) uses.push(use);
     return uses;
   };
   const isIndifferent = (inst: Inst): boolean =>
@@ -36,7 +37,7 @@ function shareIntegers(ir: Ir, needed: InstSet, unsigned: Inst, signed: Inst): v
   const handOver = (constant: Inst, twin: Inst): void => {
     for (const use of codeUses(constant)) ir.setUse(use, twin);
     needed.delete(constant);
-    if (!ir.hasUses(constant) && !ir.firstWeakUse(constant)) ir.erase(constant);
+    if (!ir.hasUses(constant) && !ir.uses.firstWeak(constant)) ir.erase(constant);
   };
   const globals = ir.children(Section.Globals);
   const indifferent = (type: Inst): Inst[] => globals.filter((inst) => ir.typeOf(inst) === type && isIndifferent(inst));
@@ -47,13 +48,13 @@ function shareIntegers(ir: Ir, needed: InstSet, unsigned: Inst, signed: Inst): v
     const constants = indifferent(from);
     if (codeUses(from).length > 0 || ir.decorations.any(from) || countResults(ir, from, isCode) > constants.length)
       continue;
-    for (const constant of constants) handOver(constant, ir.constants.int(to, ir.literal(constant, 0)));
-    if (!ir.hasUses(from) && !ir.isResultType(from)) ir.erase(from);
+    for (const constant of constants) handOver(constant, ir.constants.int(to, ir.literal(constant, OpConstant.Value)));
+    if (!ir.hasUses(from) && !ir.uses.isResultType(from)) ir.erase(from);
     return;
   }
   for (const constant of [...indifferent(signed), ...indifferent(unsigned)]) {
     const twin = ir.findInterned(Op.Constant, ir.typeOf(constant) === signed ? unsigned : signed, [
-      ir.operand(constant, 0),
+      ir.operand(constant, OpConstant.Value),
     ]);
     if (twin && needed.has(twin) && isIndifferent(constant)) handOver(constant, twin);
   }
@@ -75,11 +76,13 @@ function countResults(ir: Ir, type: Inst, counts: (inst: Inst) => boolean): numb
 
 /** Whether it is an undecorated constant that means the same under either signedness. */
 function isPlainNatural(ir: Ir, constant: Inst): boolean {
-  return ir.op(constant) === Op.Constant && ir.operand(constant, 0) >= 0 && !ir.decorations.any(constant);
+  return (
+    ir.op(constant) === Op.Constant && ir.operand(constant, OpConstant.Value) >= 0 && !ir.decorations.any(constant)
+  );
 }
 
 function ignoresSignedness(ir: Ir, use: Use): boolean {
-  const op = ir.op(ir.user(use));
+  const op = ir.op(ir.uses.user(use));
   if (isAccessChain(op) || (op >= Op.IEqual && op <= Op.SLessThanEqual)) return true;
   if (op >= Op.ShiftRightLogical && op <= Op.BitwiseAnd) return true;
   return op === Op.IAdd || op === Op.ISub || op === Op.IMul;
@@ -89,7 +92,7 @@ function isZeroVector(ir: Ir, needed: InstSet, constant: Inst): boolean {
   if (ir.op(constant) !== Op.ConstantComposite || !ir.types.isVector(ir.typeOf(constant))) return false;
   if (
     ir.decorations.any(constant) ||
-    ir.users(constant).some((user) => isPartOfCode(ir, needed, user) && !ir.blockOf(user))
+    ir.uses.users(constant).some((user) => isPartOfCode(ir, needed, user) && !ir.blockOf(user))
   )
     return false;
   return ir.operands(constant).every((part) => ir.constants.bits(part) === 0n);

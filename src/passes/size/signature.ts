@@ -4,6 +4,7 @@ import type { Fn, Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Decoration, Op } from "../../spirv/enums.js";
 import { isReturn } from "../../spirv/opcodes.js";
+import { OpFunction } from "../../spirv/operand-names.js";
 
 /** The called functions whose signature may change, since all their calls are known and editable. Callees come first. */
 export function internalFunctions(ir: Ir): Fn[] {
@@ -40,7 +41,7 @@ const OF_RESULTS = [
 /** Gives a function, and its calls, a result type and the function type that fits its present parameters. */
 export function retype(ir: Ir, fn: Fn, result: Inst = ir.typeOf(fn)): void {
   const parameters = ir.parameters(fn).map((parameter) => ir.typeOf(parameter));
-  ir.setOperand(fn, 1, ir.types.function(result, parameters));
+  ir.setOperand(fn, OpFunction.FunctionType, ir.types.function(result, parameters));
   if (result === ir.typeOf(fn)) return;
   for (const inst of [fn, ...callSitesOf(ir, fn)]) {
     ir.setType(inst, result);

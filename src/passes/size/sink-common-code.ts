@@ -26,17 +26,17 @@ export const sinkCommonCode = functionPass(
     for (const block of cfg.order) {
       const predecessors = cfg.predecessors(block);
       const isForward = (from: Block): boolean => cfg.isReachable(from) && !dominatorsOf(ir, fn).dominates(block, from);
-      if (predecessors.length < 2 || ir.isLoopHeader(block) || !predecessors.every(isForward)) continue;
+      if (predecessors.length < 2 || ir.flow.isLoopHeader(block) || !predecessors.every(isForward)) continue;
       sinkInto(ir, block, predecessors);
     }
   },
 );
 
 function sinkInto(ir: Ir, join: Block, predecessors: readonly Block[]): void {
-  const phis = ir.phis(join);
+  const phis = ir.flow.phis(join);
   const phiWords = 3 + 2 * predecessors.length;
   // What sinks was computed before what sank earlier, so each goes in front of the last.
-  let front = ir.blockStart(join);
+  let front = ir.flow.blockStart(join);
   const sink = (insts: readonly Inst[], from: readonly Block[], bonus: number): boolean => {
     const differing = differingOperands(ir, insts);
     if (!differing || (insts.length - 1) * codeWords(ir, insts[0]) + bonus <= differing.length * phiWords) return false;
@@ -60,7 +60,7 @@ function sinkInto(ir: Ir, join: Block, predecessors: readonly Block[]): void {
   for (const phi of phis) {
     const entries = ir.operands(phi);
     const values = entries.filter((_, index) => index % 2 === 0);
-    if (!values.every((value) => ir.soleUser(value) === phi && isComputation(ir, value))) continue;
+    if (!values.every((value) => ir.uses.soleUser(value) === phi && isComputation(ir, value))) continue;
     if (!sink(values, entries.filter((_, index) => index % 2 === 1) as Block[], phiWords)) continue;
     replaceValue(ir, phi, front);
     for (const value of values) ir.erase(value);

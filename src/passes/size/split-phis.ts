@@ -4,6 +4,7 @@ import type { Ir } from "../../ir/ir.js";
 import { borrowSet } from "../../ir/tables.js";
 import { wordCount } from "../../ir/traversal.js";
 import { Op } from "../../spirv/enums.js";
+import { OpCompositeExtract } from "../../spirv/operand-names.js";
 import { isPlainData } from "../outline/crossing.js";
 import { Words } from "../outline/price.js";
 import { functionPass } from "../pass.js";
@@ -18,7 +19,7 @@ export const splitPhis = functionPass(
   },
   (ir, fn) => {
     const seen = borrowSet();
-    const pending = ir.blocks(fn).flatMap((block) => ir.phis(block));
+    const pending = ir.blocks(fn).flatMap((block) => ir.flow.phis(block));
     for (const phi of pending) {
       if (ir.op(ir.typeOf(phi)) !== Op.TypeStruct || seen.has(phi)) continue;
       const web = webOf(ir, phi);
@@ -43,7 +44,7 @@ function webOf(ir: Ir, start: Inst): Web {
   const note = (inst: Inst, others: Inst[]): unknown => (ir.op(inst) === Op.Phi ? phis.add(inst) : others.push(inst));
   for (const phi of phis) {
     for (let i = 0; i < ir.operandCount(phi); i += 2) note(ir.operand(phi, i), sources);
-    for (const user of ir.users(phi)) note(user, users);
+    for (const user of ir.uses.users(phi)) note(user, users);
   }
   return { type: ir.typeOf(start), phis, sources, users };
 }
@@ -54,7 +55,7 @@ function isSplittable(ir: Ir, { type, phis, users }: Web): boolean {
 }
 
 function usedMembers(ir: Ir, { users }: Web): number[] {
-  return [...new Set(users.map((user) => ir.literal(user, 1)))];
+  return [...new Set(users.map((user) => ir.literal(user, OpCompositeExtract.Indexes)))];
 }
 
 function listsItsMembers(ir: Ir, value: Inst): boolean {
@@ -77,7 +78,7 @@ function joinsOf(ir: Ir, { phis }: Web, member: number): Inst[] {
     const known = yields.get(phi);
     if (known === value || known === phi) continue;
     yields.set(phi, known ? phi : value);
-    for (const user of ir.users(phi)) if (phis.has(user)) pending.push([user, known ? phi : value]);
+    for (const user of ir.uses.users(phi)) if (phis.has(user)) pending.push([user, known ? phi : value]);
   }
   return [...phis].filter((phi) => yields.get(phi) === phi);
 }
@@ -92,7 +93,7 @@ function pays(ir: Ir, web: Web): boolean {
   for (const user of users) saving += ir.operandCount(user) > 2 ? 1 : Words.Extract;
   for (const source of sources) {
     if (!listsItsMembers(ir, source)) saving -= ir.op(source) === Op.ConstantNull ? 0 : members.length * Words.Extract;
-    else if (ir.soleUser(source)) saving += wordCount(ir, source);
+    else if (ir.uses.soleUser(source)) saving += wordCount(ir, source);
   }
   return saving >= 0;
 }
@@ -115,7 +116,7 @@ function splitOff(ir: Ir, { type, phis }: Web, member: number): Map<Inst, Inst> 
   const parts = new Map([...phis].map((phi) => [phi, addPhi(ir, ir.blockOf(phi), ir.operand(type, member), [])]));
   const memberOf = (value: Inst, from: Block): Inst => {
     if (listsItsMembers(ir, value)) return ir.operand(value, member);
-    return ir.constants.part(value, member) || Builder.before(ir, ir.blockEnd(from)).extract(value, [member]);
+    return ir.constants.part(value, member) || Builder.before(ir, ir.flow.blockEnd(from)).extract(value, [member]);
   };
   for (const [phi, part] of parts) {
     for (let i = 0; i < ir.operandCount(phi); i += 2) {

@@ -3,6 +3,7 @@ import { isRemovable } from "../../ir/effects.js";
 import type { Fn, Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
+import { OpCompositeExtract, OpReturnValue } from "../../spirv/operand-names.js";
 import { isPlainData } from "../outline/crossing.js";
 import { packedType } from "../outline/parameters.js";
 import { modulePass } from "../pass.js";
@@ -41,16 +42,16 @@ function trimParameters(ir: Ir, fn: Fn): void {
 function trimResult(ir: Ir, fn: Fn): void {
   const type = ir.typeOf(fn);
   if (ir.types.isVoid(type)) return;
-  const users = callSitesOf(ir, fn).flatMap((call) => ir.users(call));
+  const users = callSitesOf(ir, fn).flatMap((call) => ir.uses.users(call));
   const returns = returnsOf(ir, fn);
-  const returned = returns.map((inst) => ir.operand(inst, 0));
+  const returned = returns.map((inst) => ir.operand(inst, OpReturnValue.Value));
   const isPacked =
     ir.op(type) === Op.TypeStruct &&
     isPlainData(ir, type) &&
     users.every((user) => ir.op(user) === Op.CompositeExtract) &&
     returned.every((value) => ir.op(value) === Op.CompositeConstruct || ir.op(value) === Op.ConstantComposite);
   if (users.length > 0 && !isPacked) return;
-  const members = [...new Set(users.map((user) => ir.literal(user, 1)))].sort((a, b) => a - b);
+  const members = [...new Set(users.map((user) => ir.literal(user, OpCompositeExtract.Indexes)))].sort((a, b) => a - b);
   if (members.length > 1 && members.length === ir.types.partCount(type)) return;
 
   const result = packedType(
@@ -69,7 +70,7 @@ function trimResult(ir: Ir, fn: Fn): void {
   const renumbered = new Map(members.map((member, index) => [member, index]));
   for (const user of users) {
     const [call, member, ...path] = ir.operands(user);
-    if (members.length > 1) ir.setLiteral(user, 1, renumbered.get(member) ?? 0);
+    if (members.length > 1) ir.setLiteral(user, OpCompositeExtract.Indexes, renumbered.get(member) ?? 0);
     else if (path.length > 0) ir.setOperands(user, [call, ...path]);
     else replaceValue(ir, user, call);
   }

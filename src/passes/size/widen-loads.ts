@@ -6,6 +6,7 @@ import { storageOf } from "../../ir/pointers.js";
 import { wordCount } from "../../ir/traversal.js";
 import { Op, StorageClass } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
+import { OpAccessChain, OpLoad } from "../../spirv/operand-names.js";
 import { isPlainData } from "../outline/crossing.js";
 import { modulePass } from "../pass.js";
 import { replaceValue } from "../rewrite/values.js";
@@ -49,7 +50,7 @@ function readsOf(ir: Ir, fn: Fn): Read[] {
   const reads: Read[] = [];
   ir.forEachInst(fn, (load) => {
     if (ir.op(load) !== Op.Load || ir.operandCount(load) > 1) return;
-    const pointer = ir.operand(load, 0);
+    const pointer = ir.operand(load, OpLoad.Pointer);
     const storage = storageOf(ir, pointer);
     if (storage !== StorageClass.Input && storage !== StorageClass.Uniform && storage !== StorageClass.PushConstant)
       return;
@@ -126,8 +127,8 @@ function canLoadWhole(ir: Ir, variable: Inst, type: Inst, usedParts: number): bo
 function pays(ir: Ir, reads: readonly Read[], depth: number): boolean {
   let saving = -LOAD_WORDS - (depth > 0 ? SELECTOR_WORDS + depth + DECLARATION_WORDS : 0);
   for (const { path } of reads) saving += LOAD_WORDS - (path.length > depth ? SELECTOR_WORDS + path.length - depth : 0);
-  for (const pointer of new Set(reads.map(({ load }) => ir.operand(load, 0)))) {
-    const diesWithLoads = !ir.isGlobal(pointer) && ir.users(pointer).every((user) => ir.op(user) === Op.Load);
+  for (const pointer of new Set(reads.map(({ load }) => ir.operand(load, OpLoad.Pointer)))) {
+    const diesWithLoads = !ir.isGlobal(pointer) && ir.uses.users(pointer).every((user) => ir.op(user) === Op.Load);
     if (diesWithLoads) saving += wordCount(ir, pointer) + DECLARATION_WORDS;
   }
   return saving > 0;
@@ -137,11 +138,11 @@ function loadOnce(ir: Ir, fn: Fn, reads: readonly Read[], depth: number): void {
   const [{ load: first, variable }] = reads;
   // Reads are in layout order, so where they share a block the first comes before the others.
   const isOneBlock = reads.every(({ load }) => ir.blockOf(load) === ir.blockOf(first));
-  const builder = Builder.before(ir, isOneBlock ? first : ir.blockStart(ir.entryBlock(fn)));
-  const indices = ir.operands(ir.operand(first, 0), 1).slice(0, depth);
+  const builder = Builder.before(ir, isOneBlock ? first : ir.flow.blockStart(ir.entryBlock(fn)));
+  const indices = ir.operands(ir.operand(first, OpLoad.Pointer), OpAccessChain.Indexes).slice(0, depth);
   const whole = builder.load(builder.accessChain(variable, indices));
   for (const { load, path } of reads) {
-    const pointer = ir.operand(load, 0);
+    const pointer = ir.operand(load, OpLoad.Pointer);
     if (path.length === depth) replaceValue(ir, load, whole);
     else ir.rewrite(load, Op.CompositeExtract, [whole, ...path.slice(depth)]);
     if (!ir.isGlobal(pointer) && !ir.hasUses(pointer)) ir.erase(pointer);

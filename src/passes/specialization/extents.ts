@@ -5,7 +5,7 @@ import { Decoration, Op } from "../../spirv/enums.js";
 
 /** Whether a value would leave an array or vector no length, or no stride. Only while its constant is open is that valid. */
 export function emptiesType(ir: Ir, constant: Inst, value: Value): boolean {
-  if (!ir.users(constant).some((user) => takesExtent(ir, user))) return false;
+  if (!ir.uses.users(constant).some((user) => takesExtent(ir, user))) return false;
   const [type, bits] = [ir.typeOf(constant), laneOf(value, 0)];
   return bits === undefined || integerOf(bits, ir.types.width(type), ir.types.isSigned(type)) <= 0n;
 }

@@ -6,6 +6,7 @@ import { mustBeUnique } from "../../ir/interner.js";
 import type { Ir } from "../../ir/ir.js";
 import { Capability, Op } from "../../spirv/enums.js";
 import { isTypeOp } from "../../spirv/opcodes.js";
+import { OpSpecConstantOp } from "../../spirv/operand-names.js";
 import { modulePass } from "../pass.js";
 import { emptiesType } from "./extents.js";
 
@@ -39,14 +40,18 @@ function foldOperation(ir: Ir, inst: Inst): void {
   if (!constant) return;
   // It stays apart if it carries a decoration, or if sharing a constant could make two unique types the same.
   const staysApart =
-    ir.decorations.any(inst) || ir.users(inst).some((user) => isTypeOp(ir.op(user)) && mustBeUnique(ir.op(user)));
+    ir.decorations.any(inst) || ir.uses.users(inst).some((user) => isTypeOp(ir.op(user)) && mustBeUnique(ir.op(user)));
   if (staysApart) ir.rewrite(inst, ir.op(constant), ir.operands(constant));
   else ir.replace(inst, constant);
 }
 
 /** How a float result rounds can depend on the entry point, which a global constant does not have. */
 function isExact(ir: Ir, inst: Inst, accuracy: Accuracy): boolean {
-  return accuracy === Accuracy.Exact || ir.literal(inst, 0) === Op.QuantizeToF16 || !declaresFloatControls(ir);
+  return (
+    accuracy === Accuracy.Exact ||
+    ir.literal(inst, OpSpecConstantOp.Opcode) === Op.QuantizeToF16 ||
+    !declaresFloatControls(ir)
+  );
 }
 
 function declaresFloatControls(ir: Ir): boolean {

@@ -1,6 +1,14 @@
 import { type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
+import {
+  OpCompositeConstruct,
+  OpCompositeConstructReplicateEXT,
+  OpCompositeExtract,
+  OpCompositeInsert,
+  OpVectorInsertDynamic,
+  OpVectorShuffle,
+} from "../../spirv/operand-names.js";
 import { type Editor, isOnlyUsedBy, type Outcome } from "./editor.js";
 import { isLiteralConstant } from "./folder.js";
 
@@ -11,9 +19,9 @@ export const NO_COMPONENT = 0xffffffff;
 
 /** Follows an extraction back through whatever put the composite together. */
 export function simplifyExtract(ir: Ir, editor: Editor, extract: Inst): Outcome {
-  const original = ir.operand(extract, 0);
+  const original = ir.operand(extract, OpCompositeExtract.Composite);
   if (!isTransparent(ir.op(original))) return NONE;
-  const path: number[] = ir.operands(extract, 1);
+  const path: number[] = ir.operands(extract, OpCompositeExtract.Indexes);
   let source = original;
   let best: number[] | undefined;
   for (let steps = 0; path.length > 0 && steps < MAX_STEPS; steps++) {
@@ -50,20 +58,20 @@ function stepBack(ir: Ir, source: Inst, path: number[]): Inst {
   const type = ir.typeOf(source);
   switch (ir.op(source)) {
     case Op.CompositeExtract:
-      path.unshift(...ir.operands(source, 1));
-      return ir.operand(source, 0);
+      path.unshift(...ir.operands(source, OpCompositeExtract.Indexes));
+      return ir.operand(source, OpCompositeExtract.Composite);
     case Op.CompositeInsert: {
       const depth = ir.operandCount(source) - 2;
       for (let i = 0; i < depth && i < path.length; i++) {
-        if (ir.operand(source, 2 + i) !== path[i]) return ir.operand(source, 1);
+        if (ir.operand(source, 2 + i) !== path[i]) return ir.operand(source, OpCompositeInsert.Composite);
       }
       if (path.length < depth) return NONE;
       path.splice(0, depth);
-      return ir.operand(source, 0);
+      return ir.operand(source, OpCompositeInsert.Object);
     }
     case Op.VectorShuffle: {
       const component = ir.literal(source, 2 + path[0]);
-      const split = types.partCount(ir.typeOf(ir.operand(source, 0)));
+      const split = types.partCount(ir.typeOf(ir.operand(source, OpVectorShuffle.Vector1)));
       if (split === 0) return NONE;
       path[0] = component < split ? component : component - split;
       return ir.operand(source, component < split ? 0 : 1);
@@ -71,7 +79,7 @@ function stepBack(ir: Ir, source: Inst, path: number[]): Inst {
     case Op.CompositeConstructReplicateEXT:
     case Op.ConstantCompositeReplicateEXT:
       path.shift();
-      return ir.operand(source, 0);
+      return ir.operand(source, OpCompositeConstructReplicateEXT.Value);
     case Op.CompositeConstruct:
     case Op.ConstantComposite:
     case Op.SpecConstantComposite:
@@ -101,7 +109,7 @@ export function simplifyConstruct(ir: Ir, editor: Editor, construct: Inst): Outc
   const type = ir.typeOf(construct);
   const count = ir.operandCount(construct);
   if (count === 0 || count !== ir.types.partCount(type)) return NONE;
-  const first = ir.operand(construct, 0);
+  const first = ir.operand(construct, OpCompositeConstruct.Constituents);
   if (ir.op(first) !== Op.CompositeExtract) {
     if (!isLiteralConstant(ir.op(first)) && ir.op(first) !== Op.Undef) return NONE;
     const parts = ir.operands(construct);
@@ -126,21 +134,29 @@ function holdsPointer(ir: Ir, type: Inst): boolean {
 
 /** Drops insertions that change nothing or are overwritten, and turns a chain that sets every part into a construction. */
 export function simplifyInsert(ir: Ir, editor: Editor, insert: Inst): Outcome {
-  const part = ir.operand(insert, 0);
-  const base = ir.operand(insert, 1);
+  const part = ir.operand(insert, OpCompositeInsert.Object);
+  const base = ir.operand(insert, OpCompositeInsert.Composite);
   const depth = ir.operandCount(insert) - 2;
   if (ir.op(part) === Op.Undef) return base;
   const isOwnPart =
-    ir.op(part) === Op.CompositeExtract && ir.operand(part, 0) === base && ir.operandCount(part) === depth + 1;
+    ir.op(part) === Op.CompositeExtract &&
+    ir.operand(part, OpCompositeExtract.Composite) === base &&
+    ir.operandCount(part) === depth + 1;
   if (isOwnPart && haveSameOperands(ir, part, 1, insert, 2, depth)) return base;
   const mayOverwrite = ir.op(base) === Op.CompositeInsert && ir.operandCount(base) >= depth + 2;
   if (mayOverwrite && haveSameOperands(ir, base, 2, insert, 2, depth)) {
-    return editor.rewrite(insert, Op.CompositeInsert, [part, ir.operand(base, 1), ...ir.operands(insert, 2)]);
+    return editor.rewrite(insert, Op.CompositeInsert, [
+      part,
+      ir.operand(base, OpCompositeInsert.Composite),
+      ...ir.operands(insert, OpCompositeInsert.Indexes),
+    ]);
   }
   if (depth !== 1 || ir.types.isVector(ir.typeOf(insert))) return NONE;
-  const user = ir.soleUser(insert);
+  const user = ir.uses.soleUser(insert);
   const chainGoesOn =
-    ir.op(user) === Op.CompositeInsert && ir.operandCount(user) === 3 && ir.operand(user, 1) === insert;
+    ir.op(user) === Op.CompositeInsert &&
+    ir.operandCount(user) === 3 &&
+    ir.operand(user, OpCompositeInsert.Composite) === insert;
   return chainGoesOn ? NONE : constructFromChain(ir, editor, insert);
 }
 
@@ -149,16 +165,17 @@ function constructFromChain(ir: Ir, editor: Editor, last: Inst): Outcome {
   const parts = new Map<number, Inst>();
   let words = 0;
   let link = last;
-  for (let user = NONE as Inst; isWholePartInsert(ir, link) && (!user || ir.soleUser(link) === user); ) {
-    if (!parts.has(ir.literal(link, 2))) parts.set(ir.literal(link, 2), ir.operand(link, 0));
+  for (let user = NONE as Inst; isWholePartInsert(ir, link) && (!user || ir.uses.soleUser(link) === user); ) {
+    if (!parts.has(ir.literal(link, OpCompositeInsert.Indexes)))
+      parts.set(ir.literal(link, OpCompositeInsert.Indexes), ir.operand(link, OpCompositeInsert.Object));
     words += 6;
     user = link;
-    link = ir.operand(link, 1);
+    link = ir.operand(link, OpCompositeInsert.Composite);
   }
   const baseOp = ir.op(link);
   const listsParts =
     (baseOp === Op.CompositeConstruct || baseOp === Op.ConstantComposite) && ir.operandCount(link) === count;
-  if (baseOp === Op.CompositeConstruct && ir.soleUser(link)) words += 3 + count;
+  if (baseOp === Op.CompositeConstruct && ir.uses.soleUser(link)) words += 3 + count;
   if (count === 0 || 3 + count > words || (parts.size < count && !listsParts)) return NONE;
   const operands = Array.from({ length: count }, (_, i) => parts.get(i) ?? ir.operand(link, i));
   return editor.rewrite(last, Op.CompositeConstruct, operands);
@@ -175,9 +192,13 @@ export function haveSameOperands(ir: Ir, a: Inst, fromA: number, b: Inst, fromB:
 
 /** A dynamic access with a constant index that is in range becomes a static one. */
 export function simplifyDynamicAccess(ir: Ir, editor: Editor, access: Inst): Outcome {
-  const vector = ir.operand(access, 0);
+  const vector = ir.operand(access, OpVectorInsertDynamic.Vector);
   const index = ir.constants.index(ir.operand(access, ir.operandCount(access) - 1));
   if (index === undefined || index >= ir.types.partCount(ir.typeOf(vector))) return NONE;
   if (ir.op(access) === Op.VectorExtractDynamic) return editor.rewrite(access, Op.CompositeExtract, [vector, index]);
-  return editor.rewrite(access, Op.CompositeInsert, [ir.operand(access, 1), vector, index]);
+  return editor.rewrite(access, Op.CompositeInsert, [
+    ir.operand(access, OpVectorInsertDynamic.Component),
+    vector,
+    index,
+  ]);
 }

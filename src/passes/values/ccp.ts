@@ -5,6 +5,7 @@ import type { Ir } from "../../ir/ir.js";
 import { borrowMap, borrowSet } from "../../ir/tables.js";
 import { Op } from "../../spirv/enums.js";
 import { isBranch } from "../../spirv/opcodes.js";
+import { Choice, OpSelect } from "../../spirv/operand-names.js";
 import { functionPass, type PassOptions } from "../pass.js";
 import { Folder } from "./folder.js";
 
@@ -46,12 +47,12 @@ class Propagation {
     this.reach(ir.entryBlock(fn));
     for (let next = 0; next < blocks.length || changed.length > 0; ) {
       const value = changed.pop();
-      if (value) for (let use = ir.firstUse(value); use; use = ir.nextUse(use)) this.revisit(use);
+      if (value) for (let use = ir.uses.first(value); use; use = ir.uses.next(use)) this.revisit(use);
       else for (let inst = ir.first(blocks[next++]); inst; inst = ir.next(inst)) this.visit(inst);
     }
     for (const inst of this.constants) {
       const cell = this.cells.get(inst);
-      if (cell === VARYING || ir.users(inst).some((user) => ir.op(user) === PseudoOp.Pin)) continue;
+      if (cell === VARYING || ir.uses.users(inst).some((user) => ir.op(user) === PseudoOp.Pin)) continue;
       ir.replace(inst, constantOf(ir, ir.typeOf(inst), this.values[cell]));
     }
   }
@@ -62,8 +63,8 @@ class Propagation {
 
   private revisit(use: Use): void {
     const { ir } = this;
-    const user = ir.user(use);
-    if (ir.op(user) === Op.Phi) this.meet(user, ir.useIndex(use) & ~1);
+    const user = ir.uses.user(use);
+    if (ir.op(user) === Op.Phi) this.meet(user, ir.uses.index(use) & ~1);
     else if (this.visited.has(user)) this.visit(user);
   }
 
@@ -96,7 +97,7 @@ class Propagation {
   }
 
   private selected(select: Inst): Value {
-    const condition = this.valueOf(this.ir.operand(select, 0));
+    const condition = this.valueOf(this.ir.operand(select, OpSelect.Condition));
     return typeof condition === "number" ? this.valueOf(this.ir.operand(select, condition ? 1 : 2)) : undefined;
   }
 
@@ -132,12 +133,16 @@ class Propagation {
     const { ir } = this;
     const block = ir.blockOf(branch);
     const before = this.followed.get(block);
-    const target = targetFor(ir, branch, ir.op(branch) === Op.Branch ? undefined : this.valueOf(ir.operand(branch, 0)));
+    const target = targetFor(
+      ir,
+      branch,
+      ir.op(branch) === Op.Branch ? undefined : this.valueOf(ir.operand(branch, Choice.Selector)),
+    );
     if (before === branch || (before !== NONE && before === target)) return;
     this.followed.set(block, target && !before ? target : branch);
-    for (const each of target && !before ? [target] : ir.targets(block)) this.reach(each);
+    for (const each of target && !before ? [target] : ir.flow.targets(block)) this.reach(each);
     // The phis that have an entry for this block are among the users of its label.
-    for (let use = ir.firstUse(block); use; use = ir.nextUse(use))
-      if (ir.op(ir.user(use)) === Op.Phi) this.revisit(use);
+    for (let use = ir.uses.first(block); use; use = ir.uses.next(use))
+      if (ir.op(ir.uses.user(use)) === Op.Phi) this.revisit(use);
   }
 }

@@ -1,6 +1,7 @@
 import { type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
+import { OpTypeVector } from "../../spirv/operand-names.js";
 import { haveSameOperands } from "./aggregates.js";
 import { type Editor, isOnlyUsedBy, type Outcome } from "./editor.js";
 import { MAX_LANES } from "./vectors.js";
@@ -40,7 +41,7 @@ function replaceRun(ir: Ir, editor: Editor, construct: Inst, start: number, end:
   const column = editor.emitBefore(construct, Op.CompositeExtract, columnType, path);
   const shuffle = [column, column, ...components];
   if (end - start === parts.length) return editor.rewrite(construct, Op.VectorShuffle, shuffle);
-  const pieceType = ir.types.vector(ir.operand(columnType, 0), end - start);
+  const pieceType = ir.types.vector(ir.operand(columnType, OpTypeVector.ComponentType), end - start);
   parts.splice(start, end - start, editor.emitBefore(construct, Op.VectorShuffle, pieceType, shuffle));
   return editor.rewrite(construct, Op.CompositeConstruct, parts);
 }

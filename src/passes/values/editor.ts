@@ -26,7 +26,7 @@ export class Editor {
   rewrite(inst: Inst, op: Op, operands: readonly number[]): Outcome {
     const { ir } = this;
     this.listener?.beforeRewrite(inst);
-    if (ir.firstWeakUse(inst)) {
+    if (ir.uses.firstWeak(inst)) {
       // These were promises about the old operation.
       ir.decorations.remove(inst, Decoration.NoSignedWrap);
       ir.decorations.remove(inst, Decoration.NoUnsignedWrap);
@@ -57,6 +57,6 @@ export class Editor {
 
 /** Whether a local value has no user but `user`, and so dies when that one lets go of it. */
 export function isOnlyUsedBy(ir: Ir, value: Inst, user: Inst): boolean {
-  for (let use = ir.firstUse(value); use; use = ir.nextUse(use)) if (ir.user(use) !== user) return false;
+  for (let use = ir.uses.first(value); use; use = ir.uses.next(use)) if (ir.uses.user(use) !== user) return false;
   return true;
 }

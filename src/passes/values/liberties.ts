@@ -9,6 +9,7 @@ import {
 import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Decoration, Op } from "../../spirv/enums.js";
+import { OpTypeFloat, OpTypeMatrix } from "../../spirv/operand-names.js";
 import type { PassOptions } from "../pass.js";
 
 export { Liberty };
@@ -26,11 +27,11 @@ export class Liberties {
   ) {
     this.defaults = floatModesOf(ir).strictest;
     const hasOwnModes =
-      ir.mayHaveDecoration(Decoration.FunctionRoundingModeINTEL) ||
-      ir.mayHaveDecoration(Decoration.FunctionDenormModeINTEL) ||
-      ir.mayHaveDecoration(Decoration.FunctionFloatingPointModeINTEL);
+      ir.decorations.mayExist(Decoration.FunctionRoundingModeINTEL) ||
+      ir.decorations.mayExist(Decoration.FunctionDenormModeINTEL) ||
+      ir.decorations.mayExist(Decoration.FunctionFloatingPointModeINTEL);
     // An Invariant output must match that of another module, which may be simplified differently.
-    const ceiling = ir.mayHaveDecoration(Decoration.Invariant) ? ENVIRONMENT : FAST_MATH | ENVIRONMENT;
+    const ceiling = ir.decorations.mayExist(Decoration.Invariant) ? ENVIRONMENT : FAST_MATH | ENVIRONMENT;
     this.ceiling = hasOwnModes ? Liberty.None : options.strictFloat ? Liberty.RoundToNearest : ceiling;
   }
 
@@ -40,15 +41,17 @@ export class Liberties {
     const operand = ir.operand(inst, ir.op(inst) === Op.ExtInst ? 2 : 0);
     let liberties = this.ofType(ir.typeOf(inst)) & this.ofType(ir.typeOf(operand));
     if (liberties === Liberty.All) return liberties;
-    if (ir.firstWeakUse(decorated)) liberties = underDecorations(ir, decorated, liberties);
+    if (ir.uses.firstWeak(decorated)) liberties = underDecorations(ir, decorated, liberties);
     liberties &= this.ceiling;
     return grants(liberties, APPROXIMATION_NEEDS) ? liberties | Liberty.Approximate : liberties;
   }
 
   private ofType(type: Inst): Liberty {
     const { ir } = this;
-    const scalar = ir.types.scalarOf(ir.op(type) === Op.TypeMatrix ? ir.operand(type, 0) : type);
-    return ir.types.isFloat(scalar) ? (this.defaults[ir.literal(scalar, 0)] ?? Liberty.None) : Liberty.All;
+    const scalar = ir.types.scalarOf(ir.op(type) === Op.TypeMatrix ? ir.operand(type, OpTypeMatrix.ColumnType) : type);
+    return ir.types.isFloat(scalar)
+      ? (this.defaults[ir.literal(scalar, OpTypeFloat.Width)] ?? Liberty.None)
+      : Liberty.All;
   }
 }
 

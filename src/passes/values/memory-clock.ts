@@ -4,6 +4,7 @@ import type { Ir } from "../../ir/ir.js";
 import { rootPointer, storageOf } from "../../ir/pointers.js";
 import { borrowMap } from "../../ir/tables.js";
 import { Decoration, Op, StorageClass } from "../../spirv/enums.js";
+import { MemoryOp } from "../../spirv/operand-names.js";
 
 /**
  * Tells whether memory may have been written, or read, since some earlier step of a walk over a function.
@@ -29,7 +30,7 @@ export class MemoryClock {
   note(inst: Inst, effects: Effect): void {
     const op = this.ir.op(inst);
     const isPlain = (op === Op.Load || op === Op.Store) && !(effects & Effect.Observable);
-    const region = isPlain ? this.regionOf(this.ir.operand(inst, 0)) : undefined;
+    const region = isPlain ? this.regionOf(this.ir.operand(inst, MemoryOp.Pointer)) : undefined;
     const now = ++this.now;
     if (effects & (Effect.Writes | Effect.Observable)) {
       this.anyWrite = now;

@@ -6,6 +6,7 @@ import { type Block, type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { borrowMap } from "../../ir/tables.js";
 import { Decoration, Op } from "../../spirv/enums.js";
+import { MemoryOp, OpLoad, OpPhi, OpStore } from "../../spirv/operand-names.js";
 import { functionPass } from "../pass.js";
 import { replaceValue } from "../rewrite/values.js";
 import { MemoryClock } from "./memory-clock.js";
@@ -72,7 +73,7 @@ class ValueNumbering {
     }
     if ((effects & Effect.Structural && op !== Op.Phi) || !ir.typeOf(inst)) return;
     if (op === Op.Phi && this.crossesBlocks && ir.operandCount(inst) === 2) {
-      replaceValue(ir, inst, ir.operand(inst, 0));
+      replaceValue(ir, inst, ir.operand(inst, OpPhi.Variable));
       return;
     }
     const earlier = this.table.find(inst);
@@ -95,12 +96,12 @@ class ValueNumbering {
   }
 
   private contentAfter(access: Inst): Inst {
-    return this.ir.op(access) === Op.Store ? this.ir.operand(access, 1) : access;
+    return this.ir.op(access) === Op.Store ? this.ir.operand(access, OpStore.Object) : access;
   }
 
   private visitLoad(load: Inst, block: Block, effects: Effect): void {
     const { ir } = this;
-    const access = this.freshAccess(ir.operand(load, 0), block, effects);
+    const access = this.freshAccess(ir.operand(load, OpLoad.Pointer), block, effects);
     const value = access && this.contentAfter(access);
     // A conversion with a rounding mode may only be stored (§2.16.2).
     const fits = value && ir.typeOf(value) === ir.typeOf(load) && !ir.decorations.has(value, Decoration.FPRoundingMode);
@@ -110,9 +111,9 @@ class ValueNumbering {
 
   private visitStore(store: Inst, block: Block, effects: Effect): void {
     const { ir } = this;
-    const pointer = ir.operand(store, 0);
+    const pointer = ir.operand(store, OpStore.Pointer);
     const fresh = this.freshAccess(pointer, block, effects);
-    if (fresh && this.contentAfter(fresh) === ir.operand(store, 1)) {
+    if (fresh && this.contentAfter(fresh) === ir.operand(store, OpStore.Object)) {
       ir.erase(store);
       return;
     }
@@ -120,7 +121,7 @@ class ValueNumbering {
     const isOverwritten =
       ir.op(last) === Op.Store &&
       ir.blockOf(last) === block &&
-      ir.typeOf(ir.operand(last, 1)) === ir.typeOf(ir.operand(store, 1)) &&
+      ir.typeOf(ir.operand(last, OpStore.Object)) === ir.typeOf(ir.operand(store, OpStore.Object)) &&
       !this.memory.isReadSince(pointer, this.timeOf.get(last));
     if (isOverwritten) ir.erase(last);
     this.remember(store, effects);
@@ -128,7 +129,7 @@ class ValueNumbering {
 
   private remember(access: Inst, effects: Effect): void {
     this.memory.note(access, effects);
-    this.lastAccess.set(this.ir.operand(access, 0), access);
+    this.lastAccess.set(this.ir.operand(access, MemoryOp.Pointer), access);
     this.timeOf.set(access, this.memory.now);
   }
 

@@ -5,6 +5,7 @@ import { type Fn, type Inst, NONE, PseudoOp } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Decoration, Op } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
+import { OpAccessChain, OpCopyLogical, OpCopyObject, OpSelect } from "../../spirv/operand-names.js";
 import type { PassOptions } from "../pass.js";
 import { simplifyConstruct, simplifyDynamicAccess, simplifyExtract, simplifyInsert } from "./aggregates.js";
 import { foldIntoChoice } from "./choices.js";
@@ -52,7 +53,7 @@ export class Simplifier {
    */
   simplify(inst: Inst): Inst {
     const { ir } = this;
-    if (ir.hasUnknownWords && ir.users(inst).some((user) => ir.op(user) === PseudoOp.Pin)) return NONE;
+    if (ir.hasUnknownWords && ir.uses.users(inst).some((user) => ir.op(user) === PseudoOp.Pin)) return NONE;
     for (let rewrites = 0; rewrites < MAX_REWRITES; rewrites++) {
       const outcome = this.step(inst);
       if (outcome !== inst) return outcome && this.canStandFor(outcome, inst) ? outcome : NONE;
@@ -69,7 +70,7 @@ export class Simplifier {
       case Op.Undef:
         return ir.types.isScalar(ir.types.scalarOf(ir.typeOf(inst))) ? ir.constants.undef(ir.typeOf(inst)) : NONE;
       case Op.CopyObject:
-        return ir.operand(inst, 0);
+        return ir.operand(inst, OpCopyObject.Operand);
       case Op.CopyLogical:
         return this.simplifyLogicalCopy(inst);
       case Op.CompositeExtract:
@@ -139,10 +140,10 @@ export class Simplifier {
   /** A selection with an undefined arm, or one whose constant condition differs from lane to lane. */
   private simplifySelect(select: Inst): Outcome {
     const { ir } = this;
-    const [whenTrue, whenFalse] = [ir.operand(select, 1), ir.operand(select, 2)];
+    const [whenTrue, whenFalse] = [ir.operand(select, OpSelect.Object1), ir.operand(select, OpSelect.Object2)];
     if (ir.op(whenTrue) === Op.Undef) return whenFalse;
     if (ir.op(whenFalse) === Op.Undef) return whenTrue;
-    const condition = this.folder.knownValue(ir.operand(select, 0));
+    const condition = this.folder.knownValue(ir.operand(select, OpSelect.Condition));
     if (typeof condition !== "object") return selectByScalar(ir, this.editor, select);
     const components = condition.map((_, lane) => (laneOf(condition, lane) ? lane : condition.length + lane));
     return this.editor.rewrite(select, Op.VectorShuffle, [whenTrue, whenFalse, ...components]);
@@ -151,18 +152,18 @@ export class Simplifier {
   /** A chain without indices, or one that goes on from another which nothing else uses. */
   private simplifyChain(chain: Inst): Outcome {
     const { ir } = this;
-    const base = ir.operand(chain, 0);
+    const base = ir.operand(chain, OpAccessChain.Base);
     if (ir.operandCount(chain) === 1 && ir.typeOf(base) === ir.typeOf(chain)) return base;
-    if (!isAccessChain(ir.op(base)) || ir.soleUser(base) !== chain || ir.decorations.any(base)) return NONE;
+    if (!isAccessChain(ir.op(base)) || ir.uses.soleUser(base) !== chain || ir.decorations.any(base)) return NONE;
     if (ir.operandCount(base) + ir.operandCount(chain) > MAX_JOINED_OPERANDS) return NONE;
     const op = ir.op(base) === ir.op(chain) ? ir.op(chain) : Op.AccessChain;
-    return this.editor.rewrite(chain, op, [...ir.operands(base), ...ir.operands(chain, 1)]);
+    return this.editor.rewrite(chain, op, [...ir.operands(base), ...ir.operands(chain, OpAccessChain.Indexes)]);
   }
 
   private simplifyLogicalCopy(copy: Inst): Outcome {
     const { ir } = this;
-    if (ir.op(ir.operand(copy, 0)) !== Op.CopyLogical) return NONE;
-    const original = ir.operand(ir.operand(copy, 0), 0);
+    if (ir.op(ir.operand(copy, OpCopyLogical.Operand)) !== Op.CopyLogical) return NONE;
+    const original = ir.operand(ir.operand(copy, OpCopyLogical.Operand), OpCopyLogical.Operand);
     return ir.typeOf(original) === ir.typeOf(copy) ? original : this.editor.rewrite(copy, Op.CopyLogical, [original]);
   }
 
@@ -170,8 +171,8 @@ export class Simplifier {
     const { ir } = this;
     if (ir.typeOf(value) !== ir.typeOf(inst)) return false;
     // §2.16.1: a sampled image is used only in the block that makes it.
-    if (ir.op(value) === Op.SampledImage) return ir.users(inst).every((user) => isPlainUserIn(ir, user, value));
-    if (!ir.firstWeakUse(inst) || ir.constants.isAny(value)) return true;
+    if (ir.op(value) === Op.SampledImage) return ir.uses.users(inst).every((user) => isPlainUserIn(ir, user, value));
+    if (!ir.uses.firstWeak(inst) || ir.constants.isAny(value)) return true;
     if (isStorageOnly(ir, ir.typeOf(inst)) && ir.decorations.any(inst)) return false;
     return KEPT_DECORATIONS.every((kind) => !ir.decorations.has(inst, kind) || ir.decorations.has(value, kind));
   }
@@ -183,7 +184,7 @@ const KEPT_DECORATIONS = [Decoration.NonUniform, Decoration.Volatile, Decoration
 function isPlainUserIn(ir: Ir, user: Inst, sampledImage: Inst): boolean {
   const op = ir.op(user);
   const samples = op >= Op.ImageSampleImplicitLod && op <= Op.ImageQueryLod;
-  return samples && ir.blockOf(user) === ir.blockOf(sampledImage) && !ir.mayHaveDecoration(Decoration.NonUniform);
+  return samples && ir.blockOf(user) === ir.blockOf(sampledImage) && !ir.decorations.mayExist(Decoration.NonUniform);
 }
 
 /** Whether the evaluator may know the opcode. */

@@ -4,6 +4,7 @@ import type { Block, Fn, Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { borrowSet } from "../../ir/tables.js";
 import { Op } from "../../spirv/enums.js";
+import { OpBranchConditional, OpLogicalNot, OpStore } from "../../spirv/operand-names.js";
 import { functionPass, type PassOptions } from "../pass.js";
 import type { EditListener } from "./editor.js";
 import { createSimplifier, type Simplifier } from "./simplifier.js";
@@ -56,7 +57,7 @@ class Sweep implements EditListener {
     const { ir } = this;
     for (let i = 0; i < ir.operandCount(inst); i++)
       if (ir.isIdOperand(inst, i)) this.released.push(ir.operand(inst, i));
-    for (let use = ir.firstUse(inst); use; use = ir.nextUse(use)) this.revisit(ir.user(use));
+    for (let use = ir.uses.first(inst); use; use = ir.uses.next(use)) this.revisit(ir.uses.user(use));
   }
 
   created(inst: Inst): void {
@@ -85,7 +86,9 @@ class Sweep implements EditListener {
   private storesNothing(inst: Inst): boolean {
     const { ir } = this;
     return (
-      ir.op(inst) === Op.Store && ir.op(ir.operand(inst, 1)) === Op.Undef && !(effectsOf(ir, inst) & Effect.Observable)
+      ir.op(inst) === Op.Store &&
+      ir.op(ir.operand(inst, OpStore.Object)) === Op.Undef &&
+      !(effectsOf(ir, inst) & Effect.Observable)
     );
   }
 
@@ -96,7 +99,7 @@ class Sweep implements EditListener {
       if (!ir.blockOf(value)) continue;
       if (ir.hasUses(value)) {
         // Its last user may now be able to absorb it.
-        const user = ir.soleUser(value);
+        const user = ir.uses.soleUser(value);
         if (user && ir.operandCount(user) <= MAX_REVISITED_OPERANDS) this.revisit(user);
       } else if (isRemovable(ir, value)) {
         this.beforeRewrite(value);
@@ -108,9 +111,13 @@ class Sweep implements EditListener {
   private dropNegatedCondition(block: Block): void {
     const { ir } = this;
     const branch = ir.terminator(block);
-    if (ir.op(branch) !== Op.BranchConditional || ir.op(ir.operand(branch, 0)) !== Op.LogicalNot) return;
+    if (
+      ir.op(branch) !== Op.BranchConditional ||
+      ir.op(ir.operand(branch, OpBranchConditional.Condition)) !== Op.LogicalNot
+    )
+      return;
     const [negation, whenTrue, whenFalse, ...weights] = ir.operands(branch);
-    ir.setOperands(branch, [ir.operand(negation, 0), whenFalse, whenTrue, ...weights.reverse()]);
+    ir.setOperands(branch, [ir.operand(negation, OpLogicalNot.Operand), whenFalse, whenTrue, ...weights.reverse()]);
     if (!ir.hasUses(negation)) ir.erase(negation);
   }
 }

@@ -3,6 +3,7 @@ import { shapeOf } from "../../eval/operation.js";
 import { type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
+import { OpCompositeConstruct, OpSelect } from "../../spirv/operand-names.js";
 import { Version } from "../../spirv/version.js";
 import type { Editor, Outcome } from "./editor.js";
 import type { Folder } from "./folder.js";
@@ -12,7 +13,7 @@ import { grants, Liberty } from "./liberties.js";
 function repeatedScalar(ir: Ir, vector: Inst): Inst {
   if (ir.op(vector) !== Op.CompositeConstruct || ir.operandCount(vector) !== ir.types.lanes(ir.typeOf(vector)))
     return NONE;
-  const scalar = ir.operand(vector, 0);
+  const scalar = ir.operand(vector, OpCompositeConstruct.Constituents);
   for (let i = 1; i < ir.operandCount(vector); i++) if (ir.operand(vector, i) !== scalar) return NONE;
   return ir.operandCount(vector) > 1 ? scalar : NONE;
 }
@@ -28,8 +29,9 @@ export function multiplyByScalar(ir: Ir, editor: Editor, product: Inst): Outcome
 
 /** From version 1.4, one condition can choose between whole vectors. */
 export function selectByScalar(ir: Ir, editor: Editor, select: Inst): Outcome {
-  const condition = ir.header.version >= Version.V1_4 ? repeatedScalar(ir, ir.operand(select, 0)) : NONE;
-  return condition && editor.rewrite(select, Op.Select, [condition, ...ir.operands(select, 1)]);
+  const condition =
+    ir.header.version >= Version.V1_4 ? repeatedScalar(ir, ir.operand(select, OpSelect.Condition)) : NONE;
+  return condition && editor.rewrite(select, Op.Select, [condition, ...ir.operands(select, OpSelect.Object1)]);
 }
 
 /** A dot product with a unit axis is one component. */

@@ -2,6 +2,7 @@ import { type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { borrowMap } from "../../ir/tables.js";
 import { commutes } from "../../spirv/opcodes.js";
+import { Binary } from "../../spirv/operand-names.js";
 import { hashStep } from "../../spirv/random.js";
 
 /** A hash set of instructions by what they compute: opcode, type, operands and decorations. */
@@ -42,8 +43,8 @@ export class ValueTable {
     const op = ir.op(inst);
     let hash = hashStep(op, ir.typeOf(inst));
     if (commutes(op)) {
-      const first = ir.operand(inst, 0);
-      const second = ir.operand(inst, 1);
+      const first = ir.operand(inst, Binary.Left);
+      const second = ir.operand(inst, Binary.Right);
       return hashStep(hashStep(hash, Math.min(first, second)), Math.max(first, second));
     }
     for (let i = 0, count = ir.operandCount(inst); i < count; i++) hash = hashStep(hash, ir.operand(inst, i));
@@ -56,8 +57,8 @@ export class ValueTable {
       commutes(ir.op(a)) &&
       ir.op(a) === ir.op(b) &&
       ir.typeOf(a) === ir.typeOf(b) &&
-      ir.operand(a, 0) === ir.operand(b, 1) &&
-      ir.operand(a, 1) === ir.operand(b, 0);
+      ir.operand(a, Binary.Left) === ir.operand(b, Binary.Right) &&
+      ir.operand(a, Binary.Right) === ir.operand(b, Binary.Left);
     return (isSwapped || ir.isIdentical(a, b)) && !ir.isErased(a) && ir.decorations.same(a, b);
   }
 }

@@ -1,6 +1,7 @@
 import { type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
+import { OpCompositeExtract, OpCompositeInsert, OpVectorShuffle } from "../../spirv/operand-names.js";
 import { NO_COMPONENT } from "./aggregates.js";
 import { isOnlyUsedBy } from "./editor.js";
 import { isLiteralConstant } from "./folder.js";
@@ -51,18 +52,23 @@ export class Lanes {
     let index = this.indices[lane];
     switch (ir.op(source)) {
       case Op.CompositeExtract:
-        this.set(lane, ir.operand(source, 0), ir.literal(source, 1));
+        this.set(
+          lane,
+          ir.operand(source, OpCompositeExtract.Composite),
+          ir.literal(source, OpCompositeExtract.Indexes),
+        );
         break;
       case Op.CompositeInsert:
-        if (ir.literal(source, 2) === index) this.set(lane, ir.operand(source, 0), SCALAR);
-        else this.set(lane, ir.operand(source, 1), index);
+        if (ir.literal(source, OpCompositeInsert.Indexes) === index)
+          this.set(lane, ir.operand(source, OpCompositeInsert.Object), SCALAR);
+        else this.set(lane, ir.operand(source, OpCompositeInsert.Composite), index);
         break;
       case Op.VectorShuffle: {
         const component = ir.literal(source, 2 + index);
-        const split = ir.types.lanes(ir.typeOf(ir.operand(source, 0)));
+        const split = ir.types.lanes(ir.typeOf(ir.operand(source, OpVectorShuffle.Vector1)));
         if (component === NO_COMPONENT) this.set(lane, NONE, SCALAR);
-        else if (component < split) this.set(lane, ir.operand(source, 0), component);
-        else this.set(lane, ir.operand(source, 1), component - split);
+        else if (component < split) this.set(lane, ir.operand(source, OpVectorShuffle.Vector1), component);
+        else this.set(lane, ir.operand(source, OpVectorShuffle.Vector2), component - split);
         break;
       }
       default:
@@ -81,7 +87,7 @@ export function movesLanes(ir: Ir, inst: Inst): boolean {
   const { types } = ir;
   switch (ir.op(inst)) {
     case Op.CompositeExtract:
-      return types.isVector(ir.typeOf(ir.operand(inst, 0)));
+      return types.isVector(ir.typeOf(ir.operand(inst, OpCompositeExtract.Composite)));
     case Op.CompositeInsert:
       return types.isVector(ir.typeOf(inst));
     case Op.VectorShuffle:

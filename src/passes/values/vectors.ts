@@ -1,6 +1,7 @@
 import { type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
+import { OpTypeVector, OpVectorShuffle } from "../../spirv/operand-names.js";
 import type { Editor, Outcome } from "./editor.js";
 import { Lanes, movesLanes, privateCost, SCALAR } from "./vector-lanes.js";
 
@@ -62,7 +63,10 @@ export class VectorRebuilder {
 
   /** Whether the shuffle has an operand that it need not have. */
   private bypassesOperands(): boolean {
-    return !this.isSource(this.ir.operand(this.root, 0)) || !this.isSource(this.ir.operand(this.root, 1));
+    return (
+      !this.isSource(this.ir.operand(this.root, OpVectorShuffle.Vector1)) ||
+      !this.isSource(this.ir.operand(this.root, OpVectorShuffle.Vector2))
+    );
   }
 
   private isSource(vector: Inst): boolean {
@@ -200,7 +204,9 @@ export class VectorRebuilder {
   }
 
   private typeCost(count: number): number {
-    return this.ir.findInterned(Op.TypeVector, NONE, [this.ir.operand(this.type, 0), count]) ? 0 : 4;
+    return this.ir.findInterned(Op.TypeVector, NONE, [this.ir.operand(this.type, OpTypeVector.ComponentType), count])
+      ? 0
+      : 4;
   }
 
   private buildConstruct(): Outcome {
@@ -209,7 +215,7 @@ export class VectorRebuilder {
     for (let start = 0, end = 0; start < lanes.count; start = end) {
       end = this.pieceEnd(start);
       const source = lanes.sources[start];
-      const type = ir.types.vector(ir.operand(this.type, 0), end - start);
+      const type = ir.types.vector(ir.operand(this.type, OpTypeVector.ComponentType), end - start);
       const components = lanes.indices.slice(start, end);
       if (this.isAtHand(start)) pieces.push(this.scalarAt(start));
       else if (end - start === 1)
@@ -229,6 +235,6 @@ export class VectorRebuilder {
     if (sources[lane])
       return indices[lane] === SCALAR ? sources[lane] : this.ir.constants.part(sources[lane], indices[lane]);
     for (let other = 0; other < count; other++) if (sources[other] && indices[other] === SCALAR) return sources[other];
-    return this.ir.constants.undef(this.ir.operand(this.type, 0));
+    return this.ir.constants.undef(this.ir.operand(this.type, OpTypeVector.ComponentType));
   }
 }

@@ -1,7 +1,7 @@
 import { type Inst, Section } from "../../ir/handles.js";
-import { isMemberDecoration } from "../../ir/list-editor.js";
 import { forEachInModule } from "../../ir/traversal.js";
 import { Decoration, Op } from "../../spirv/enums.js";
+import { isMemberDecoration } from "../../spirv/opcodes.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { perRun } from "../environment/run.js";
 import { membersOf } from "../types/type-facts.js";
@@ -198,8 +198,8 @@ function checkParameterOrder(v: Validation, inst: Inst): void {
 
 function checkGroupUses(v: Validation, group: Inst): void {
   const { ir } = v;
-  for (const user of ir.users(group)) {
-    if (ir.parent(user) === Section.Annotations || ir.importOf(ir.operand(user, 0))?.isNonSemantic) continue;
+  for (const user of ir.uses.users(group)) {
+    if (ir.parent(user) === Section.Annotations || ir.syntax.importOf(ir.operand(user, 0))?.isNonSemantic) continue;
     v.fault(user, "decoration/group", `the decoration group ${v.name(group)} can only be named, decorated or applied`);
   }
 }

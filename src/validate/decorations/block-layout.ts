@@ -44,7 +44,7 @@ export const blockLayoutRules: RuleFamily = {
         // Only a descriptor heap has a layout in UniformConstant, and it is reached through untyped pointers.
         if (ir.literal(inst, 0) !== StorageClass.UniformConstant)
           checkMemory(v, ir.literal(inst, 0), dataTypeOf(ir, inst));
-      } else if (ir.types.storageClass(inst) === StorageClass.PhysicalStorageBuffer && ir.isResultType(inst)) {
+      } else if (ir.types.storageClass(inst) === StorageClass.PhysicalStorageBuffer && ir.uses.isResultType(inst)) {
         checkMemory(v, StorageClass.PhysicalStorageBuffer, ir.types.pointee(inst));
       }
     }

@@ -1,5 +1,5 @@
 import type { Inst } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { ReadonlyIr } from "../../ir/ir.js";
 import { Decoration, LinkageType, Op } from "../../spirv/enums.js";
 import type { RuleFamily } from "../context.js";
 import { globalVariables } from "../environment/run.js";
@@ -21,8 +21,8 @@ export const linkageRules: RuleFamily = {
   },
 };
 
-function isImported(ir: Ir, inst: Inst): boolean {
-  if (!ir.mayHaveDecoration(Decoration.LinkageAttributes)) return false;
+function isImported(ir: ReadonlyIr, inst: Inst): boolean {
+  if (!ir.decorations.mayExist(Decoration.LinkageAttributes)) return false;
   const linkage = ir.decorations.find(inst, Decoration.LinkageAttributes);
   return Boolean(linkage) && ir.literal(linkage, ir.operandCount(linkage) - 1) === LinkageType.Import;
 }

@@ -24,7 +24,7 @@ export const resourceRules: RuleFamily = {
     }
     checkPushConstantUses(v);
     for (let type = ir.first(Section.Globals); type; type = ir.next(type)) {
-      if (ir.op(type) === Op.TypePointer && ir.isResultType(type) && !allowsLayout(v, ir.literal(type, 0)))
+      if (ir.op(type) === Op.TypePointer && ir.uses.isResultType(type) && !allowsLayout(v, ir.literal(type, 0)))
         checkHasNoLayout(v, type);
     }
   },
@@ -95,7 +95,7 @@ const MEMBER_LAYOUT = [Decoration.Offset, Decoration.MatrixStride, Decoration.Ro
 
 function hasLayoutDecoration(v: Validation, type: Inst): boolean {
   const { ir } = v;
-  if (!ir.firstWeakUse(type)) return false;
+  if (!ir.uses.firstWeak(type)) return false;
   if (ir.decorations.has(type, Decoration.Offset)) return true;
   if (ir.op(type) !== Op.TypeStruct)
     return !ir.types.isPointer(type) && ir.decorations.has(type, Decoration.ArrayStride);

@@ -92,9 +92,9 @@ export function checkRoundingMode(v: Validation, decoration: Inst, subject: Inst
     v.fault(decoration, "decoration/target", "in a shader, FPRoundingMode can only decorate OpFConvert");
     return;
   }
-  for (const user of ir.users(subject)) {
+  for (const user of ir.uses.users(subject)) {
     const op = ir.op(user);
-    if (op === Op.FConvert || (op === Op.ExtInst && ir.importOf(ir.operand(user, 0))?.isNonSemantic)) continue;
+    if (op === Op.FConvert || (op === Op.ExtInst && ir.syntax.importOf(ir.operand(user, 0))?.isNonSemantic)) continue;
     const pointer = op === Op.Store && ir.operand(user, 1) === subject ? ir.typeOf(ir.operand(user, 0)) : undefined;
     const isHalf = pointer !== undefined && ir.types.width(ir.types.pointee(pointer)) === 16;
     if (isHalf && ROUNDED_STORAGE.includes(ir.literal(pointer, 0))) continue;
@@ -106,7 +106,7 @@ export function checkRoundingMode(v: Validation, decoration: Inst, subject: Inst
 /** SPV_INTEL_rounded_divide_sqrt. Like spirv-val, this is asked of kernels only. */
 function isDivisionOrRoot({ ir }: Validation, inst: Inst): boolean {
   if (ir.op(inst) !== Op.ExtInst) return ir.op(inst) === Op.FDiv;
-  const [set, number] = [ir.extSetOf(inst), ir.literal(inst, 1)];
+  const [set, number] = [ir.syntax.extSetOf(inst), ir.literal(inst, 1)];
   return (set === ExtSet.OpenCl && number === OpenCl.sqrt) || (set === ExtSet.Glsl && number === Glsl.Sqrt);
 }
 

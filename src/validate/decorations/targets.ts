@@ -1,5 +1,5 @@
 import type { Inst } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { ReadonlyIr } from "../../ir/ir.js";
 import { BuiltIn, Capability, Decoration, FPRoundingMode, MemoryModel, Op, StorageClass } from "../../spirv/enums.js";
 import { isTypeOp, isVariable } from "../../spirv/opcodes.js";
 import type { Validation } from "../context.js";
@@ -221,7 +221,7 @@ export function checkMemberTarget(v: Validation, decoration: Inst, struct: Inst,
   else checkEnvironment(v, decoration, kind);
 }
 
-function builtInTarget(ir: Ir, decoration: Inst): DefinitionRule {
+function builtInTarget(ir: ReadonlyIr, decoration: Inst): DefinitionRule {
   return ir.literal(decoration, 2) === BuiltIn.WorkgroupSize && ir.features.isStructured ? CONSTANT : VARIABLE;
 }
 

@@ -1,5 +1,5 @@
 import { type Inst, NONE, Section } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { ReadonlyIr } from "../../ir/ir.js";
 import { Op, OperandKind, type StorageClass } from "../../spirv/enums.js";
 import { enumerantName } from "../../spirv/grammar.js";
 import { isVariable } from "../../spirv/opcodes.js";
@@ -22,17 +22,17 @@ export function standalone(v: Validation, rule: string | undefined): FaultDetail
 }
 
 /** An optional id operand, or NONE. */
-export function optionalId(ir: Ir, inst: Inst, index: number): Inst {
+export function optionalId(ir: ReadonlyIr, inst: Inst, index: number): Inst {
   return index < ir.operandCount(inst) && ir.isIdOperand(inst, index) ? ir.operand(inst, index) : NONE;
 }
 
 /** The type of an id operand; NONE if it is absent or not a value. */
-export function operandType(ir: Ir, inst: Inst, index: number): Inst {
+export function operandType(ir: ReadonlyIr, inst: Inst, index: number): Inst {
   return ir.typeOf(optionalId(ir, inst, index));
 }
 
 /** The type of what a variable holds; NONE for an untyped variable that does not say. */
-export function dataTypeOf(ir: Ir, variable: Inst): Inst {
+export function dataTypeOf(ir: ReadonlyIr, variable: Inst): Inst {
   return ir.op(variable) === Op.UntypedVariableKHR
     ? optionalId(ir, variable, 1)
     : ir.types.pointee(ir.typeOf(variable));

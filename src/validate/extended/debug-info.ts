@@ -1,5 +1,5 @@
 import { type Inst, Role } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { ReadonlyIr } from "../../ir/ir.js";
 import { DebugOp, Op } from "../../spirv/enums.js";
 import { type ExtImport, type GrammarEntry, opName } from "../../spirv/grammar.js";
 import { perRun } from "../environment/run.js";
@@ -94,7 +94,7 @@ function isInSource(operation: Operation, sourceIndex: number, line: number, col
   return operation.fault("debug/range", `position ${line}:${column} is outside its DebugSource: ${extent}`);
 }
 
-function measureLines(ir: Ir, source: Inst): number[] {
+function measureLines(ir: ReadonlyIr, source: Inst): number[] {
   const textAt = (inst: Inst, index: number): string =>
     index < ir.operandCount(inst) && ir.op(ir.operand(inst, index)) === Op.String
       ? ir.string(ir.operand(inst, index), 0)

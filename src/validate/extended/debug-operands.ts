@@ -1,5 +1,5 @@
 import type { Inst } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { ReadonlyIr } from "../../ir/ir.js";
 import { DebugOp, Op } from "../../spirv/enums.js";
 import { ExtSet, type GrammarEntry, opName } from "../../spirv/grammar.js";
 import { isConstantOp } from "../../spirv/opcodes.js";
@@ -39,8 +39,8 @@ function listFor(entry: GrammarEntry): readonly (DefinitionRule | undefined)[] {
   return list;
 }
 
-export function debugOpOf(ir: Ir, inst: Inst): DebugOp | undefined {
-  const set = ir.extSetOf(inst);
+export function debugOpOf(ir: ReadonlyIr, inst: Inst): DebugOp | undefined {
+  const set = ir.syntax.extSetOf(inst);
   return set === ExtSet.ShaderDebugInfo || set === ExtSet.OpenClDebugInfo ? ir.literal(inst, 1) : undefined;
 }
 
@@ -163,7 +163,7 @@ function describeOperands(): WantedByName {
   };
 }
 
-export function isUint32Constant(ir: Ir, inst: Inst): boolean {
+export function isUint32Constant(ir: ReadonlyIr, inst: Inst): boolean {
   const type = ir.typeOf(inst);
   return ir.op(inst) === Op.Constant && ir.types.isInt(type) && ir.types.width(type) === 32 && !ir.types.isSigned(type);
 }

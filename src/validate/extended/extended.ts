@@ -25,7 +25,7 @@ export const extendedRules: RuleFamily = {
 
 function checkExtended(v: Validation, inst: Inst): void {
   const { ir } = v;
-  const imported = ir.importOf(ir.operand(inst, 0));
+  const imported = ir.syntax.importOf(ir.operand(inst, 0));
   if (!imported) return;
   const operation = new Operation(v, inst);
   const number = ir.literal(inst, 1);

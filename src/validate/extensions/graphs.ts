@@ -1,5 +1,5 @@
 import { type Inst, NONE, Section } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { ReadonlyIr } from "../../ir/ir.js";
 import { Capability, Op, StorageClass } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
 import type { RuleFamily, Validation } from "../context.js";
@@ -114,7 +114,7 @@ function checkEntryPoint(v: Validation, inst: Inst): void {
   }
 }
 
-function isPortVariable(ir: Ir, variable: Inst, type: Inst): boolean {
+function isPortVariable(ir: ReadonlyIr, variable: Inst, type: Inst): boolean {
   if (ir.op(variable) !== Op.Variable) return false;
   return ir.literal(variable, 0) === StorageClass.UniformConstant && dataTypeOf(ir, variable) === type;
 }

@@ -1,5 +1,5 @@
 import type { Inst } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { ReadonlyIr } from "../../ir/ir.js";
 import { Op, Scope, CooperativeMatrixUse as Use } from "../../spirv/enums.js";
 import { fits } from "../operations/expect.js";
 import { rareOperations } from "../operations/rare-operations.js";
@@ -39,7 +39,7 @@ export const matrixConversionRules = rareOperations(
 );
 
 /** Undefined if a specialization constant decides. */
-function arrayBits(ir: Ir, array: Inst): number | undefined {
+function arrayBits(ir: ReadonlyIr, array: Inst): number | undefined {
   return ir.types.partCount(array) * ir.types.width(ir.operand(array, 0)) || undefined;
 }
 

@@ -26,7 +26,10 @@ export const vendorImageRules: RuleFamily = {
   ),
   module(v) {
     const { ir } = v;
-    if (!ir.mayHaveDecoration(Decoration.WeightTextureQCOM) && !ir.mayHaveDecoration(Decoration.BlockMatchTextureQCOM))
+    if (
+      !ir.decorations.mayExist(Decoration.WeightTextureQCOM) &&
+      !ir.decorations.mayExist(Decoration.BlockMatchTextureQCOM)
+    )
       return;
     forEachWithin(ir, Section.Functions, (inst) => checkOrdinaryUse(v, inst));
   },

@@ -38,7 +38,7 @@ export function checkEnumerants(v: Validation, inst: Inst, entry: GrammarEntry, 
     checkWord(v, inst, operands[first].kind, first) ||
     hasEnumerantFrom(operands, operands[first].quantifier === "*" ? first : first + 1);
   if (!hasMore) return;
-  const kinds = ir.operandKinds(inst);
+  const kinds = ir.syntax.operandKinds(inst);
   for (let i = first + 1; i < ir.operandCount(inst); i++) if (isEnumerant(kinds[i])) checkWord(v, inst, kinds[i], i);
 }
 

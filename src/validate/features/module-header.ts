@@ -72,7 +72,7 @@ function checkExtension(v: Validation, inst: Inst): void {
 
 function checkImport(v: Validation, inst: Inst): void {
   const { ir } = v;
-  const imported = ir.importOf(inst);
+  const imported = ir.syntax.importOf(inst);
   if (!imported?.isNonSemantic) {
     if (imported?.table) return;
     v.fault(inst, "extended/unknown-set", `"${printable(ir.string(inst, 0))}" is not a known extended instruction set`);

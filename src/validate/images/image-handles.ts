@@ -42,8 +42,8 @@ function checkSampledImage(v: Validation, inst: Inst): void {
   if (given !== wanted && (ir.operandCount(given) !== ir.operandCount(wanted) || ir.operands(given).some(differs))) {
     v.fault(inst, "image/kind", `apart from Depth, the image must be like ${v.name(wanted)}, but is ${v.name(given)}`);
   }
-  for (let use = ir.firstUse(inst); use; use = ir.nextUse(use)) {
-    const user = ir.user(use);
+  for (let use = ir.uses.first(inst); use; use = ir.uses.next(use)) {
+    const user = ir.uses.user(use);
     const op = ir.op(user);
     if (ir.blockOf(user) !== ir.blockOf(inst) && ir.blockOf(user)) {
       v.fault(

@@ -1,5 +1,5 @@
 import type { Inst } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { ReadonlyIr } from "../../ir/ir.js";
 import { Capability, Dim, ImageFormat, Op, OperandKind } from "../../spirv/enums.js";
 import { enumerantName } from "../../spirv/grammar.js";
 import { Version } from "../../spirv/version.js";
@@ -24,7 +24,7 @@ export interface Image {
   readonly format: ImageFormat;
 }
 
-export function readImage(ir: Ir, type: Inst): Image {
+export function readImage(ir: ReadonlyIr, type: Inst): Image {
   return {
     sampledType: ir.operand(type, 0),
     dim: ir.literal(type, 1),
@@ -64,7 +64,7 @@ export const imageTypeRules: RuleFamily = {
   },
 };
 
-function universalProblem(ir: Ir, image: Image): Problem | undefined {
+function universalProblem(ir: ReadonlyIr, image: Image): Problem | undefined {
   const { types, features } = ir;
   const { sampledType, dim, usage } = image;
   if (!types.isVoid(sampledType) && !types.isInt(sampledType) && !types.isFloat(sampledType)) {
@@ -93,7 +93,7 @@ function clientProblem(v: Validation, inst: Inst, image: Image): Problem | undef
   return v.ir.operandCount(inst) > 7 ? undefined : ["in OpenCL, an image needs an access qualifier"];
 }
 
-function vulkanProblem(ir: Ir, image: Image): Problem | undefined {
+function vulkanProblem(ir: ReadonlyIr, image: Image): Problem | undefined {
   const { sampledType, format } = image;
   const width = ir.types.width(sampledType);
   const isInt = ir.types.isInt(sampledType);
@@ -112,7 +112,7 @@ function vulkanProblem(ir: Ir, image: Image): Problem | undefined {
   ];
 }
 
-function sampledImageProblem(ir: Ir, type: Inst): Problem | undefined {
+function sampledImageProblem(ir: ReadonlyIr, type: Inst): Problem | undefined {
   if (ir.op(type) !== Op.TypeImage) return ["a sampled image type must be made of an OpTypeImage"];
   const { usage, dim } = readImage(ir, type);
   if (usage === Usage.Storage) return ["a storage image cannot be sampled", "OpTypeSampledImage-06671"];

@@ -29,7 +29,7 @@ export const builtInRules: RuleFamily = {
     );
   },
   module(v) {
-    if (!v.ir.mayHaveDecoration(Decoration.BuiltIn)) return;
+    if (!v.ir.decorations.mayExist(Decoration.BuiltIn)) return;
     const held = new Map(globalVariables(v).map((variable) => [variable, builtInsOf(v, variable)]));
     for (const entry of entriesOf(v)) checkInterface(v, entry, held);
     if (!v.isVulkan) return;
@@ -80,7 +80,7 @@ function checkStruct(v: Validation, struct: Inst): void {
       `either all or none of the members of ${v.name(struct)} must be built-ins`,
     );
   }
-  const outer = ir.users(struct).find((user) => ir.op(user) === Op.TypeStruct);
+  const outer = ir.uses.users(struct).find((user) => ir.op(user) === Op.TypeStruct);
   if (outer) v.fault(outer, "built-in/nested", `${v.name(struct)} holds built-ins, so no struct can contain it`);
   if (!v.isVulkan) return;
   for (let member = 0; member < ir.operandCount(struct); member++) {

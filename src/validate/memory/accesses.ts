@@ -1,5 +1,5 @@
 import { type Inst, NONE } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { ReadonlyIr } from "../../ir/ir.js";
 import { blockTypeOf } from "../../ir/pointers.js";
 import { AddressingModel, Capability, Decoration, MemoryAccess, Op, StorageClass } from "../../spirv/enums.js";
 import { Version } from "../../spirv/version.js";
@@ -71,7 +71,7 @@ function checkLoad(v: Validation, inst: Inst): void {
   checkMemoryOperands(v, inst, 1, pointer, Direction.Read);
 }
 
-function isAggregate(ir: Ir, type: Inst): boolean {
+function isAggregate(ir: ReadonlyIr, type: Inst): boolean {
   return ir.op(type) >= Op.TypeArray && ir.op(type) <= Op.TypeStruct;
 }
 
@@ -96,7 +96,7 @@ function checkStore(v: Validation, inst: Inst): void {
   checkMemoryOperands(v, inst, 2, pointer, Direction.Write);
 }
 
-function isHandle(ir: Ir, type: Inst): boolean {
+function isHandle(ir: ReadonlyIr, type: Inst): boolean {
   const op = ir.op(type);
   const isImageOrSampler = op >= Op.TypeImage && op <= Op.TypeSampledImage;
   return op === Op.TypeAccelerationStructureKHR || (isImageOrSampler && !ir.features.has(Capability.BindlessTextureNV));

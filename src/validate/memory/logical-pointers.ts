@@ -137,7 +137,7 @@ function checkOperandsAreNotPointers(v: Validation, inst: Inst): void {
       "pointer/operand",
       `${opName(ir.op(inst))} cannot take the logical pointer ${v.name(ir.operand(inst, i))}`,
       // spirv-val does not look at the scope of a vendor's group instruction.
-      { isWarning: ir.operandKinds(inst)[i] === OperandKind.IdScope },
+      { isWarning: ir.syntax.operandKinds(inst)[i] === OperandKind.IdScope },
     );
   }
 }

@@ -1,5 +1,5 @@
 import type { Inst } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { ReadonlyIr } from "../../ir/ir.js";
 import { MemoryAccess, Op, StorageClass } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
 import type { Validation } from "../context.js";
@@ -35,7 +35,7 @@ const largestScalars = perRun(
 );
 
 /** The index after the memory operands that start at `index`: a mask, an alignment if it says so, then ids. */
-export function afterMemoryOperands(ir: Ir, inst: Inst, index: number): number {
+export function afterMemoryOperands(ir: ReadonlyIr, inst: Inst, index: number): number {
   if (index >= ir.operandCount(inst)) return index;
   let next = index + (ir.literal(inst, index) & MemoryAccess.Aligned ? 2 : 1);
   while (optionalId(ir, inst, next)) next++;

@@ -91,7 +91,7 @@ function checkSpecialStorage(v: Validation, inst: Inst, storage: StorageClass, t
     if (ir.op(inst) === Op.UntypedVariableKHR && type && !isBlock(type)) {
       fault("an untyped Workgroup variable must hold a Block");
     } else if (ir.op(type) === Op.TypeStruct && [type, ...ir.operands(type)].some(isBlock)) {
-      if (!ir.users(inst).some((user) => ir.op(user) === Op.EntryPoint)) return;
+      if (!ir.uses.users(inst).some((user) => ir.op(user) === Op.EntryPoint)) return;
       requireCapability(v, inst, "a block in Workgroup memory", Capability.WorkgroupMemoryExplicitLayoutKHR);
     }
   }

@@ -1,5 +1,5 @@
 import type { Inst } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { ReadonlyIr } from "../../ir/ir.js";
 import { Capability, Op } from "../../spirv/enums.js";
 import { requireCapability } from "../features/availability.js";
 import { hasShape, laneCount, Shape } from "../types/shapes.js";
@@ -117,11 +117,11 @@ function pairOf(component: Shape, text: string): is.TypeRule {
   );
 }
 
-function columns(ir: Ir, matrix: Inst): number {
+function columns(ir: ReadonlyIr, matrix: Inst): number {
   return ir.literal(matrix, 1);
 }
 
-function rows(ir: Ir, matrix: Inst): number {
+function rows(ir: ReadonlyIr, matrix: Inst): number {
   return ir.types.lanes(ir.operand(matrix, 0));
 }
 

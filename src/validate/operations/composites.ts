@@ -1,5 +1,5 @@
 import { type Inst, NONE } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { ReadonlyIr } from "../../ir/ir.js";
 import { Capability, Op } from "../../spirv/enums.js";
 import { isConstantOp } from "../../spirv/opcodes.js";
 import { matchLogically } from "../types/logical-match.js";
@@ -55,16 +55,16 @@ export function addComposites(table: OperationTable<Op>): void {
 }
 
 /** How many parts a composite has; undefined if that is not known before specialization or execution. */
-function knownPartCount(ir: Ir, type: Inst): number | undefined {
+function knownPartCount(ir: ReadonlyIr, type: Inst): number | undefined {
   if (ir.op(type) === Op.TypeVectorIdEXT) return laneCount(ir, type);
   return ir.types.partCount(type) || (ir.op(type) === Op.TypeStruct ? 0 : undefined);
 }
 
-function isConstructible(ir: Ir, type: Inst): boolean {
+function isConstructible(ir: ReadonlyIr, type: Inst): boolean {
   return ir.op(type) === Op.TypeStruct || (ir.op(type) !== Op.TypeRuntimeArray && ir.types.partType(type, 0) !== NONE);
 }
 
-function hasUnusualLength(ir: Ir, type: Inst): boolean {
+function hasUnusualLength(ir: ReadonlyIr, type: Inst): boolean {
   if (ir.op(type) !== Op.TypeArray) return ir.op(type) === Op.TypeRuntimeArray;
   return ir.types.width(ir.typeOf(ir.operand(type, 1))) !== 32;
 }

@@ -1,5 +1,5 @@
 import type { Inst } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { ReadonlyIr } from "../../ir/ir.js";
 import { AddressingModel, Op, StorageClass } from "../../spirv/enums.js";
 import { Version } from "../../spirv/version.js";
 import { storageName } from "../environment/run.js";
@@ -122,7 +122,7 @@ function holdsAddress(operation: Operation, type: Inst, place: number): boolean 
   );
 }
 
-function totalBits(ir: Ir, type: Inst): number | undefined {
+function totalBits(ir: ReadonlyIr, type: Inst): number | undefined {
   const lanes = laneCount(ir, type);
   return lanes && lanes * componentWidth(ir, type);
 }

@@ -1,5 +1,5 @@
 import { type Inst, NONE } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { ReadonlyIr } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
 import { type GrammarEntry, instructions } from "../../spirv/grammar.js";
 import type { FaultDetails, InstructionRule, Validation } from "../context.js";
@@ -19,7 +19,7 @@ export type SignatureRow<Code> = readonly [codes: readonly Code[], ...signature:
 
 /** An instruction, or the operation within an OpSpecConstantOp or OpExtInst, with operands counted from its own first. */
 export class Operation implements Site {
-  readonly ir: Ir;
+  readonly ir: ReadonlyIr;
   readonly result: Inst;
   private readonly first: number;
 
@@ -39,7 +39,7 @@ export class Operation implements Site {
 
   get entry(): GrammarEntry | undefined {
     const { ir, inst, first } = this;
-    if (first === 2) return ir.importOf(ir.operand(inst, 0))?.table?.get(ir.literal(inst, 1));
+    if (first === 2) return ir.syntax.importOf(ir.operand(inst, 0))?.table?.get(ir.literal(inst, 1));
     return instructions.get(first === 1 ? ir.literal(inst, 0) : ir.op(inst));
   }
 

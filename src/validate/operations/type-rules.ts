@@ -1,5 +1,5 @@
 import { type Inst, NONE } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { ReadonlyIr } from "../../ir/ir.js";
 import { Op, type StorageClass } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
 import { storageList } from "../environment/run.js";
@@ -15,7 +15,7 @@ import {
 
 /** The types of an instruction's result and operands, as a type rule sees them. */
 export interface Site {
-  readonly ir: Ir;
+  readonly ir: ReadonlyIr;
   readonly inst: Inst;
   readonly result: Inst;
   /** The type of the instruction's own nth operand. */

@@ -45,7 +45,7 @@ function checkFunction(v: Validation, entry: Entry): void {
     const message = `${entryName(v, entry)} must have no parameters`;
     v.fault(inst, "entry-point/signature", message, standalone(v, "None-04633"));
   }
-  const call = ir.users(fn).find((user) => ir.op(user) === Op.FunctionCall && ir.operand(user, 0) === fn);
+  const call = ir.uses.users(fn).find((user) => ir.op(user) === Op.FunctionCall && ir.operand(user, 0) === fn);
   if (call) v.fault(call, "entry-point/called", `${entryName(v, entry)} cannot also be the target of a call`);
   if (ir.decorations.has(fn, Decoration.LinkageAttributes)) {
     v.fault(inst, "entry-point/linkage", `${entryName(v, entry)} cannot have LinkageAttributes`);

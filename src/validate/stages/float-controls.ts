@@ -24,7 +24,7 @@ export const floatControlRules: RuleFamily = {
         if (inst) v.fault(inst, "float-controls/conflict", `${name} cannot be combined with FPFastMathDefault`);
       }
     }
-    if (!hasDefaults && !ir.mayHaveDecoration(Decoration.FPFastMathMode)) return;
+    if (!hasDefaults && !ir.decorations.mayExist(Decoration.FPFastMathMode)) return;
     for (let inst = ir.first(Section.Annotations); inst; inst = ir.next(inst)) {
       if (ir.op(inst) === Op.Decorate) checkDecoration(v, inst, hasDefaults);
     }

@@ -143,8 +143,8 @@ export function usesInCode({ ir }: Validation, global: Inst): Inst[] {
   const globals = new Set([global]);
   let previous: Fn = NONE;
   for (const each of globals) {
-    for (let use = ir.firstUse(each); use; use = ir.nextUse(use)) {
-      const user = ir.user(use);
+    for (let use = ir.uses.first(each); use; use = ir.uses.next(use)) {
+      const user = ir.uses.user(use);
       const fn = ir.functionOf(user);
       if (!fn && ir.parent(user) === Section.Globals) globals.add(user);
       if (!fn || fn === previous || functions.has(fn)) continue;

@@ -1,6 +1,6 @@
 import { sectionOf } from "../../format/placement.js";
 import type { Block, Inst } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { ReadonlyIr } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
 import { ExtSet, opName } from "../../spirv/grammar.js";
 import { isKnownOp, isTerminator, Trait, traitsOf } from "../../spirv/opcodes.js";
@@ -35,13 +35,13 @@ export function checkBlockLayout(v: Validation, block: Block): boolean {
   return isWellEnded;
 }
 
-function mayPrecedePhisAndVariables(ir: Ir, inst: Inst, op: Op): boolean {
-  return op === Op.Line || op === Op.NoLine || ir.extSetOf(inst) === ExtSet.OpenClDebugInfo;
+function mayPrecedePhisAndVariables(ir: ReadonlyIr, inst: Inst, op: Op): boolean {
+  return op === Op.Line || op === Op.NoLine || ir.syntax.extSetOf(inst) === ExtSet.OpenClDebugInfo;
 }
 
 /** The decoder places instructions by these rules; a pass might not. */
 function checkBelongsInBlock(v: Validation, inst: Inst, op: Op): boolean {
-  if (v.ir.stamp(inst) <= v.ir.decodedAt) return true;
+  if (v.ir.history.stamp(inst) <= v.ir.history.decodedAt) return true;
   const traits = traitsOf(op);
   if (!(traits & Trait.Terminator) && op !== Op.Label && sectionOf(op, traits) === undefined) return true;
   v.fault(inst, "layout/in-block", `${opName(op)} cannot be in the middle of a block`);

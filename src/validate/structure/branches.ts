@@ -54,7 +54,7 @@ function checkSwitch(v: Validation, inst: Inst): void {
     const found = typeText(v, ir.typeOf(selector));
     v.fault(inst, "cfg/selector", `the selector of a switch must be an integer scalar, not ${found}`);
   }
-  const cases = (ir.operandCount(inst) - 2) / (ir.caseWords(selector) + 1);
+  const cases = (ir.operandCount(inst) - 2) / (ir.syntax.caseWords(selector) + 1);
   if (cases > v.limits.switchBranches) {
     v.fault(inst, "limit/switch-branches", `a switch can have ${v.limits.switchBranches} cases, not ${cases}`);
   }
@@ -84,9 +84,9 @@ function checkMaximalReconvergence(v: Validation, fn: Fn): void {
   const joins = borrowSet();
   for (const block of cfg.blocks) {
     const branch = ir.terminator(block);
-    joins.add(ir.mergeBlock(block));
-    joins.add(ir.continueTarget(block));
-    if (ir.isLoopHeader(block)) joins.add(block);
+    joins.add(ir.flow.mergeBlock(block));
+    joins.add(ir.flow.continueTarget(block));
+    if (ir.flow.isLoopHeader(block)) joins.add(block);
     if (ir.op(branch) === Op.Switch) for (const target of cfg.successors(block)) joins.add(target);
     if (ir.op(branch) === Op.BranchConditional && ir.header.version < Version.V1_6) {
       requireDistinctTargets(v, branch, "under MaximallyReconvergesKHR");

@@ -1,7 +1,7 @@
 import { type Cfg, structuralCfgOf } from "../../analysis/cfg.js";
 import { type Construct, type Constructs, constructsOf } from "../../analysis/constructs.js";
 import type { Block, Fn } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { ReadonlyIr } from "../../ir/ir.js";
 import { opName } from "../../spirv/grammar.js";
 import type { Validation } from "../context.js";
 import { SwitchCases } from "./switch-cases.js";
@@ -12,7 +12,7 @@ export function checkConstructEdges(v: Validation, fn: Fn): void {
 }
 
 class EdgeChecker {
-  private readonly ir: Ir;
+  private readonly ir: ReadonlyIr;
   private readonly cfg: Cfg;
   private readonly structural: Cfg;
   private readonly constructs: Constructs;

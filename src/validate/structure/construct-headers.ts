@@ -18,8 +18,8 @@ export function checkConstructDeclarations(v: Validation, fn: Fn): boolean {
     reportBypass(v, ir.mergeInst(header), code, rule, structural, header, block);
   };
   for (const block of structural.order) {
-    const merge = ir.mergeBlock(block);
-    const continueTarget = ir.continueTarget(block);
+    const merge = ir.flow.mergeBlock(block);
+    const continueTarget = ir.flow.continueTarget(block);
     if (merge) requireDominance(block, merge, "merge block", "cfg/merge-dominance");
     if (continueTarget) requireDominance(block, continueTarget, "continue target", "cfg/continue-dominance");
     if (continueTarget || structural.hasBackEdgeInto(block)) checkBackEdgesInto(v, block, structural, dominators);
@@ -27,7 +27,7 @@ export function checkConstructDeclarations(v: Validation, fn: Fn): boolean {
   if (structural.order.length < structural.blocks.length) {
     checkUnreachableCycles(v, structural, dominators.roots);
     for (const block of structural.blocks) {
-      const continueTarget = ir.continueTarget(block);
+      const continueTarget = ir.flow.continueTarget(block);
       if (!continueTarget || structural.isReachable(block) || !structural.isReachable(continueTarget)) continue;
       requireDominance(block, continueTarget, "continue target", "cfg/continue-dominance");
     }
@@ -39,7 +39,7 @@ export function checkConstructDeclarations(v: Validation, fn: Fn): boolean {
 /** In reverse postorder, exactly the edges to a depth-first ancestor lead backward. */
 function checkBackEdgesInto(v: Validation, block: Block, structural: Cfg, dominators: DominatorTree): void {
   const { ir } = v;
-  const continueTarget = ir.continueTarget(block);
+  const continueTarget = ir.flow.continueTarget(block);
   const position = structural.position(block);
   const sources: Block[] = [];
   for (const from of v.flow.cfg.predecessors(block)) {
@@ -80,7 +80,7 @@ function checkUnreachableCycles(v: Validation, structural: Cfg, roots: readonly 
     if (!block || structural.isReachable(block) || !entered.add(block)) return;
     stack.push({
       block,
-      pending: [ir.mergeBlock(block), ir.continueTarget(block), ...cfg.successors(block)].reverse(),
+      pending: [ir.flow.mergeBlock(block), ir.flow.continueTarget(block), ...cfg.successors(block)].reverse(),
     });
   };
   for (const root of roots) {
@@ -91,7 +91,7 @@ function checkUnreachableCycles(v: Validation, structural: Cfg, roots: readonly 
         finished.add(block);
         stack.pop();
       } else if (!entered.has(next)) enter(next);
-      else if (!finished.has(next) && !ir.isLoopHeader(next) && pending.length < cfg.successors(block).length) {
+      else if (!finished.has(next) && !ir.flow.isLoopHeader(next) && pending.length < cfg.successors(block).length) {
         reportBackEdge(v, block, next);
       }
     }
@@ -105,8 +105,8 @@ function checkSelectionsAreDeclared(v: Validation, structural: Cfg): void {
   for (const block of structural.order) {
     const branch = ir.terminator(block);
     const merge = ir.mergeInst(block);
-    if (merge) accountedFor.add(ir.mergeBlock(block));
-    if (ir.op(merge) === Op.LoopMerge) accountedFor.add(ir.continueTarget(block));
+    if (merge) accountedFor.add(ir.flow.mergeBlock(block));
+    if (ir.op(merge) === Op.LoopMerge) accountedFor.add(ir.flow.continueTarget(block));
     if (ir.op(branch) !== Op.BranchConditional && ir.op(branch) !== Op.Switch) continue;
     let opened = 0;
     for (const target of v.flow.cfg.successors(block)) if (accountedFor.add(target)) opened++;

@@ -1,6 +1,6 @@
 import { structuralCfgOf } from "../../analysis/cfg.js";
 import { type Block, type Fn, NONE } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { ReadonlyIr } from "../../ir/ir.js";
 import { borrowMap, borrowSet } from "../../ir/tables.js";
 import { isBranch } from "../../spirv/opcodes.js";
 import type { Validation } from "../context.js";
@@ -37,7 +37,7 @@ function checkBlockOrder(v: Validation): void {
   }
 }
 
-function isStructurallyReachable(ir: Ir, block: Block): boolean {
+function isStructurallyReachable(ir: ReadonlyIr, block: Block): boolean {
   return ir.features.isStructured && structuralCfgOf(ir, ir.functionOf(block)).isReachable(block);
 }
 
@@ -46,16 +46,16 @@ function checkMergesAreDistinct(v: Validation, blocks: readonly Block[]): boolea
   const faultsBefore = v.faults.length;
   const headerOf = borrowMap<Block>();
   for (const header of blocks) {
-    const merge = ir.mergeBlock(header);
+    const merge = ir.flow.mergeBlock(header);
     if (merge === NONE) continue;
     const other = headerOf.get(merge);
     const inst = ir.mergeInst(header);
     if (other) {
       const message = `block ${v.name(merge)} is the merge block of two headers, ${v.name(other)} and ${v.name(header)}`;
       v.fault(inst, "cfg/shared-merge", message, { blocks: [merge, other, header] });
-    } else if (merge === header && (ir.isLoopHeader(header) || isStructurallyReachable(ir, header))) {
+    } else if (merge === header && (ir.flow.isLoopHeader(header) || isStructurallyReachable(ir, header))) {
       v.fault(inst, "cfg/own-merge", `header ${v.name(header)} cannot be its own merge block`, { blocks: [header] });
-    } else if (merge === ir.continueTarget(header)) {
+    } else if (merge === ir.flow.continueTarget(header)) {
       const message = `loop ${v.name(header)} has ${v.name(merge)} as both its merge block and its continue target`;
       v.fault(inst, "cfg/merge-is-continue", message, { blocks: [header, merge] });
     }

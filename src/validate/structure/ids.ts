@@ -1,5 +1,5 @@
 import { type Block, type Fn, type Inst, NONE, PseudoOp, Role, Section } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { ReadonlyIr } from "../../ir/ir.js";
 import { DebugOp, Op } from "../../spirv/enums.js";
 import { ExtSet, opName } from "../../spirv/grammar.js";
 import { isTypeOp, plainIdCount, Trait, traitsOf } from "../../spirv/opcodes.js";
@@ -27,7 +27,7 @@ enum Known {
  * or that uses one that did, is unsound, and no other rule looks at it.
  */
 export class IdChecker {
-  private readonly ir: Ir;
+  private readonly ir: ReadonlyIr;
   private readonly known: Int32Array;
   private readonly forwardPointers = new Set<Inst>();
   private readonly unsound = new Set<Inst>();
@@ -85,7 +85,8 @@ export class IdChecker {
     const { referents, traits } = opcode;
     const count = ir.operandCount(inst);
     const type = ir.typeOf(inst);
-    let isSound = (ir.stamp(inst) <= ir.decodedAt && !ir.hasUnknownWords) || this.fitsGrammar(inst, traits);
+    let isSound =
+      (ir.history.stamp(inst) <= ir.history.decodedAt && !ir.hasUnknownWords) || this.fitsGrammar(inst, traits);
     if (isSound && (traits & Trait.HasType ? known[type] !== Known.SoundType : type !== NONE)) {
       isSound = this.checkResultType(inst, traits);
     }
@@ -144,7 +145,7 @@ export class IdChecker {
 
   private fitsGrammar(inst: Inst, traits: number): boolean {
     if (traits & Trait.Known && plainIdCount(traits, this.ir.operandCount(inst)) >= 0) return true;
-    const fault = this.ir.checkOperands(inst);
+    const fault = this.ir.syntax.checkOperands(inst);
     if (!fault) return true;
     // The decoder has reported the words that it did not know.
     if (fault.kind === "unknown" && this.ir.hasUnknownWords) return false;
@@ -273,7 +274,7 @@ export class IdChecker {
       case Op.GroupMemberDecorate:
         return ir.op(def) !== Op.DecorationGroup;
       case Op.ExtInst:
-        return ir.extSetOf(inst) === ExtSet.OpenClDebugInfo && isForwardDebugOperand(ir, inst, index);
+        return ir.syntax.extSetOf(inst) === ExtSet.OpenClDebugInfo && isForwardDebugOperand(ir, inst, index);
       case Op.TypeForwardPointer:
       case Op.ExtInstWithForwardRefsKHR:
       case Op.ConstantFunctionPointerINTEL:
@@ -303,12 +304,12 @@ export class IdChecker {
 }
 
 /** A name or decoration, which may come before what it refers to. */
-function isAnnotation(ir: Ir, inst: Inst): boolean {
+function isAnnotation(ir: ReadonlyIr, inst: Inst): boolean {
   return (traitsOf(ir.op(inst)) & Trait.Annotation) !== 0 && ir.parent(inst) < Section.Globals;
 }
 
 /** OpenCL.DebugInfo.100 describes a function before its code, and a composite before its members. */
-function isForwardDebugOperand(ir: Ir, inst: Inst, index: number): boolean {
+function isForwardDebugOperand(ir: ReadonlyIr, inst: Inst, index: number): boolean {
   const op: DebugOp = ir.literal(inst, 1);
   const isLate = op === DebugOp.DebugFunction || op === DebugOp.DebugTypeComposite;
   return isLate && index >= FIRST_FORWARD_DEBUG_OPERAND;

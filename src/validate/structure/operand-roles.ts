@@ -1,5 +1,5 @@
 import type { Inst } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { ReadonlyIr } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
 import { ExtSet, instructions } from "../../spirv/grammar.js";
 import { Trait, traitsOf } from "../../spirv/opcodes.js";
@@ -100,10 +100,10 @@ export function referentsOf(op: Op): readonly Referent[] | undefined {
   return op === Op.Phi || op === Op.SpecConstantOp || isExtended(op) ? undefined : listedReferents(op);
 }
 
-export function irregularReferent(ir: Ir, inst: Inst, index: number): Referent {
+export function irregularReferent(ir: ReadonlyIr, inst: Inst, index: number): Referent {
   const op = ir.op(inst);
   if (op === Op.Phi) return index % 2 === 0 ? Value : Label;
-  if (isExtended(op)) return index > 0 && computesValues(ir.extSetOf(inst)) ? Value : Anything;
+  if (isExtended(op)) return index > 0 && computesValues(ir.syntax.extSetOf(inst)) ? Value : Anything;
   const listed = listedReferents(ir.literal(inst, 0));
   return listed[Math.min(index, listed.length) - 1];
 }
@@ -121,7 +121,7 @@ export function isUntypedOperand(op: Op): boolean {
   return op === Op.AliasScopeListDeclINTEL;
 }
 
-export function isNonSemantic(ir: Ir, inst: Inst): boolean {
-  const set = ir.extSetOf(inst);
+export function isNonSemantic(ir: ReadonlyIr, inst: Inst): boolean {
+  const set = ir.syntax.extSetOf(inst);
   return set === ExtSet.ShaderDebugInfo || set === ExtSet.OtherNonSemantic;
 }

@@ -41,6 +41,6 @@ function pathText(v: Validation, path: readonly Block[]): string {
 }
 
 function arrow({ ir }: Validation, from: Block, to: Block): string {
-  if (ir.targets(from).includes(to)) return " -> ";
-  return ir.mergeBlock(from) === to ? " -(merge)-> " : " -(continue)-> ";
+  if (ir.flow.targets(from).includes(to)) return " -> ";
+  return ir.flow.mergeBlock(from) === to ? " -(merge)-> " : " -(continue)-> ";
 }

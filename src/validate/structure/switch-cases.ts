@@ -61,7 +61,7 @@ export class SwitchCases {
   /** Call after every edge is checked. */
   checkOrder({ header }: Construct): void {
     const { v } = this;
-    const [defaultCase, ...listed] = v.ir.targets(header);
+    const [defaultCase, ...listed] = v.ir.flow.targets(header);
     const isDefaultListed = listed.includes(defaultCase);
     listed.forEach((target, index) => {
       let next = this.fallsTo.get(target);

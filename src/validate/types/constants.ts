@@ -1,5 +1,5 @@
 import type { Inst } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { ReadonlyIr } from "../../ir/ir.js";
 import { Capability, Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
 import { isConstantOp, isSpecConstantOp } from "../../spirv/opcodes.js";
@@ -91,7 +91,7 @@ function checkNull(v: Validation, inst: Inst): void {
 }
 
 /** A composite has one if its parts do. */
-function hasNull(ir: Ir, type: Inst): boolean {
+function hasNull(ir: ReadonlyIr, type: Inst): boolean {
   switch (ir.op(type)) {
     case Op.TypeEvent:
     case Op.TypeDeviceEvent:

@@ -155,8 +155,8 @@ function checkFunctionType(v: Validation, type: Inst): void {
   if (ir.features.has(Capability.FunctionPointersINTEL)) return;
   const mayUse = (user: Inst): boolean =>
     ir.op(user) === Op.Function || ir.parent(user) === Section.Annotations || isNonSemantic(ir, user);
-  const misuse = ir.users(type).find((user) => !mayUse(user));
-  if (misuse || ir.isResultType(type)) {
+  const misuse = ir.uses.users(type).find((user) => !mayUse(user));
+  if (misuse || ir.uses.isResultType(type)) {
     const how = misuse ? `by ${opName(ir.op(misuse))}` : "as a result type";
     v.fault(
       misuse ?? type,

@@ -1,9 +1,14 @@
 import type { Inst } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { ReadonlyIr } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
 
 /** §2.2.2: arrays of one length and structs of one size, whose parts are the same or match in turn. */
-export function matchLogically(ir: Ir, first: Inst, second: Inst, alsoAgree?: (a: Inst, b: Inst) => boolean): boolean {
+export function matchLogically(
+  ir: ReadonlyIr,
+  first: Inst,
+  second: Inst,
+  alsoAgree?: (a: Inst, b: Inst) => boolean,
+): boolean {
   const met = new Set<number>();
   const pending = [[first, second]];
   for (const [a, b] of pending) {
@@ -23,7 +28,7 @@ export function matchLogically(ir: Ir, first: Inst, second: Inst, alsoAgree?: (a
  * Whether HLSL may pass one pointer type for another before legalization. As in spirv-val, the storage classes are free,
  * the pointees match logically, and the argument's types have every decoration of the parameter's.
  */
-export function mayStandIn(ir: Ir, argument: Inst, parameter: Inst): boolean {
+export function mayStandIn(ir: ReadonlyIr, argument: Inst, parameter: Inst): boolean {
   if (ir.op(argument) !== Op.TypePointer || ir.op(parameter) !== Op.TypePointer) return false;
   const hasAll = (ours: Inst, theirs: Inst): boolean => {
     const present = new Set(decorationKeys(ir, ours));
@@ -35,7 +40,7 @@ export function mayStandIn(ir: Ir, argument: Inst, parameter: Inst): boolean {
 }
 
 /** The decorations of a type and of its members, without their target. */
-function decorationKeys(ir: Ir, type: Inst): string[] {
+function decorationKeys(ir: ReadonlyIr, type: Inst): string[] {
   const onMembers = ir.decorations.ofMembers(type).map(({ decoration }) => decoration);
   return [...ir.decorations.all(type), ...onMembers].map((inst) => `${ir.op(inst)} ${ir.operands(inst, 1)}`);
 }

@@ -1,5 +1,5 @@
 import type { Inst } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { ReadonlyIr } from "../../ir/ir.js";
 import { FPEncoding, Op } from "../../spirv/enums.js";
 
 /** A numeric or Boolean type is one component bit and one arrangement bit. A mask of several stands for a choice. */
@@ -27,7 +27,7 @@ export enum Shape {
 }
 
 /** 0 for any other type. */
-export function shapeOf(ir: Ir, type: Inst): number {
+export function shapeOf(ir: ReadonlyIr, type: Inst): number {
   switch (ir.op(type)) {
     case Op.TypeVector:
     case Op.TypeVectorIdEXT:
@@ -44,7 +44,7 @@ export function shapeOf(ir: Ir, type: Inst): number {
   }
 }
 
-function componentBit(ir: Ir, type: Inst): number {
+function componentBit(ir: ReadonlyIr, type: Inst): number {
   switch (ir.op(type)) {
     case Op.TypeBool:
       return Shape.Bool;
@@ -65,13 +65,13 @@ function encodingBit(encoding: FPEncoding): Shape {
     : Shape.Microscaled;
 }
 
-export function hasShape(ir: Ir, type: Inst, mask: number): boolean {
+export function hasShape(ir: ReadonlyIr, type: Inst, mask: number): boolean {
   const shared = shapeOf(ir, type) & mask;
   return (shared & Shape.Components) !== 0 && (shared & Shape.Arrangements) !== 0;
 }
 
 /** The scalar type within a vector or matrix of any kind; any other type itself. */
-export function componentOf(ir: Ir, type: Inst): Inst {
+export function componentOf(ir: ReadonlyIr, type: Inst): Inst {
   switch (ir.op(type)) {
     case Op.TypeMatrix:
       return ir.types.scalarOf(ir.operand(type, 0));
@@ -85,12 +85,12 @@ export function componentOf(ir: Ir, type: Inst): Inst {
   }
 }
 
-export function componentWidth(ir: Ir, type: Inst): number {
+export function componentWidth(ir: ReadonlyIr, type: Inst): number {
   return ir.types.width(componentOf(ir, type));
 }
 
 /** The components of a vector, or 1 for any other type; undefined if a specialization constant decides. */
-export function laneCount(ir: Ir, type: Inst): number | undefined {
+export function laneCount(ir: ReadonlyIr, type: Inst): number | undefined {
   return ir.op(type) === Op.TypeVectorIdEXT ? ir.constants.index(ir.operand(type, 1)) : ir.types.lanes(type);
 }
 
@@ -99,12 +99,12 @@ export function mayEqual(a: number | undefined, b: number | undefined): boolean 
   return a === b || a === undefined || b === undefined;
 }
 
-export function isCooperativeMatrix(ir: Ir, type: Inst): boolean {
+export function isCooperativeMatrix(ir: ReadonlyIr, type: Inst): boolean {
   return ir.op(type) === Op.TypeCooperativeMatrixKHR || ir.op(type) === Op.TypeCooperativeMatrixNV;
 }
 
 /** Whether two types have the same arrangement of components. */
-export function haveSameDimensions(ir: Ir, a: Inst, b: Inst): boolean {
+export function haveSameDimensions(ir: ReadonlyIr, a: Inst, b: Inst): boolean {
   if (!isCooperativeMatrix(ir, a) && !isCooperativeMatrix(ir, b)) return mayEqual(laneCount(ir, a), laneCount(ir, b));
   if (ir.op(a) !== ir.op(b)) return false;
   for (let i = ir.operandCount(a) - 1; i > 0; i--) {

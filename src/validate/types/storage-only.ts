@@ -1,5 +1,5 @@
 import { type Inst, Section } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { ReadonlyIr } from "../../ir/ir.js";
 import { forEachInModule } from "../../ir/traversal.js";
 import { Capability, Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
@@ -60,12 +60,12 @@ export const storageOnlyRules: RuleFamily = {
   },
 };
 
-function declaresStorageOnlyType(ir: Ir): boolean {
+function declaresStorageOnlyType(ir: ReadonlyIr): boolean {
   for (let type = ir.first(Section.Globals); type; type = ir.next(type)) if (storageOnlyWidth(ir, type)) return true;
   return false;
 }
 
-function storageOnlyWidth(ir: Ir, type: Inst): number {
+function storageOnlyWidth(ir: ReadonlyIr, type: Inst): number {
   const { types, features } = ir;
   const width = types.isScalar(type) ? types.width(type) : 0;
   if (types.isFloat(type))
@@ -106,7 +106,7 @@ function checkValue(v: Validation, inst: Inst): void {
   else if (op === Op.Load && !(shapeOf(ir, ir.typeOf(inst)) & (Shape.ScalarOrVector | Shape.Matrix)))
     reject(inst, "load all of");
   else {
-    const misuse = ir.users(inst).find((user) => !CONSUMERS.includes(ir.op(user)) && !isNonSemantic(ir, user));
+    const misuse = ir.uses.users(inst).find((user) => !CONSUMERS.includes(ir.op(user)) && !isNonSemantic(ir, user));
     if (misuse) reject(misuse, "take");
   }
 }

@@ -1,12 +1,12 @@
 // SPV_ARM_tensors: a tensor with a shape is a composite, of elements or of tensors with one dimension less.
 import type { Inst } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { ReadonlyIr } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
 import type { Operation } from "../operations/signatures.js";
 import { mayEqual } from "./shapes.js";
 import { typeText } from "./type-text.js";
 
-export function isShapedTensor(ir: Ir, type: Inst): boolean {
+export function isShapedTensor(ir: ReadonlyIr, type: Inst): boolean {
   return ir.op(type) === Op.TypeTensorARM && ir.operandCount(type) === 3;
 }
 
@@ -24,7 +24,7 @@ export function checkTensorConstituents(operation: Operation, code: string): boo
   return true;
 }
 
-function isPartOf(ir: Ir, part: Inst, tensor: Inst): boolean {
+function isPartOf(ir: ReadonlyIr, part: Inst, tensor: Inst): boolean {
   const rank = rankOf(ir, tensor);
   if (part === ir.operand(tensor, 0)) return mayEqual(rank, 1);
   if (!isShapedTensor(ir, part) || ir.operand(part, 0) !== ir.operand(tensor, 0)) return false;
@@ -38,11 +38,11 @@ function isPartOf(ir: Ir, part: Inst, tensor: Inst): boolean {
 }
 
 /** Undefined, like an extent, if a specialization constant decides. */
-function rankOf(ir: Ir, tensor: Inst): number | undefined {
+function rankOf(ir: ReadonlyIr, tensor: Inst): number | undefined {
   return ir.constants.index(ir.operand(tensor, 1));
 }
 
-function extentOf(ir: Ir, tensor: Inst, dimension: number): number | undefined {
+function extentOf(ir: ReadonlyIr, tensor: Inst, dimension: number): number | undefined {
   const shape = ir.operand(tensor, 2);
   const isListed = ir.op(shape) === Op.ConstantComposite && dimension < ir.operandCount(shape);
   return isListed ? ir.constants.index(ir.operand(shape, dimension)) : undefined;

@@ -1,5 +1,5 @@
 import { type Inst, NONE } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { ReadonlyIr } from "../../ir/ir.js";
 import { Decoration, FPEncoding, Op, StorageClass } from "../../spirv/enums.js";
 import type { Validation } from "../context.js";
 import { perRun } from "../environment/run.js";
@@ -11,7 +11,7 @@ export class TypeTable<Fact> {
 
   /** `fallback` stands for a type that contains itself, which only a broken module has. */
   constructor(
-    private readonly ir: Ir,
+    private readonly ir: ReadonlyIr,
     private readonly fallback: Fact,
     private readonly compute: (type: Inst, table: TypeTable<Fact>) => Fact,
   ) {}
@@ -39,7 +39,7 @@ export class TypeTable<Fact> {
 }
 
 /** How many leading operands of a type are the types of its parts. */
-export function distinctParts(ir: Ir, type: Inst): number {
+export function distinctParts(ir: ReadonlyIr, type: Inst): number {
   if (ir.op(type) === Op.TypeStruct) return ir.operandCount(type);
   return ir.types.partType(type, 0) ? 1 : 0;
 }
@@ -64,7 +64,7 @@ export enum Holds {
   SampledImage = 8192,
 }
 
-function ownContents(ir: Ir, type: Inst): number {
+function ownContents(ir: ReadonlyIr, type: Inst): number {
   switch (ir.op(type)) {
     case Op.TypeBool:
       return Holds.Bool;
@@ -118,21 +118,21 @@ export function holds(v: Validation, type: Inst, mask: number): boolean {
   return (held & mask) !== 0;
 }
 
-export function isDescriptorType(ir: Ir, type: Inst): boolean {
+export function isDescriptorType(ir: ReadonlyIr, type: Inst): boolean {
   return (ownContents(ir, type) & Holds.Descriptor) !== 0;
 }
 
 /** The return type of a function, then its parameter types; nothing for any other id. */
-export function functionTypeOf(ir: Ir, fn: Inst): Inst[] {
+export function functionTypeOf(ir: ReadonlyIr, fn: Inst): Inst[] {
   return ir.op(fn) === Op.Function ? ir.operands(ir.operand(fn, 1)) : [];
 }
 
-export function isArrayType(ir: Ir, type: Inst): boolean {
+export function isArrayType(ir: ReadonlyIr, type: Inst): boolean {
   return ir.op(type) === Op.TypeArray || ir.op(type) === Op.TypeRuntimeArray;
 }
 
 /** The element type of an array; any other type itself. */
-export function withoutArray(ir: Ir, type: Inst): Inst {
+export function withoutArray(ir: ReadonlyIr, type: Inst): Inst {
   return isArrayType(ir, type) ? ir.operand(type, 0) : type;
 }
 
@@ -147,7 +147,7 @@ export function withoutArrays(v: Validation, type: Inst): Inst {
   return isArrayType(v.ir, element) ? innermostElements(v).get(element) : element;
 }
 
-export function isBlockType(ir: Ir, type: Inst): boolean {
+export function isBlockType(ir: ReadonlyIr, type: Inst): boolean {
   return (
     ir.op(type) === Op.TypeStruct &&
     (ir.decorations.has(type, Decoration.Block) || ir.decorations.has(type, Decoration.BufferBlock))
@@ -159,7 +159,7 @@ class MemberDecorations {
   private readonly byKind = new Map<Decoration, Inst[]>();
 
   constructor(
-    private readonly ir: Ir,
+    private readonly ir: ReadonlyIr,
     struct: Inst,
   ) {
     const count = ir.op(struct) === Op.TypeStruct ? ir.operandCount(struct) : 0;

@@ -1,5 +1,5 @@
 import type { Inst } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { ReadonlyIr } from "../../ir/ir.js";
 import { Op, OperandKind } from "../../spirv/enums.js";
 import { enumerantName, opName } from "../../spirv/grammar.js";
 import type { Validation } from "../context.js";
@@ -11,7 +11,7 @@ export function typeText(v: Validation, type: Inst): string {
   return type ? `${spell(v.ir, type, SPELLED_LEVELS)} (${v.name(type)})` : "no type";
 }
 
-function spell(ir: Ir, type: Inst, levels: number): string {
+function spell(ir: ReadonlyIr, type: Inst, levels: number): string {
   const inner = (index: number): string => (levels > 1 ? spell(ir, ir.operand(type, index), levels - 1) : "...");
   switch (ir.op(type)) {
     case Op.TypeInt:

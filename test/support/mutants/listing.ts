@@ -49,9 +49,9 @@ function lineOf(ir: Ir, inst: Inst): Line {
     type: ir.inputId(ir.typeOf(inst)),
     id: ir.inputId(inst),
     operands: ir.operands(inst).map((word, index) => (ir.isIdOperand(inst, index) ? ir.inputId(word) : word)),
-    kinds: [...ir.operandKinds(inst).subarray(0, ir.operandCount(inst))],
+    kinds: [...ir.syntax.operandKinds(inst).subarray(0, ir.operandCount(inst))],
     fn: ir.inputId(ir.functionOf(inst)),
-    set: ir.op(inst) === Op.ExtInst ? ir.importOf(ir.operand(inst, 0))?.name : undefined,
+    set: ir.op(inst) === Op.ExtInst ? ir.syntax.importOf(ir.operand(inst, 0))?.name : undefined,
   };
 }
 

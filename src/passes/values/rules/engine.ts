@@ -4,6 +4,7 @@ import { type Inst, NONE } from "../../../ir/handles.js";
 import type { Ir } from "../../../ir/ir.js";
 import { Decoration, Op } from "../../../spirv/enums.js";
 import { ExtSet } from "../../../spirv/grammar.js";
+import { OpExtInst } from "../../../spirv/operand-names.js";
 import { type Editor, isOnlyUsedBy, type Outcome } from "../editor.js";
 import { isDenormalAt, isLiteralConstant, isStorageOnly, permits, someFloat } from "../folder.js";
 import { grants, type Liberties } from "../liberties.js";
@@ -85,7 +86,8 @@ export class RuleEngine implements Match {
   private headOf(inst: Inst): Head {
     const { ir } = this;
     const op = ir.op(inst);
-    if (op === Op.ExtInst) return ir.extSetOf(inst) === ExtSet.Glsl ? GLSL_HEAD + ir.literal(inst, 1) : Op.Nop;
+    if (op === Op.ExtInst)
+      return ir.syntax.extSetOf(inst) === ExtSet.Glsl ? GLSL_HEAD + ir.literal(inst, OpExtInst.Instruction) : Op.Nop;
     if (isLiteralConstant(op)) return headOfNumber(numberOf(ir, inst));
     return op < GLSL_HEAD ? op : Op.Nop;
   }
@@ -160,7 +162,9 @@ export class RuleEngine implements Match {
 
   private buildOperands(term: Application): number[] {
     const operands = term.operands.map((operand) => this.buildOperand(operand, term));
-    return term.head < GLSL_HEAD ? operands : [this.ir.operand(this.root, 0), term.head - GLSL_HEAD, ...operands];
+    return term.head < GLSL_HEAD
+      ? operands
+      : [this.ir.operand(this.root, OpExtInst.Set), term.head - GLSL_HEAD, ...operands];
   }
 
   private buildOperand(term: Term, parent: Application): Inst {

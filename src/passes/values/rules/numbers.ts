@@ -3,6 +3,7 @@ import { constantValue, type Lane, literalLane, type Value, wrap } from "../../.
 import type { Inst } from "../../../ir/handles.js";
 import type { Ir } from "../../../ir/ir.js";
 import { Op } from "../../../spirv/enums.js";
+import { OpConstantComposite, OpTypeInt } from "../../../spirv/operand-names.js";
 
 /** The bits that every component of a scalar or vector constant has, if they are the same. */
 export function splatLane(ir: Ir, constant: Inst): Lane | undefined {
@@ -15,10 +16,11 @@ export function splatLane(ir: Ir, constant: Inst): Lane | undefined {
   if (op !== Op.ConstantComposite && op !== Op.ConstantCompositeReplicateEXT) {
     return constantValue(ir, constant) as Lane | undefined;
   }
-  const lane = splatLane(ir, ir.operand(constant, 0));
+  const lane = splatLane(ir, ir.operand(constant, OpConstantComposite.Constituents));
   for (let i = 1; i < ir.operandCount(constant); i++) {
     const part = ir.operand(constant, i);
-    if (part !== ir.operand(constant, 0) && splatLane(ir, part) !== lane) return undefined;
+    if (part !== ir.operand(constant, OpConstantComposite.Constituents) && splatLane(ir, part) !== lane)
+      return undefined;
   }
   return lane;
 }
@@ -29,7 +31,7 @@ export function numberOf(ir: Ir, constant: Inst): number {
   if (lane === undefined) return NaN;
   const scalar = ir.types.scalarOf(ir.typeOf(constant));
   if (ir.types.isBool(scalar)) return Number(lane);
-  const width = ir.literal(scalar, 0);
+  const width = ir.literal(scalar, OpTypeInt.Width);
   if (ir.types.isFloat(scalar)) return width < 16 ? NaN : floatFormat(width).decode(lane);
   return typeof lane === "bigint" ? Number(BigInt.asIntN(width, lane)) : (lane << (32 - width)) >> (32 - width);
 }
