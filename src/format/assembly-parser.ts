@@ -11,7 +11,7 @@ import {
   type OperandSpec,
 } from "../spirv/grammar.js";
 import { MAX_INSTRUCTION_WORDS } from "../spirv/limits.js";
-import { decodeString, quoted } from "../spirv/strings.js";
+import { decodeString, encodeString, quoted } from "../spirv/strings.js";
 import { didYouMean } from "../spirv/suggest.js";
 import { failAt, Lexer, type Token } from "./lexer.js";
 import {
@@ -23,7 +23,7 @@ import {
   parseNumber,
   UINT32,
 } from "./number-text.js";
-import { stringLiteralWords } from "./text-encoding.js";
+import { REPLACEMENT_CHARACTER } from "./text-encoding.js";
 
 /** An id as the text spells it, and what its definition means for later literals. */
 export interface IdSymbol {
@@ -247,7 +247,10 @@ export class AssemblyParser {
   private string(token: Token): void {
     if (token.kind !== "string") this.expected("a string in quotes", token);
     if (token.text.includes("\0")) failAt(token, "assembly/string", "a string cannot hold a nul character");
-    for (const word of stringLiteralWords(token.text)) this.words.push(word);
+    if (token.text.includes(REPLACEMENT_CHARACTER)) {
+      failAt(token, "assembly/string", "this string has a character that is not UTF-8; save the file as UTF-8");
+    }
+    for (const word of encodeString(token.text)) this.words.push(word);
   }
 
   private number(token: Token, type: NumberType): void {

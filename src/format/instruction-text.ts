@@ -4,6 +4,7 @@ import { Trait, traitsOf } from "../spirv/opcodes.js";
 import { OperandClassifier } from "../spirv/operands.js";
 import { decodeString, encodeString } from "../spirv/strings.js";
 import { FLOAT32, type NumberType, numberText, UINT32 } from "./number-text.js";
+import { REPLACEMENT_CHARACTER } from "./text-encoding.js";
 
 /** What the text of one instruction needs to know about the rest of its module. */
 export interface TextContext {
@@ -119,6 +120,7 @@ function maskText(kind: OperandKind, mask: number): string | undefined {
 /** Undefined for bytes that are not UTF-8, or padding that is not zero. */
 function stringText(words: Int32Array, start: number, end: number): string | undefined {
   const text = decodeString(words, start, end);
+  if (text.includes(REPLACEMENT_CHARACTER)) return undefined;
   const encoded = encodeString(text);
   if (encoded.length !== end - start || encoded.some((word, index) => word !== words[start + index])) return undefined;
   return `"${text.replace(/["\\]/g, "\\$&")}"`;

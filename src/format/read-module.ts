@@ -61,7 +61,7 @@ export function recognize(given: ModuleInput): Uint8Array | string {
   const start = text.search(/^[^\S\n\r\u2028\u2029]*[^\s;]/m);
   if (start < 0) fail("input/empty", "the input is empty but for blanks and comments");
   const opening = text.slice(start, start + 4096).trimStart();
-  if (/^(?:%|!\d|Op[A-Z])/.test(opening)) return text;
+  if (/^(?:%(?!\0)|!\d|Op[A-Z])/.test(opening)) return text;
   fail("input/not-spirv", describeForeign(opening));
 }
 
@@ -83,6 +83,8 @@ function describeForeign(opening: string): string {
   if (opening.startsWith("\x03\x02#\x07")) {
     return "this is a SPIR-V binary that was saved as text, as a PowerShell redirect does; write it again with -o";
   }
+  if (/^\0?(?:[ -~\t\n\r]\0){4}/.test(opening))
+    return "this looks like UTF-16 without a byte order mark; save it as UTF-8";
   if (/(?![\t\n\r])\p{Cc}/u.test(opening)) return "this is not a SPIR-V module: it lacks the magic number 0x07230203";
   if (SOURCE_CODE.test(opening)) {
     return "this is not a SPIR-V module: it looks like GLSL or HLSL source, so compile it first (glslang -V)";

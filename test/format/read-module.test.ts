@@ -15,7 +15,7 @@ test.each<[string, Uint8Array | string]>([
   ["colour codes", TEXT.replace(/%\w+/g, "\x1b[33m$&\x1b[0m")],
   ["tabs and no final newline", Buffer.from(TEXT.replaceAll(" %", "\t%").trimEnd())],
   ["UTF-16 from PowerShell", Buffer.from(`\ufeff${TEXT.replaceAll("\n", "\r\n")}`, "utf16le")],
-  ["UTF-16 without a mark", Buffer.from(TEXT, "utf16le")],
+  ["a comment in another encoding", Buffer.concat([Buffer.from("; \xa9\n", "latin1"), Buffer.from(TEXT)])],
   ["big-endian UTF-16", Buffer.from(`\ufeff${TEXT}`, "utf16le").swap16()],
   ["hex words as glslang writes them", `\t// 1115.0.0\n\t${wordsOf(BINARY).map((word) => `0x${hex(word, 8)}`)}\n`],
   [
@@ -30,8 +30,9 @@ test.each<[string, Uint8Array | string]>([
   expect(Buffer.from(readModule(input).bytes)).toEqual(BINARY);
 });
 
-test("a string that is not UTF-8 keeps its bytes", () => {
-  expect(wordsOf(readModule(Buffer.from('%1 = OpString "\xe9"', "latin1")).bytes).at(-1)).toBe(0xe9);
+test.each([0xe9, 0xbdbfef])("a string with the bytes %d survives the way through text", (word) => {
+  const binary = assemble(`%1 = OpString !${word}`);
+  expect(readModule(Buffer.from(disassemble(binary))).bytes).toEqual(binary);
 });
 
 test("with no passes, either byte order comes back byte for byte", () => {
@@ -53,6 +54,8 @@ test.each<[string, Uint8Array | string, RegExp]>([
   ["prose", "hello", /not a SPIR-V module/],
   ["another binary", Uint8Array.of(0x7f, 0x45, 0x4c, 0x46, 2, 1), /magic number/],
   ["a redirected binary", Buffer.from(`\ufeff${BINARY.toString("latin1")}`, "utf16le"), /saved as text/],
+  ["UTF-16 without a mark", Buffer.from(TEXT, "utf16le"), /UTF-16 without a byte order mark/],
+  ["a string in another encoding", Buffer.from(TEXT, "latin1"), /save the file as UTF-8/],
   ["bad hex", "0x07230203,\n0x0001000g", /hexadecimal word/],
 ])("%s is refused for what it is", (_, input, message) => {
   expect(refusalOf(() => optimize(input))[0].message).toMatch(message);
