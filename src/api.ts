@@ -26,6 +26,7 @@ import { ReproducerHook } from "./pipeline/reproducer.js";
 import { runPipeline } from "./pipeline/runner.js";
 import { passOptionsOf } from "./pipeline/settings.js";
 import { SETTINGS_SHAPE } from "./pipeline/shapes.js";
+import { withoutPasses } from "./pipeline/skip-passes.js";
 import { Verifier, verificationSummary, verificationWarnings } from "./pipeline/verify-hook.js";
 import { type Diagnostic, SpirvError } from "./spirv/diagnostic.js";
 import { checkOptions, pickOptions } from "./spirv/shape.js";
@@ -89,10 +90,18 @@ export class Optimizer {
     checkOptions("Optimizer", options, OPTIMIZE_SHAPE);
     this.registry = options.passes ? builtInPasses.with(...options.passes) : builtInPasses;
     const parsed = parseFlags(options.flags ?? [], { registry: this.registry });
-    const settings = { ...options, ...parsed.settings, limits: { ...options.limits, ...parsed.settings.limits } };
+    const settings = {
+      ...options,
+      ...parsed.settings,
+      limits: { ...options.limits, ...parsed.settings.limits },
+      descriptorLayouts: parsed.settings.descriptorLayouts
+        ? { ...options.descriptorLayouts, ...parsed.settings.descriptorLayouts }
+        : options.descriptorLayouts,
+    };
     this.passOptions = passOptionsOf(settings);
     this.options = { ...settings, limits: { ...settings.limits, idBound: this.passOptions.maxIdBound } };
-    const steps = [...parsed.pipeline, ...(options.pipeline ?? [])];
+    const skipped = [...(options.skipPasses ?? []), ...(parsed.settings.skipPasses ?? [])];
+    const steps = withoutPasses([...parsed.pipeline, ...(options.pipeline ?? [])], skipped, this.registry);
     this.pipeline = settings.converge && steps.length > 0 ? [converge(steps)] : steps;
   }
 
@@ -124,10 +133,13 @@ export class Optimizer {
     }
   }
 
-  /** The second half of `run`: transforms a module, encodes it and disposes of it. */
-  finish(ir: Ir): Uint8Array {
+  /**
+   * The second half of `run`: transforms a module, encodes it and disposes of it.
+   * `specialization` is the check that has watched any passes that ran since `load`.
+   */
+  finish(ir: Ir, specialization: SpecializationCheck = new SpecializationCheck()): Uint8Array {
     try {
-      this.transform(ir);
+      this.transform(ir, specialization);
       if (ir.debug.isLifted) lowerDebugInfo(ir);
       return encode(ir, this.passOptions.maxIdBound);
     } finally {
@@ -146,11 +158,10 @@ export class Optimizer {
     ir.readFaults = [];
   }
 
-  private transform(ir: Ir): void {
+  private transform(ir: Ir, specialization: SpecializationCheck): void {
     const { options, registry } = this;
     const print = options.print ?? ((text) => console.error(text.trimEnd()));
     const keeper = options.onFailure ? new ReproducerHook() : undefined;
-    const specialization = new SpecializationCheck();
     const hooks = [...(keeper ? [keeper] : []), ...(options.hooks ?? []), specialization];
     if (options.printAll) hooks.push(printBeforeEach(print));
     const verifier = options.verifyAfterAll ? new Verifier(options) : undefined;

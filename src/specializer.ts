@@ -2,6 +2,7 @@ import { type OptimizeOptions, Optimizer } from "./api.js";
 import { loadModule, type ModuleInput } from "./format/read-module.js";
 import { Section } from "./ir/handles.js";
 import type { Ir } from "./ir/ir.js";
+import { SpecializationCheck } from "./pipeline/hooks.js";
 import { OPTIMIZE_SHAPE } from "./pipeline/optimize-options.js";
 import { passes } from "./pipeline/pipeline.js";
 import { runPipeline } from "./pipeline/runner.js";
@@ -49,17 +50,18 @@ export class Specializer {
     this.base = prepared ? loadModule(prepared) : ir;
   }
 
-  /** The binary for some values. A constant that is not given one keeps its default. */
+  /** The binary for some values. A constant that is not given one keeps its default. Values that make it invalid throw. */
   variant(values: SpecValues = {}): Uint8Array {
     OBJECT(values, "variant: the values");
     const pairs = Object.entries(values).map(([key, value]) => `${this.idOf(key)}:${literalOf(key, value)}`);
     const ir = this.base.clone();
+    const check = new SpecializationCheck();
     runPipeline(
       ir,
       passes(`set-spec-const-default-value=${pairs.join(" ")}`, "freeze-spec-const", "fold-spec-const-op-composite"),
-      { onWarning: this.onWarning },
+      { onWarning: this.onWarning, hooks: [check] },
     );
-    return this.optimizer.finish(ir);
+    return this.optimizer.finish(ir, check);
   }
 
   private idOf(key: string): number {

@@ -62,6 +62,10 @@ test("freezing a value that makes the module invalid is an error, unless the cod
   expect(() => freeze()).toThrow(/specialization constants make the module invalid/);
   expect(validate(freeze("--skip-validation")).valid).toBe(false);
   expect(validate(freeze("--eliminate-dead-code-aggressive")).valid).toBe(true);
+
+  const specializer = new Specializer(text, { targetEnv: "vulkan1.1" });
+  expect(() => specializer.variant({ 0: 3 })).toThrow(/specialization constants make the module invalid/);
+  expect(validate(specializer.variant({ 0: 4 })).valid).toBe(true);
 });
 
 test("a length of zero stays open, with a warning", () => {

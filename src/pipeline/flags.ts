@@ -9,6 +9,7 @@ import { RECIPES, recipeFor } from "./recipes.js";
 import { resolveStep } from "./runner.js";
 import { OPTIMIZER_ROWS, type OptimizeSettings, VALIDATOR_ROWS } from "./settings.js";
 import { FLAGS, REGISTRY } from "./shapes.js";
+import { passToSkip, withoutPasses } from "./skip-passes.js";
 
 export interface ParsedFlags {
   readonly pipeline: Pipeline;
@@ -117,7 +118,8 @@ class FlagParser {
     if (plannedPasses(this.steps) > MAX_PLANNED_PASSES) {
       fail("limit/pipeline", `the pipeline could run more than ${MAX_PLANNED_PASSES} passes`);
     }
-    return { pipeline: this.steps, settings: this.settings };
+    const { steps, settings, registry } = this;
+    return { pipeline: withoutPasses(steps, settings.skipPasses ?? [], registry), settings };
   }
 
   private take(reader: ArgumentReader): boolean {
@@ -137,9 +139,10 @@ class FlagParser {
     } else if (flag === "-Oconfig") this.readFile(reader.value("FILE"));
     else {
       const { settings } = this;
-      return (
-        reader.applyRow(OPTIMIZER_ROWS, settings) || reader.applyRow(VALIDATOR_ROWS, settings) || this.group(reader)
-      );
+      if (!reader.applyRow(OPTIMIZER_ROWS, settings))
+        return reader.applyRow(VALIDATOR_ROWS, settings) || this.group(reader);
+      // Here a configuration file's line is still known.
+      if (flag === "--skip-pass") for (const name of settings.skipPasses ?? []) passToSkip(name, this.registry);
     }
     return true;
   }

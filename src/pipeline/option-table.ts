@@ -11,8 +11,8 @@ export interface OptionRow<Settings> {
   readonly value?: string;
   readonly summary: string;
   apply(settings: Settings, value: string, flag: string): void;
-  /** The value that would make `apply` give these settings. */
-  read?(settings: Settings): string | number | boolean | undefined;
+  /** The value that would make `apply` give these settings, or the values of a flag that is repeated. */
+  read?(settings: Settings): string | number | boolean | readonly string[] | undefined;
 }
 
 /** An option that turns one setting on. */

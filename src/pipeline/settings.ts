@@ -16,6 +16,8 @@ export interface OptimizeSettings extends ValidateOptions, Partial<Omit<PassOpti
   /** Repeat the whole pipeline while the module shrinks. */
   readonly converge?: boolean;
   readonly passLimit?: number;
+  /** The names of passes to leave out, wherever the flags, a recipe or the pipeline has them. */
+  readonly skipPasses?: readonly string[];
 }
 
 export function passOptionsOf(settings: OptimizeSettings): PassOptions {
@@ -107,6 +109,15 @@ export const OPTIMIZER_ROWS: readonly OptionRow<Mutable<OptimizeSettings>>[] = [
   switchRow("--preserve-interface", "preserveInterface", "Keep unused variables on entry point interfaces."),
   switchRow("--preserve-spec-constants", "preserveSpecConstants", "Keep unused specialization constants."),
   countRow("--loop-peeling-threshold", "loopPeelingThreshold", 1, "How many instructions loop peeling may add."),
+  {
+    flags: ["--skip-pass"],
+    value: "NAME",
+    summary: "Leave the pass NAME out of every recipe and group. It may be repeated.",
+    apply(settings, name) {
+      settings.skipPasses = [...(settings.skipPasses ?? []), name];
+    },
+    read: (settings) => settings.skipPasses,
+  },
   switchRow("--converge", "converge", "Repeat the whole pipeline while the module shrinks."),
   countRow("--pass-limit", "passLimit", 0, "Stop after N passes, to find the one at fault."),
   switchRow("--skip-validation", "skipValidation", "Do not validate the input."),
@@ -124,6 +135,7 @@ export const OPTIMIZER_ROWS: readonly OptionRow<Mutable<OptimizeSettings>>[] = [
 export function settingFlags(settings: OptimizeSettings): string[] {
   return [...VALIDATOR_ROWS, ...OPTIMIZER_ROWS].flatMap((row) => {
     const [flag, value] = [row.flags[0], row.read?.(settings)];
-    return value === undefined || value === false ? [] : [value === true ? flag : `${flag}=${value}`];
+    if (value === undefined || value === false) return [];
+    return value === true ? [flag] : [value].flat().map((each) => `${flag}=${each}`);
   });
 }

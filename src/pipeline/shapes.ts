@@ -100,6 +100,7 @@ export const SETTINGS_SHAPE: Shape<OptimizeSettings> = {
   printAll: BOOLEAN,
   timeReport: BOOLEAN,
   converge: BOOLEAN,
+  skipPasses: listOf(STRING),
   passLimit: wholeNumber(),
 };
 

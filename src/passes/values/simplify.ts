@@ -17,10 +17,11 @@ export const simplifyInstructions = functionPass(
   (ir, fn, { options }) => simplifyFunction(ir, fn, options),
 );
 
-export const eliminateInsertExtract = functionPass(
-  { name: "eliminate-insert-extract", summary: "An older name for --simplify-instructions." },
-  (ir, fn, { options }) => simplifyFunction(ir, fn, options),
-);
+export const eliminateInsertExtract = {
+  ...simplifyInstructions,
+  name: "eliminate-insert-extract",
+  summary: "An older name for --simplify-instructions.",
+};
 
 export function simplifyFunction(ir: Ir, fn: Fn, options: PassOptions): void {
   new Sweep(ir, fn, options).run();
