@@ -20,6 +20,7 @@ function buildLibrary() {
   const entryPoints = {
     index: "src/index.ts",
     full: "src/cli/full.ts",
+    "opt-worker": "src/cli/opt-worker.ts",
     "search-worker": "src/cli/lab/search-worker.ts",
   };
   buildSync({ ...common, entryPoints, format: "esm", splitting: true, outdir: "dist" });
@@ -59,7 +60,7 @@ function buildCommands() {
   writeFileSync("dist/commands.bundle", bundle.replace(/[\u0080-\uffff]/g, escaped));
 
   const { bin } = JSON.parse(readFileSync("package.json", "utf8"));
-  for (const [name, outfile] of [...Object.entries(bin), ["worker", "dist/worker.cjs"]]) {
+  for (const [name, outfile] of Object.entries(bin)) {
     buildSync({
       ...common,
       entryPoints: ["src/cli/launch.ts"],

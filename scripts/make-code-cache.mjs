@@ -8,14 +8,14 @@ import { Script } from "node:vm";
 
 const source = readFileSync("dist/commands.bundle", "latin1");
 // V8 takes a cache only under the flags that it was saved with, so the commands must not tune this process.
-process.binding = () => ({ setFlagsFromString() {} });
-const host = { workerScript: "", loadPasses: async () => [] };
+const require = createRequire(import.meta.url);
+const requireUntuned = (name) => (name === "node:v8" ? { setFlagsFromString() {} } : require(name));
 
 async function run(filename, commandLines) {
   const script = new Script(source, { filename });
-  const { runCommand } = script.runInThisContext()(createRequire(import.meta.url));
+  const { runCommand } = script.runInThisContext()(requireUntuned);
   for (const [command, ...args] of commandLines) {
-    if ((await runCommand(command, args, host)) !== 0) console.warn(`warning: the warm-up run of ${command} failed`);
+    if ((await runCommand(command, args)) !== 0) console.warn(`warning: the warm-up run of ${command} failed`);
   }
   return script;
 }

@@ -6,7 +6,7 @@ import { TARGET_ENV_ROW } from "../pipeline/settings.js";
 import { pickOptions } from "../spirv/shape.js";
 import { INFO_ROWS, type InfoRequest, outputRow, printInfo } from "./help.js";
 import type { Status } from "./messages.js";
-import { convertFile, soleInput } from "./single-file.js";
+import { convertFile, refuseBinaryAsText, soleInput } from "./single-file.js";
 
 type Settings = Mutable<AssembleOptions> & InfoRequest & { output?: string };
 
@@ -25,7 +25,9 @@ export async function assembleCommand(args: readonly string[]): Promise<Status> 
   const settings: Settings = {};
   const operands = parseOptions(args, ROWS, settings);
   if (settings.info) return printInfo(settings, "spirv-ts-as", USAGE, [{ title: "Options", rows: ROWS }]);
-  return convertFile(soleInput(operands), settings.output ?? "out.spv", (bytes) => {
+  const { output = "out.spv" } = settings;
+  refuseBinaryAsText(output);
+  return convertFile(soleInput(operands), output, (bytes) => {
     const content = recognize(bytes);
     if (typeof content === "string") return assemble(content, pickOptions(settings, ASSEMBLE_SHAPE));
     bytesToWords(content);

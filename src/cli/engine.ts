@@ -1,7 +1,7 @@
 // V8's compilers take about as long as the code that they compile, so it pays to tell them how much work is coming.
 import { sizeOfFile } from "./files.js";
 
-/** Below this amount of input, interpreting is quicker than even V8's baseline compiler. */
+/** Below this amount of input, tuning gains less than loading `node:v8` costs. */
 const BRIEF_RUN_BYTES = 8_000;
 /** From this amount on, the optimizing compiler and the IR's resident arrays earn what they cost. */
 const LONG_RUN_BYTES = 400_000;
@@ -50,11 +50,9 @@ enum Budget {
   BatchEnd = 4_000_000,
 }
 
-type FlagSetter = (flags: string) => void;
-
 /** Tunes the engine for one input. */
 export async function tuneEngineFor(bytes: number): Promise<void> {
-  if (bytes < LONG_RUN_BYTES) tuneForShortRun(bytes);
+  if (bytes < LONG_RUN_BYTES) await tuneForShortRun(bytes);
   else (await tuneForLongRun())(Budget.OneInput);
 }
 
@@ -66,7 +64,7 @@ export async function tuneEngineForBatch(paths: readonly string[]): Promise<(ind
     return total;
   });
   if (total < LONG_RUN_BYTES) {
-    tuneForShortRun(total);
+    await tuneForShortRun(total);
     return () => {};
   }
   const setBudget = await tuneForLongRun();
@@ -75,17 +73,15 @@ export async function tuneEngineForBatch(paths: readonly string[]): Promise<(ind
   return (index) => setBudget(Budget.BatchStart + (Budget.BatchHalfway * ends[index]) / (total - ends[index] + 1));
 }
 
-function tuneForShortRun(bytes: number): void {
-  // A pipe states no size.
-  if (bytes === 0) return;
-  const tiers = bytes < BRIEF_RUN_BYTES ? "--no-sparkplug" : "--sparkplug";
-  node20FlagSetter()?.(`${FLAGS} ${NODE_20_FLAGS} --interrupt-budget=${Budget.OneInput} ${tiers}`);
+async function tuneForShortRun(bytes: number): Promise<void> {
+  if (!IS_NODE_20 || bytes < BRIEF_RUN_BYTES) return;
+  (await flagSetter())(`${FLAGS} ${NODE_20_FLAGS} --interrupt-budget=${Budget.OneInput}`);
 }
 
 async function tuneForLongRun(): Promise<(budget: number) => void> {
   const flags = flagsForLongRun();
   if (flags === undefined) return () => {};
-  const setFlags = node20FlagSetter() ?? (await import("node:v8")).setFlagsFromString;
+  const setFlags = await flagSetter();
   setFlags(`${FLAGS} ${flags} --semi-space-growth-factor=16`);
   if (!IS_NODE_20) return () => {};
   let current = 0;
@@ -97,18 +93,6 @@ async function tuneForLongRun(): Promise<(budget: number) => void> {
   };
 }
 
-/** Loading `node:v8` takes 8 ms, more than a brief run gains. Node 20 also offers its setter through a legacy binding. */
-function node20FlagSetter(): FlagSetter | undefined {
-  if (!IS_NODE_20) return undefined;
-  const legacy = process as unknown as { binding(name: "v8"): { setFlagsFromString: FlagSetter } };
-  const wasQuiet = process.noDeprecation;
-  try {
-    if (!wasQuiet) process.noDeprecation = true;
-    return legacy.binding("v8").setFlagsFromString;
-  } catch {
-    // Node's permission model refuses bindings.
-    return undefined;
-  } finally {
-    if (!wasQuiet) process.noDeprecation = false;
-  }
+async function flagSetter(): Promise<(flags: string) => void> {
+  return (await import("node:v8")).setFlagsFromString;
 }

@@ -1,86 +1,65 @@
 import { basename } from "node:path";
 import { disassemble, Optimizer } from "../api.js";
 import type { Pass } from "../passes/pass.js";
+import type { Reproducer } from "../pipeline/reproducer.js";
 import { readInput } from "./files.js";
 import { diagnosticsOf, diagnosticsText, inputName, printableLines } from "./messages.js";
 import type { OptRequest } from "./opt-arguments.js";
 import { saveReproducer } from "./reproducer.js";
 
-/** Applies one command line to one file after another. All that it has to say goes to `say`, ready to print. */
-export class FileOptimizer {
-  private readonly optimizer: Optimizer;
-  private path = "";
-
-  constructor(
-    private readonly request: OptRequest,
-    loaded: readonly Pass[],
-    private readonly say: (text: string) => void,
-  ) {
-    const heading = (): string => (request.files.outDir === undefined ? "" : `; ${inputName(this.path)}\n`);
-    const { reproducer: folder, verifyInputs, passFiles } = request.files;
-    this.optimizer = new Optimizer({
-      ...request.settings,
-      pipeline: request.pipeline,
-      passes: loaded.length > 0 ? loaded : undefined,
-      verifyInputs,
-      verifyAfterAll: request.settings.verifyAfterAll || verifyInputs !== undefined,
-      onFailure:
-        folder === undefined
-          ? undefined
-          : (reproducer) => {
-              const command = saveReproducer(folder, this.reproducerName(), reproducer, request.settings, passFiles);
-              say(printableLines(`To repeat the failure: ${command}\n`));
-            },
-      onWarning: (warning) => say(diagnosticsText([warning], this.path)),
-      print: (text) => say(printableLines(heading() + text)),
-    });
-  }
-
-  convert(path: string, input: Uint8Array): Uint8Array | string {
-    this.path = path;
-    const bytes = this.optimizer.run(input);
-    return this.request.files.emit === "text" ? disassemble(bytes) : bytes;
-  }
-
-  /** In a batch, files of different folders can have the same base name. */
-  private reproducerName(): string {
-    if (this.path === "-") return "stdin";
-    const path = this.request.files.outDir === undefined ? basename(this.path) : this.path;
-    return path.replace(/^[./\\]+|\.spv(asm)?$/gi, "").replace(/[/\\:]/g, "-");
-  }
-
-  /** The output for a file, or undefined after saying what is wrong with it. */
-  tryFile(path: string): Uint8Array | string | undefined {
-    try {
-      return this.convert(path, readInput(path));
-    } catch (error) {
-      this.say(diagnosticsText(diagnosticsOf(error), path));
-      return undefined;
-    }
-  }
+/** One module of a command line. It is plain data, so that it can be sent to a thread. */
+export interface Job {
+  readonly request: OptRequest;
+  readonly path: string;
+  readonly asText: boolean;
+  /** The content of `path`, if it has been read. */
+  readonly input?: Uint8Array;
 }
 
-/** What came of one input of a batch. It has no output if it failed. */
+/** What came of a job. It has no output if it failed. */
 export interface Outcome {
-  readonly index: number;
   readonly output: Uint8Array | string | undefined;
   readonly messages: string;
 }
 
-/** Optimizes the files that `claim` hands out, until it runs past the last. */
-export function* outcomes(
-  request: OptRequest,
-  loaded: readonly Pass[],
-  paths: readonly string[],
-  claim: () => number,
-): Generator<Outcome> {
+/** Optimizes one module, or throws. All that there is to say on the way goes to `say`, ready to print. */
+export function optimizeFile(job: Job, loaded: readonly Pass[], say: (text: string) => void): Uint8Array | string {
+  const { request, path } = job;
+  const { reproducer: folder, verifyInputs, passFiles, outDir } = request.files;
+  const heading = outDir === undefined ? "" : `; ${inputName(path)}\n`;
+  const save = (into: string, reproducer: Reproducer): void => {
+    const command = saveReproducer(into, reproducerName(job), reproducer, request.settings, passFiles);
+    say(printableLines(`To repeat the failure: ${command}\n`));
+  };
+  const bytes = new Optimizer({
+    ...request.settings,
+    pipeline: request.pipeline,
+    passes: loaded.length > 0 ? loaded : undefined,
+    verifyInputs,
+    verifyAfterAll: request.settings.verifyAfterAll || verifyInputs !== undefined,
+    onFailure: folder === undefined ? undefined : (reproducer) => save(folder, reproducer),
+    onWarning: (warning) => say(diagnosticsText([warning], path)),
+    print: (text) => say(printableLines(heading + text)),
+  }).run(job.input ?? readInput(path));
+  return job.asText ? disassemble(bytes) : bytes;
+}
+
+/** In a batch, the folders are part of the name. */
+function reproducerName({ request, path }: Job): string {
+  if (path === "-") return "stdin";
+  const name = request.files.outDir === undefined ? basename(path) : path;
+  return name.replace(/^[./\\]+|\.spv(asm)?$/gi, "").replace(/[/\\:]/g, "-");
+}
+
+/** As `optimizeFile`, but it collects the messages, and a failure is one more. */
+export function runJob(job: Job, loaded: readonly Pass[]): Outcome {
   let messages = "";
-  const optimizer = new FileOptimizer(request, loaded, (text) => {
-    messages += text;
-  });
-  for (let index = claim(); index < paths.length; index = claim()) {
-    messages = "";
-    const output = optimizer.tryFile(paths[index]);
-    yield { index, output, messages };
+  try {
+    const output = optimizeFile(job, loaded, (text) => {
+      messages += text;
+    });
+    return { output, messages };
+  } catch (error) {
+    return { output: undefined, messages: messages + diagnosticsText(diagnosticsOf(error), job.path) };
   }
 }

@@ -1,23 +1,10 @@
-import {
-  closeSync,
-  fchmodSync,
-  fstatSync,
-  lstatSync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  readlinkSync,
-  readSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-} from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { closeSync, fstatSync, mkdirSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
 import { decodeText } from "../format/text-encoding.js";
 import { fail } from "../spirv/diagnostic.js";
 import { MAX_TEXT_LENGTH } from "../spirv/limits.js";
-import { STDIN, STDOUT, whenReady, writeFully } from "./streams.js";
+import { checkDestination, type Destination, destinationOf, writeTo } from "./replace-file.js";
+import { STDIN, STDOUT, whenReady } from "./streams.js";
 
 /** A module found on the command line, and its path below the folder that was named, or else its base name. */
 export interface InputFile {
@@ -25,8 +12,8 @@ export interface InputFile {
   readonly name: string;
 }
 
-const MODULE_FILE = /\.(spv|spvasm)$/i;
-const MAX_LINKS = 40;
+/** macOS keeps the attributes of `name.spv` in `._name.spv` on other file systems and in archives. */
+const MODULE_FILE = /^(?!\._).*\.(spv|spvasm)$/is;
 
 const REASONS: Readonly<Record<string, string>> = {
   ENOENT: "no such file or folder",
@@ -35,6 +22,9 @@ const REASONS: Readonly<Record<string, string>> = {
   EEXIST: "a file is in the way",
   EACCES: "permission denied",
   EPERM: "permission denied",
+  READ_ONLY: "the file is read-only",
+  ELOOP: "its links form a loop",
+  EBADF: "it is not open",
   EROFS: "the file system is read-only",
   ENOSPC: "no space left on the device",
   EFBIG: "the file would be too large",
@@ -56,16 +46,18 @@ export function attempt<Result>(verb: "read" | "write", path: string, operation:
 /** The bytes of a file, or of standard input for `-`. */
 export function readInput(path: string, limit: number = MAX_TEXT_LENGTH): Uint8Array {
   return attempt("read", path, () => {
-    const fd = path === "-" ? STDIN : openSync(path, "r");
+    // Opening /dev/stdin afresh would start a file again, and fails for a socket.
+    const held = path === "-" ? STDIN : path.startsWith("/dev/") ? destinationOf(path).descriptor : undefined;
+    const fd = held ?? openSync(path, "r");
     try {
       return readToEnd(fd, limit) ?? fail("limit/input-size", `${path} is larger than the limit of ${limit >> 20} MiB`);
     } finally {
-      if (path !== "-") closeSync(fd);
+      if (held === undefined) closeSync(fd);
     }
   });
 }
 
-/** A text file, however it was saved: with a byte order mark, or as UTF-16. */
+/** A text file in UTF-8, or in UTF-16 with a byte order mark. */
 export function readText(path: string, limit?: number): string {
   return decodeText(readInput(path, limit));
 }
@@ -84,51 +76,26 @@ function readToEnd(fd: number, limit: number): Uint8Array | undefined {
   return undefined;
 }
 
+/** Whether a file's name says that it holds assembly text. */
+export function holdsText(path: string): boolean {
+  return /\.spvasm$/i.test(path);
+}
+
+function outputNamed(path: string): Destination {
+  return path === "-" ? { descriptor: STDOUT } : destinationOf(path);
+}
+
+/** Fails as `writeOutput` would for a missing folder or a protected file. Call it before long work. */
+export function checkWritable(path: string): void {
+  attempt("write", path, () => checkDestination(outputNamed(path)));
+}
+
 /**
- * Writes to standard output for `-`. A file is replaced in one step, so it is never seen half written.
- * `beforeTemporary` is called if a temporary file is about to be made.
+ * Writes to standard output for `-`. A failure leaves a file as it was.
+ * `beforeChange` is called if a regular file is about to be written.
  */
-export function writeOutput(path: string, data: Uint8Array | string, beforeTemporary?: () => void): void {
-  attempt("write", path, () => (path === "-" ? writeFully(STDOUT, data) : replaceFile(path, data, beforeTemporary)));
-}
-
-function replaceFile(path: string, data: Uint8Array | string, beforeTemporary?: () => void): void {
-  const link = lstatSync(path, { throwIfNoEntry: false });
-  const old = link?.isSymbolicLink() ? statSync(path, { throwIfNoEntry: false }) : link;
-  // A device or a pipe cannot be replaced, only written to.
-  if (old && !old.isFile()) {
-    writeAndClose(openSync(path, "w"), data);
-    return;
-  }
-  const target = link?.isSymbolicLink() ? linkTarget(path) : path;
-  const temporary = join(dirname(target), `.spirv-ts-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
-  beforeTemporary?.();
-  const fd = openSync(temporary, "wx");
-  try {
-    writeAndClose(fd, data, old?.mode);
-    renameSync(temporary, target);
-  } catch (error) {
-    rmSync(temporary, { force: true });
-    throw error;
-  }
-}
-
-/** Where a chain of links ends. That file need not exist. */
-function linkTarget(path: string): string {
-  let target = path;
-  for (let hop = 0; hop < MAX_LINKS && lstatSync(target, { throwIfNoEntry: false })?.isSymbolicLink(); hop++) {
-    target = resolve(realpathSync(dirname(target)), readlinkSync(target));
-  }
-  return target;
-}
-
-function writeAndClose(fd: number, data: Uint8Array | string, mode?: number): void {
-  try {
-    if (mode !== undefined) fchmodSync(fd, mode);
-    writeFully(fd, data);
-  } finally {
-    closeSync(fd);
-  }
+export function writeOutput(path: string, data: Uint8Array | string, beforeChange?: () => void): void {
+  attempt("write", path, () => writeTo(outputNamed(path), data, beforeChange));
 }
 
 export function makeFolder(path: string): void {
@@ -153,23 +120,39 @@ export function sizeOfFile(path: string): number {
   }
 }
 
-/** The named files, and every .spv and .spvasm file under the named folders, in order. `skip` is a folder to leave out. */
-export function collectInputs(paths: readonly string[], skip?: string): InputFile[] {
+/** The same for every path that leads to one file or folder, and undefined for a path that leads to none. */
+export function identityOf(path: string): string | undefined {
+  try {
+    const found = statSync(path, { bigint: true, throwIfNoEntry: false });
+    // Some network file systems number no files.
+    return found && (found.ino === 0n ? realpathSync(path) : `${found.dev}:${found.ino}`);
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * The named files, and every .spv and .spvasm file under the named folders, in order. Links are followed.
+ * `skips` gets the identity of each subfolder, and tells whether to leave it out.
+ */
+export function collectInputs(paths: readonly string[], skips?: (identity: string) => boolean): InputFile[] {
   const files: InputFile[] = [];
-  const skipped = skip === undefined ? undefined : resolve(skip);
-  const walk = (root: string, below: string): void => {
+  const walk = (root: string, below: string, above: readonly string[]): void => {
     const folder = join(root, below);
+    const identity = identityOf(folder) ?? folder;
+    // A link back to a folder that is being read has nothing new.
+    if (above.includes(identity) || (below !== "" && skips?.(identity))) return;
     const entries = attempt("read", folder, () => readdirSync(folder, { withFileTypes: true }));
     for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
       const name = join(below, entry.name);
-      if (entry.isDirectory()) {
-        if (resolve(root, name) !== skipped) walk(root, name);
-      } else if (MODULE_FILE.test(name)) files.push({ path: join(root, name), name });
+      const path = join(root, name);
+      if (entry.isDirectory() || (entry.isSymbolicLink() && isFolder(path))) walk(root, name, [...above, identity]);
+      else if (MODULE_FILE.test(entry.name)) files.push({ path, name });
     }
   };
   for (const path of paths) {
     const before = files.length;
-    if (isFolder(path)) walk(path, "");
+    if (isFolder(path)) walk(path, "", []);
     else files.push({ path, name: basename(path) });
     if (files.length === before) fail("io/no-modules", `the folder ${path} holds no .spv or .spvasm files`);
   }

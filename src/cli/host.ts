@@ -1,10 +1,20 @@
 import type { Pass } from "../passes/pass.js";
+import type { JobPool } from "./pool.js";
 
-export type CommandName = "opt" | "val" | "as" | "dis" | "lab" | "worker";
+const HOSTED_FLAG = /^--load-pass/;
 
-/** What the commands need that depends on how they were built and loaded. */
+export type CommandName = "opt" | "val" | "as" | "dis" | "lab";
+
+/** Whether a command line of spirv-ts-opt has a flag that only a host can carry out. */
+export function needsHost(args: readonly string[]): boolean {
+  const isThreaded = (arg: string, next: string): boolean =>
+    arg === "--jobs" ? next !== "1" : arg.startsWith("--jobs=") && arg !== "--jobs=1";
+  return args.some((arg, index) => HOSTED_FLAG.test(arg) || isThreaded(arg, args[index + 1]));
+}
+
+/** What loads other code at run time, which the cached bundle of the commands cannot do. */
 export interface Host {
-  /** The script that a worker thread of a batch starts with. */
-  readonly workerScript: string;
+  readonly cores: number;
   loadPasses(paths: readonly string[]): Promise<Pass[]>;
+  startPool(threads: number): JobPool;
 }

@@ -35,17 +35,17 @@ function readInto(buffer: Buffer, path: string): Buffer {
   return length < buffer.length ? buffer.subarray(0, length) : readFileSync(path);
 }
 
+function loadFull(): Promise<typeof Full> {
+  return import(pathToFileURL(join(__dirname, "full.js")).href);
+}
+
 async function launch(args: readonly string[]): Promise<number> {
-  const workerScript = join(__dirname, "worker.cjs");
-  if (COMMAND !== "lab" && !args.some((arg) => arg.startsWith("--load-pass"))) {
-    return loadBundle().runCommand(COMMAND, args, { workerScript, loadPasses: async () => [] });
-  }
-  const full: typeof Full = await import(pathToFileURL(join(__dirname, "full.js")).href);
-  return full.run(COMMAND, args, workerScript);
+  if (COMMAND === "lab") return (await loadFull()).runLab(args);
+  return loadBundle().runCommand(COMMAND, args, async (expanded) => (await loadFull()).runOpt(expanded));
 }
 
 void launch(process.argv.slice(2)).then((status) => {
   if (status !== 0) process.exitCode = status;
   // These commands write synchronously, so there is nothing to wait for, and taking down the heap would take time.
-  if (COMMAND !== "lab" && COMMAND !== "worker") process.exit();
+  if (COMMAND !== "lab") process.exit();
 });

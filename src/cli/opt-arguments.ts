@@ -34,7 +34,7 @@ export const OPT_USAGE = `Usage: spirv-ts-opt [FLAG...] [FILE] [-o FILE]
        spirv-ts-opt [FLAG...] --out-dir DIR FILE_OR_FOLDER...
 
 Optimizes SPIR-V modules: binaries, assembly or hex text. A FILE of - is standard input or output.
-Passes run in the order given, and may be repeated.`;
+Passes run in the order given, and may be repeated. @FILE stands for the lines of FILE.`;
 
 const FILE_ROWS: readonly OptionRow<FileSettings>[] = [
   outputRow("Write to FILE. The default is standard output."),
@@ -48,7 +48,7 @@ const FILE_ROWS: readonly OptionRow<FileSettings>[] = [
   {
     flags: ["--emit"],
     value: "binary|text",
-    summary: "The form of the output. The default is binary, or text if a terminal gets it and there is no -o.",
+    summary: "The form of the output. The default is binary, or text for a .spvasm name or a terminal without -o.",
     apply(settings, value) {
       if (value !== "binary" && value !== "text")
         fail("usage/argument", `--emit takes binary or text, not ${quoted(value)}`);

@@ -1,3 +1,4 @@
+import { closeSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { checkInputSpec } from "../interpret/input-spec.js";
 import type { InputSpec } from "../interpret/inputs.js";
@@ -6,7 +7,7 @@ import type { Reproducer } from "../pipeline/reproducer.js";
 import { type OptimizeSettings, settingFlags } from "../pipeline/settings.js";
 import { fail, SpirvError } from "../spirv/diagnostic.js";
 import { printable } from "../spirv/strings.js";
-import { makeFolder, readText, writeOutput } from "./files.js";
+import { attempt, makeFolder, readInput, readText, writeOutput } from "./files.js";
 
 /** A command as a POSIX shell would need it typed. */
 export function shellCommand(words: readonly string[]): string {
@@ -36,7 +37,10 @@ export function optCommand(
   return ["spirv-ts-opt", ...loads, ...settingFlags(checks), ...flags, module, "-o", `${module}.out`];
 }
 
-/** Saves a reproducer in files of `folder` that begin with `name`, and gives the command that repeats the failure. */
+/**
+ * Saves a reproducer in files of `folder` that begin with `name`, and gives the command that repeats the failure.
+ * If another failure has that name, from this run or any other, a number is added.
+ */
 export function saveReproducer(
   folder: string,
   name: string,
@@ -44,15 +48,30 @@ export function saveReproducer(
   settings: OptimizeSettings,
   passFiles: readonly string[],
 ): string {
-  const stem = join(folder, name);
   makeFolder(folder);
-  writeOutput(`${stem}.before.spv`, module);
-  const flags = pipelineFlags([step]);
-  if (inputs) {
-    writeOutput(`${stem}.inputs.json`, `${JSON.stringify(inputs)}\n`);
-    flags.push(`--verify-inputs=${stem}.inputs.json`);
+  for (let count = 1; ; count++) {
+    const stem = join(folder, count === 1 ? name : `${name}-${count}`);
+    const flags = [...pipelineFlags([step]), ...(inputs ? [`--verify-inputs=${stem}.inputs.json`] : [])];
+    const command = shellCommand(optCommand(`${stem}.before.spv`, flags, settings, passFiles));
+    const isClaimed =
+      claim(`${stem}.before.spv`, module) &&
+      claim(`${stem}.command.sh`, `${command}\n`) &&
+      (!inputs || claim(`${stem}.inputs.json`, `${JSON.stringify(inputs)}\n`));
+    if (isClaimed) return command;
   }
-  const command = shellCommand(optCommand(`${stem}.before.spv`, flags, settings, passFiles));
-  writeOutput(`${stem}.command.sh`, `${command}\n`);
-  return command;
+}
+
+/** Makes a file, and tells whether it now has this content. Of two processes that try at once, only one makes it. */
+function claim(path: string, content: Uint8Array | string): boolean {
+  const isNew = attempt("write", path, () => {
+    try {
+      closeSync(openSync(path, "wx"));
+      return true;
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code === "EEXIST") return false;
+      throw error;
+    }
+  });
+  if (isNew) writeOutput(path, content);
+  return isNew || Buffer.from(content).equals(readInput(path));
 }

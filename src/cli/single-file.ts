@@ -1,6 +1,6 @@
 import { fail } from "../spirv/diagnostic.js";
 import { tuneEngineFor } from "./engine.js";
-import { readInput, writeOutput } from "./files.js";
+import { checkWritable, holdsText, readInput, writeOutput } from "./files.js";
 import { highlight } from "./highlight.js";
 import { printableLines, reportingErrors, type Status } from "./messages.js";
 import { deferStopSignals, isTerminal, STDIN, STDOUT, wantsColour } from "./streams.js";
@@ -12,6 +12,11 @@ export function soleInput(operands: readonly string[], hint = ""): string {
   return operands[0] ?? "-";
 }
 
+export function refuseBinaryAsText(output: string): void {
+  if (holdsText(output))
+    fail("usage/output", `a binary cannot go to ${output}: a name that ends in .spvasm holds text`);
+}
+
 /** Reads a file, converts it and writes the result, as the last act of a command. Nothing is written after a failure. */
 export function convertFile(
   input: string,
@@ -21,6 +26,7 @@ export function convertFile(
 ): Promise<Status> {
   return reportingErrors(async () => {
     const bytes = readInput(input);
+    checkWritable(output);
     await tuneEngineFor(bytes.length);
     const result = convert(bytes);
     const data = typeof result === "string" ? displayed(result, output, colour) : result;

@@ -15,7 +15,7 @@ const copies = (count: number) => Object.fromEntries(Array.from({ length: count 
 
 /** A file for --load-pass whose pass, --act, runs some statements. */
 function passFile(statements: string): string {
-  return `import fs from "node:fs"; import { isMainThread } from "node:worker_threads";
+  return `import fs from "node:fs";
     const pause = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
     export default ({ modulePass }) => modulePass({ name: "act", summary: "" }, () => { ${statements} });`;
 }
@@ -48,12 +48,16 @@ test("an output folder inside the input folder is not read as input", () => {
   expect(list("out")).toEqual(["a.spv"]);
 });
 
-test("a worker that dies fails its own module and no other", () => {
-  const act = `if (isMainThread) while (!fs.existsSync("died")) pause();
-    else if (!fs.existsSync("died")) { fs.writeFileSync("died", ""); process.exit(3); }`;
-  const { run, list } = workspace({ ...copies(5), "act.mjs": passFile(act) });
+test.each([
+  ["exits", "process.exit(3);", /process\.exit\(3\)/],
+  ["runs out of memory", "for (const all = []; ; ) all.push(new Array(1e5).fill(0));", /worker died/],
+])("a worker that %s fails its own module and no other", (_, death, message) => {
+  const act = `try { fs.writeFileSync("died", "", { flag: "wx" }); } catch { return; } ${death}`;
+  const { run, list, env } = workspace({ ...copies(5), "act.mjs": passFile(act) });
+  Object.assign(env, { NODE_OPTIONS: "--max-old-space-size=64" });
   const { status, stderr } = run("opt", "--load-pass act.mjs --act --jobs 2 --out-dir out in");
-  expect([status, stderr]).toEqual([1, expect.stringMatching(/worker died.*\n1 of 5 modules failed/)]);
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/^[^\n]*\n1 of 5 modules failed/)]);
+  expect(stderr).toMatch(message);
   expect(list("out")).toHaveLength(4);
 });
 

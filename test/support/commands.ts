@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { onTestFinished } from "vitest";
@@ -23,6 +23,7 @@ export function workspace(files: Readonly<Record<string, Uint8Array | string>> =
     root,
     env,
     path: (name: string): string => join(root, name),
+    read: (name: string): Buffer => readFileSync(join(root, name)),
     list: (folder = "."): string[] => readdirSync(join(root, folder), { recursive: true, encoding: "utf8" }).sort(),
     /** `line` is split at spaces. */
     run(command: CommandName, line: string, input?: Uint8Array | string) {
