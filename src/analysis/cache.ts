@@ -72,6 +72,32 @@ export function moduleAnalysis<Result>(
   return (ir) => cached(ir, ir.analyses.cache, slot, stampOf(ir), 0 as Fn) as Result;
 }
 
+const heldResults = new WeakMap<ReadonlyIr, Map<unknown, unknown> | undefined>();
+
+/** Runs one pass. See `heldDuringPass`. */
+export function holdingAnalyses(ir: ReadonlyIr, pass: () => void): void {
+  heldResults.set(ir, new Map());
+  try {
+    pass();
+  } finally {
+    heldResults.set(ir, undefined);
+  }
+}
+
+/**
+ * Keeps the first result of a module analysis until the pass ends. A pass that asked again after editing each function
+ * would take quadratic time. The result must stay safe under edits that keep the module's meaning.
+ */
+export function heldDuringPass<Result>(analysis: (ir: ReadonlyIr) => Result): (ir: ReadonlyIr) => Result {
+  return (ir) => {
+    const held = heldResults.get(ir);
+    if (held?.has(analysis)) return held.get(analysis) as Result;
+    const result = analysis(ir);
+    held?.set(analysis, result);
+    return result;
+  };
+}
+
 function cached(ir: ReadonlyIr, cache: unknown[], slot: number, stamp: number, fn: Fn): unknown {
   const { computed, reused } = ir.analyses;
   while (cache.length <= slot) cache.push(undefined);

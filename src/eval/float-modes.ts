@@ -1,9 +1,9 @@
 import { moduleAnalysis } from "../analysis/cache.js";
 import { type Inst, Section } from "../ir/handles.js";
 import type { ReadonlyIr } from "../ir/ir.js";
-import { Capability, Decoration, ExecutionMode, FPFastMathMode, OperandKind } from "../spirv/enums.js";
+import { Capability, Decoration, ExecutionMode, FPFastMathMode, Op, OperandKind } from "../spirv/enums.js";
 import { enumerants } from "../spirv/grammar.js";
-import { OpEntryPoint, OpExecutionMode, OpExecutionModeId } from "../spirv/operand-names.js";
+import { Binary, OpEntryPoint, OpExecutionMode, OpExecutionModeId } from "../spirv/operand-names.js";
 import { shapeOf } from "./operation.js";
 
 /** What a rewrite may assume about a float instruction. The first seven are the bits of FPFastMathMode. */
@@ -22,12 +22,16 @@ export enum Liberty {
   RoundToNearest = 0x200000,
   /** An inexact operation may be evaluated now, to a result that the device might not give. */
   Approximate = 0x400000,
-  All = 0x7fffff,
+  /** The module itself says NotNaN, in a mask. Without that, a shader may still be looking for NaNs. */
+  StatedNotNaN = 0x800000,
+  All = 0xffffff,
 }
 
-const SPECIAL_VALUES = Liberty.NotNaN | Liberty.NotInf | Liberty.NSZ;
+export const FINITE = Liberty.NotNaN | Liberty.NotInf;
+const SPECIAL_VALUES = FINITE | Liberty.NSZ | Liberty.StatedNotNaN;
 export const ALGEBRA = Liberty.AllowRecip | Liberty.AllowContract | Liberty.AllowReassoc | Liberty.AllowTransform;
 export const FAST_MATH = SPECIAL_VALUES | ALGEBRA;
+const UNSTATED = FAST_MATH & ~Liberty.StatedNotNaN;
 export const ENVIRONMENT = Liberty.NoFlush | Liberty.RoundToNearest;
 const WIDTHS = [16, 32, 64];
 
@@ -63,7 +67,8 @@ function readFloatModes(ir: ReadonlyIr): FloatModes {
     if (ir.literal(inst, OpExecutionMode.Mode) === ExecutionMode.DenormFlushToZero)
       flushedWidths.push(ir.literal(inst, OpExecutionMode.Mode + 1));
   }
-  const strictest: LibertiesByWidth = { 16: initial, 32: initial, 64: initial };
+  const most = modesByEntry.size > 0 ? initial : initial & ~Liberty.StatedNotNaN;
+  const strictest: LibertiesByWidth = { 16: most, 32: most, 64: most };
   const loosest: LibertiesByWidth = { 16: Liberty.None, 32: Liberty.None, 64: Liberty.None };
   for (const modes of modesByEntry.values()) {
     for (const width of WIDTHS) {
@@ -87,7 +92,7 @@ function grantedBy(ir: ReadonlyIr, modes: readonly Inst[], width: number): Liber
     if (shapeOf(ir, ir.operand(inst, OpExecutionModeId.Mode + 1))?.width === width)
       declared = fromMask(ir.constants.index(ir.operand(inst, OpExecutionModeId.Mode + 2)) ?? 0);
   }
-  return granted & (ENVIRONMENT | (declared ?? FAST_MATH));
+  return granted & (ENVIRONMENT | (declared ?? UNSTATED));
 }
 
 function withheldBy(ir: ReadonlyIr, inst: Inst, width: number): Liberty {
@@ -112,7 +117,8 @@ function withheldBy(ir: ReadonlyIr, inst: Inst, width: number): Liberty {
 }
 
 function fromMask(mask: FPFastMathMode): Liberty {
-  return mask & FPFastMathMode.Fast ? FAST_MATH : mask & FAST_MATH;
+  if (mask & FPFastMathMode.Fast) return FAST_MATH;
+  return (mask & UNSTATED) | (mask & FPFastMathMode.NotNaN ? Liberty.StatedNotNaN : Liberty.None);
 }
 
 /** What an instruction's own decorations make of the liberties that it would otherwise have. */
@@ -121,5 +127,14 @@ export function underDecorations(ir: ReadonlyIr, inst: Inst, usual: Liberty): Li
   if (decorations.has(inst, Decoration.FPRoundingMode)) return Liberty.None;
   const own = decorations.value(inst, Decoration.FPFastMathMode);
   const liberties = own === undefined ? usual : (usual & ENVIRONMENT) | fromMask(own);
-  return decorations.has(inst, Decoration.NoContraction) ? liberties & ~ALGEBRA : liberties;
+  // Front ends spell `precise` so, and its users count on signed zeros, infinities and NaNs too.
+  return decorations.has(inst, Decoration.NoContraction) ? liberties & ENVIRONMENT : liberties;
+}
+
+/** Whether an instruction asks if a value is NaN or infinite: outright, or by comparing the value with itself. */
+export function testsSpecialValues(ir: ReadonlyIr, inst: Inst): boolean {
+  const op = ir.op(inst);
+  if (op >= Op.IsNan && op <= Op.IsNormal) return true;
+  const compares = op >= Op.FOrdEqual && op <= Op.FUnordGreaterThanEqual;
+  return compares && ir.operand(inst, Binary.Left) === ir.operand(inst, Binary.Right);
 }

@@ -1,5 +1,5 @@
 import { floatFormat } from "../eval/float-formats.js";
-import { ALGEBRA, floatModesOf, Liberty, underDecorations } from "../eval/float-modes.js";
+import { ALGEBRA, floatModesOf, Liberty, testsSpecialValues, underDecorations } from "../eval/float-modes.js";
 import { Accuracy } from "../eval/kernel.js";
 import type { BoundOperation } from "../eval/operation.js";
 import type { Value } from "../eval/value.js";
@@ -64,8 +64,9 @@ export function noisyOperation(
     isRelaxed || accuracy === Accuracy.Inexact || (accuracy === Accuracy.Rounded && (liberties & ALGEBRA) !== 0);
   const { scale, bound } = SIMPLE_NUMBERS[isRelaxed ? 16 : width];
   const isIntricate = (x: number): boolean => !(Math.abs(x) < bound && Number.isInteger(x * scale));
+  const seesAll = testsSpecialValues(ir, inst) && !(liberties & Liberty.StatedNotNaN);
   const isExcluded = (x: number): boolean =>
-    !Number.isFinite(x) && (liberties & (Number.isNaN(x) ? Liberty.NotNaN : Liberty.NotInf)) !== 0;
+    !seesAll && !Number.isFinite(x) && (liberties & (Number.isNaN(x) ? Liberty.NotNaN : Liberty.NotInf)) !== 0;
 
   return (given, noise) => {
     const loosen = (value: Value, own: number): Value =>

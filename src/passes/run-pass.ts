@@ -1,3 +1,4 @@
+import { holdingAnalyses } from "../analysis/cache.js";
 import type { Fn } from "../ir/handles.js";
 import type { Ir } from "../ir/ir.js";
 import { withTables } from "../ir/tables.js";
@@ -8,8 +9,10 @@ import { restoreBlockOrder, restoreGlobalOrder } from "./rewrite/ordering.js";
 /** Runs one pass and tidies up after it. Returns whether it edited. */
 export function runPass(ir: Ir, pass: Pass, context: PassContext): boolean {
   const before = ir.history.clock;
-  if (pass.scope === "module") withTables(() => pass.run(ir, context));
-  else for (const fn of ir.bodies()) withTables(() => pass.run(ir, fn, context));
+  holdingAnalyses(ir, () => {
+    if (pass.scope === "module") withTables(() => pass.run(ir, context));
+    else for (const fn of ir.bodies()) withTables(() => pass.run(ir, fn, context));
+  });
   if (ir.history.clock === before) return false;
   replaceNegativeIndices(ir);
   for (const fn of ir.bodies()) if (ir.history.edgeStamp(fn) > before) withTables(() => tidyBlocks(ir, fn));

@@ -1,9 +1,13 @@
+import { invariantSliceOf } from "../../analysis/output-slices.js";
+import type { Slice } from "../../analysis/slice.js";
 import {
   ENVIRONMENT,
   FAST_MATH,
+  FINITE,
   floatModesOf,
   type LibertiesByWidth,
   Liberty,
+  testsSpecialValues,
   underDecorations,
 } from "../../eval/float-modes.js";
 import type { Inst } from "../../ir/handles.js";
@@ -20,6 +24,7 @@ const APPROXIMATION_NEEDS = ENVIRONMENT | Liberty.AllowContract | Liberty.AllowR
 export class Liberties {
   private readonly defaults: LibertiesByWidth;
   private readonly ceiling: Liberty;
+  private readonly invariant: Slice | undefined;
 
   constructor(
     private readonly ir: Ir,
@@ -30,9 +35,8 @@ export class Liberties {
       ir.decorations.mayExist(Decoration.FunctionRoundingModeINTEL) ||
       ir.decorations.mayExist(Decoration.FunctionDenormModeINTEL) ||
       ir.decorations.mayExist(Decoration.FunctionFloatingPointModeINTEL);
-    // An Invariant output must match that of another module, which may be simplified differently.
-    const ceiling = ir.decorations.mayExist(Decoration.Invariant) ? ENVIRONMENT : FAST_MATH | ENVIRONMENT;
-    this.ceiling = hasOwnModes ? Liberty.None : options.strictFloat ? Liberty.RoundToNearest : ceiling;
+    this.ceiling = hasOwnModes ? Liberty.None : options.strictFloat ? Liberty.RoundToNearest : FAST_MATH | ENVIRONMENT;
+    this.invariant = ir.decorations.mayExist(Decoration.Invariant) ? invariantSliceOf(ir) : undefined;
   }
 
   /** All of them, for an instruction that neither takes nor gives floats. `decorated` lends it other decorations. */
@@ -43,7 +47,16 @@ export class Liberties {
     if (liberties === Liberty.All) return liberties;
     if (ir.uses.firstWeak(decorated)) liberties = underDecorations(ir, decorated, liberties);
     liberties &= this.ceiling;
+    // An Invariant output must match that of another module, which may be simplified differently.
+    if (this.invariant?.has(ir, decorated)) liberties &= ENVIRONMENT;
     return grants(liberties, APPROXIMATION_NEEDS) ? liberties | Liberty.Approximate : liberties;
+  }
+
+  /** Whether a rewrite with these needs may replace the result of an instruction. */
+  allows(inst: Inst, needs: Liberty): boolean {
+    const liberties = this.of(inst);
+    if (!grants(liberties, needs)) return false;
+    return !(needs & FINITE) || grants(liberties, Liberty.StatedNotNaN) || !isAboutSpecialValues(this.ir, inst);
   }
 
   private ofType(type: Inst): Liberty {
@@ -53,6 +66,14 @@ export class Liberties {
       ? (this.defaults[ir.literal(scalar, OpTypeFloat.Width)] ?? Liberty.None)
       : Liberty.All;
   }
+}
+
+/** `0.0 / 0.0` is written to make a NaN, and `isnan(x * 0.0)` or `x - x != 0.0` to find one. */
+function isAboutSpecialValues(ir: Ir, inst: Inst): boolean {
+  const isArithmetic = ir.op(inst) >= Op.FAdd && ir.op(inst) <= Op.FDiv;
+  if (isArithmetic && ir.operands(inst).every((operand) => ir.constants.isKnown(operand))) return true;
+  const equates = (user: Inst): boolean => ir.op(user) >= Op.FOrdEqual && ir.op(user) <= Op.FUnordNotEqual;
+  return ir.uses.users(inst).some((user) => testsSpecialValues(ir, user) || equates(user));
 }
 
 export function grants(liberties: Liberty, needs: Liberty): boolean {

@@ -7,7 +7,7 @@ import { OpCompositeConstruct, OpSelect } from "../../spirv/operand-names.js";
 import { Version } from "../../spirv/version.js";
 import type { Editor, Outcome } from "./editor.js";
 import type { Folder } from "./folder.js";
-import { grants, Liberty } from "./liberties.js";
+import { Liberty } from "./liberties.js";
 
 /** The scalar that a constructed vector has in every component, or NONE. */
 function repeatedScalar(ir: Ir, vector: Inst): Inst {
@@ -40,7 +40,7 @@ export function dotWithAxis(ir: Ir, editor: Editor, folder: Folder, dot: Inst): 
   for (let side = 0; side < 2; side++) {
     const axis = folder.knownValue(ir.operand(dot, side));
     const shape = typeof axis === "object" ? shapeOf(ir, ir.typeOf(dot)) : undefined;
-    if (typeof axis !== "object" || !shape || !grants(folder.liberties.of(dot), needs)) continue;
+    if (typeof axis !== "object" || !shape || !folder.liberties.allows(dot, needs)) continue;
     const lane = axis.indexOf(floatFormat(shape.width).encode(1));
     if (lane >= 0 && axis.every((bits, i) => i === lane || !bits)) {
       return editor.rewrite(dot, Op.CompositeExtract, [ir.operand(dot, 1 - side), lane]);

@@ -20,7 +20,7 @@ import {
   x,
   y,
 } from "../../../src/passes/values/rules/terms.js";
-import { Capability, Glsl, Op } from "../../../src/spirv/enums.js";
+import { Capability, Decoration, FPFastMathMode, Glsl, Op } from "../../../src/spirv/enums.js";
 import { Random } from "../../../src/spirv/random.js";
 
 const ROUNDS_DIFFERENTLY = Liberty.AllowReassoc | Liberty.AllowRecip | Liberty.AllowTransform | Liberty.Approximate;
@@ -144,7 +144,11 @@ function newModule(): Ir {
 }
 
 /** Applies a rule to many instances. Tells how many results were compared, and the first that differed. */
-function tryRule(tried: Rule, strictFloat = false): { compared: number; fault?: unknown } {
+function tryRule(
+  tried: Rule,
+  strictFloat = false,
+  prepare = (_ir: Ir, _root: Inst) => {},
+): { compared: number; fault?: unknown } {
   const ir = newModule();
   const random = new Random(1);
   const engine = new RuleEngine(ir, new Liberties(ir, { strictFloat }), new Editor(ir));
@@ -156,6 +160,9 @@ function tryRule(tried: Rule, strictFloat = false): { compared: number; fault?: 
   for (let i = 0; i < 24; i++) {
     const variant = random.pick(variants);
     const trial = new Trial(ir, variant, random, [8, 16, 32, 64][i % 4], i % 3 === 0 ? 2 : 1);
+    if (tried.needs & Liberty.StatedNotNaN)
+      ir.decorations.add(trial.root, Decoration.FPFastMathMode, FPFastMathMode.NotNaN);
+    prepare(ir, trial.root);
     const original = ir.copy(trial.root);
     const outcome = engine.attempt(trial.root, { ...variant, price: 0 });
     if (!outcome) continue;
@@ -186,6 +193,20 @@ test("no rule that needs a liberty fires with strict floats", () => {
   const needy = allRules().filter(({ needs }) => needs !== Liberty.None);
   expect(needy.length).toBeGreaterThan(50);
   expect(needy.filter((each) => tryRule(each, true).compared > 0).map(({ name }) => name)).toEqual([]);
+});
+
+const firing = (rules: Rule[], prepare: (ir: Ir, root: Inst) => void) =>
+  rules.filter((each) => tryRule(each, false, prepare).compared > 0).map(({ name }) => name);
+
+test("no rule that can change a result fires on precise arithmetic", () => {
+  const inexact = allRules().filter(({ needs }) => needs & ~Liberty.NoFlush);
+  expect(firing(inexact, (ir, root) => ir.decorations.add(root, Decoration.NoContraction))).toEqual([]);
+});
+
+test("no float is compared with itself at compile time, unless the module states NotNaN", () => {
+  const tests = allRules().filter(({ from }) => /^F(Ord|Unord)/.test(nameOf(from.head)));
+  expect(tests).toHaveLength(12);
+  expect(firing(tests, (ir, root) => ir.decorations.remove(root))).toEqual([]);
 });
 
 test.each([

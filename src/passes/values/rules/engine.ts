@@ -123,7 +123,7 @@ export class RuleEngine implements Match {
     const op = ir.op(root);
     // Selections are the same for every type; the other rules are about numbers and Booleans.
     if (op !== Op.Select && !this.isAllComputable()) return false;
-    if (!grants(liberties.of(root), rule.needs)) return false;
+    if (!liberties.allows(root, rule.needs)) return false;
     for (let i = 0; i < this.innerCount; i++) {
       const inner = this.inner[i];
       // The root takes over the work of the inner instruction, and must not do it more freely.

@@ -90,7 +90,7 @@ export function floatRules(): Rule[] {
     rule("pow-one", Pow(x, 1), x, Liberty.Approximate | NSZ),
     rule("pow-two", Pow(x, 2), Mul(x, x), Liberty.Approximate),
     rule("min-of-max", Min(Max(x, c), d), Clamp(x, c, d), NoFlush | NSZ, isRange),
-    rule("max-of-min", Max(Min(x, d), c), Clamp(x, c, d), NoFlush | NSZ, isRange),
+    rule("max-of-min", Max(Min(x, d), c), Clamp(x, c, d), NoFlush | NSZ | Liberty.NotNaN, isRange),
     rule("clamp-twice", Clamp(Clamp(x, y, z), y, z), Clamp(x, y, z), NoFlush),
     ...[Glsl.FMin, Glsl.FMax, Glsl.NMin, Glsl.NMax].map(glsl).flatMap((Bound) => [
       rule("fbound-self", Bound(x, x), x, NoFlush),

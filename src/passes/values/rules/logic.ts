@@ -35,7 +35,7 @@ export function comparisonRules(): Rule[] {
   const [Equal, Unequal] = [Op.IEqual, Op.INotEqual].map(core);
   return [
     ...INTEGER_OPPOSITES.flatMap((pair) => opposites(pair, Liberty.None)),
-    ...FLOAT_OPPOSITES.flatMap((pair) => opposites(pair, Liberty.NotNaN)),
+    ...FLOAT_OPPOSITES.flatMap((pair) => opposites(pair, Liberty.NotNaN | Liberty.StatedNotNaN)),
     rule("below-zero", core(Op.ULessThan)(x, 0), 0),
     rule("zero-above", core(Op.UGreaterThan)(0, x), 0),
     rule("at-least-zero", core(Op.UGreaterThanEqual)(x, 0), 1),

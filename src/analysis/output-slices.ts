@@ -1,0 +1,44 @@
+import { type Inst, Section } from "../ir/handles.js";
+import type { ReadonlyIr } from "../ir/ir.js";
+import { blockTypeOf, storageOf } from "../ir/pointers.js";
+import { Decoration, Op, StorageClass } from "../spirv/enums.js";
+import { isAccessChain } from "../spirv/opcodes.js";
+import { OpAccessChain } from "../spirv/operand-names.js";
+import { heldDuringPass, moduleAnalysis } from "./cache.js";
+import { type Slice, Slicer } from "./slice.js";
+
+/** What can affect an Invariant output. */
+export const invariantSliceOf = heldDuringPass(
+  moduleAnalysis("invariant-slice", (ir): Slice => {
+    const slicer = new Slicer(ir);
+    addOutputs(ir, slicer, (decoration) => ir.decorations.kindOf(decoration) === Decoration.Invariant);
+    return slicer.finish();
+  }),
+);
+
+/** Adds the writes to the outputs, and members of outputs, that have a certain decoration. */
+function addOutputs(ir: ReadonlyIr, slicer: Slicer, isChosen: (decoration: Inst) => boolean): void {
+  const { decorations, types } = ir;
+  const chosenMembers = (type: Inst) => decorations.ofMembers(type).filter(({ decoration }) => isChosen(decoration));
+  const holdsChosen = (type: Inst): boolean => types.contains(type, (part) => chosenMembers(part).length > 0);
+  for (const variable of ir.children(Section.Globals)) {
+    if (ir.op(variable) !== Op.Variable || storageOf(ir, variable) !== StorageClass.Output) continue;
+    const block = blockTypeOf(ir, variable);
+    if (decorations.all(variable).some(isChosen)) slicer.addWritesThrough(variable);
+    else if (holdsChosen(block)) {
+      const members = new Set(chosenMembers(block).map(({ member }) => member));
+      for (const [member, type] of ir.operands(block).entries()) if (holdsChosen(type)) members.add(member);
+      for (const pointer of pointersToMembers(ir, variable, members)) slicer.addWritesThrough(pointer);
+    }
+  }
+}
+
+/** The access chains into some members of a block, or the variable itself if it is also used in another way. */
+function pointersToMembers(ir: ReadonlyIr, variable: Inst, members: ReadonlySet<number>): Inst[] {
+  const block = blockTypeOf(ir, variable);
+  let position: number = OpAccessChain.Indexes;
+  for (let type = ir.types.pointee(ir.typeOf(variable)); type !== block; type = ir.types.partType(type, 0)) position++;
+  const users = ir.uses.users(variable).filter((user) => ir.blockOf(user));
+  if (!users.every((user) => isAccessChain(ir.op(user)) && ir.operandCount(user) > position)) return [variable];
+  return users.filter((chain) => members.has(ir.constants.index(ir.operand(chain, position)) ?? -1));
+}
