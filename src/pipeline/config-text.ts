@@ -52,7 +52,8 @@ export function configText(pipeline: Pipeline, comments: readonly string[] = [])
   return [FORMAT_COMMENT + FORMAT_VERSION, ...head, ...configLines(pipeline), ""].join("\n");
 }
 
-function configLines(pipeline: Pipeline): string[] {
+/** One flag a line, quoted where it must be, and indented within groups. */
+export function configLines(pipeline: Pipeline): string[] {
   return pipeline.flatMap((step) => {
     const flag = openingFlag(step, quoteIfNeeded);
     return step.kind === "pass" ? [flag] : [flag, ...configLines(step.steps).map((line) => `  ${line}`), "--end"];

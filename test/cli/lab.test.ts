@@ -3,8 +3,9 @@ import { once } from "node:events";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
+import { optimize } from "../../src/api.js";
 import { scriptOf, workspace } from "../support/commands.js";
-import { bundled, HOSTILE_NAME, INVALID_SHADER, shaderNamed } from "../support/lab.js";
+import { bundled, HOSTILE_NAME, INVALID_SHADER, SHADER_WITH_SOURCE, shaderNamed } from "../support/lab.js";
 import { BRANCHING_SHADER } from "../support/modules.js";
 
 const SHADER = { "a.spv": bundled("skinning.vert").bytes };
@@ -118,6 +119,23 @@ test("report writes a page for each module of a folder, and goes on after a bad 
   expect(stderr).toContain("b.spv");
   expect(stdout).toContain("eliminate-dead-branches");
   expect(read("out/x/a.spvasm.html")).not.toContain("<img");
+});
+
+test("report and cfg leave source text out, unless it is asked for", () => {
+  const { lab, read } = labIn({ "a.spvasm": SHADER_WITH_SOURCE });
+  lab("report -O a.spvasm -o plain.html");
+  lab("report -O a.spvasm -o full.html --source-text");
+  expect(["plain.html", "full.html"].map((name) => /secret \w+/.test(read(name)))).toEqual([false, true]);
+  expect(lab("cfg a.spvasm --instructions").stdout).toMatch(/^digraph(?!.*secret)/s);
+});
+
+test("report --against gives the second order the settings of the first", () => {
+  const [{ steps, against }] = labIn().json("report -O --strict-float --against -Os a.spv");
+  const sizes = ["-O", "-Os"].map((flags) => optimize(SHADER["a.spv"], { flags, strictFloat: true }).length);
+  expect([steps.at(-1).bytes, against.at(-1).bytes]).toEqual(sizes);
+  const { lab, read } = labIn();
+  lab("report --ccp --strict-float --against -Os a.spv -o a.html");
+  expect(read("a.html")).toContain('"order":"--strict-float -Os"');
 });
 
 test("cfg writes DOT or SVG, with faults marked", () => {

@@ -1,15 +1,18 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
-import { optimize } from "../../src/api.js";
+import { describe, expect, test } from "vitest";
+import { assemble, optimize, validate } from "../../src/api.js";
 import { loadModule } from "../../src/format/read-module.js";
 import { LineTable, ModuleDescriber } from "../../src/lab/graph/describe.js";
 import { toDot } from "../../src/lab/graph/dot.js";
 import { faultMarks } from "../../src/lab/graph/faults.js";
-import { codeOf, GRAPH_KINDS, inStructuredOrder } from "../../src/lab/graph/model.js";
+import { GRAPH_KINDS, inStructuredOrder } from "../../src/lab/graph/model.js";
 import { dotToSvg } from "../../src/lab/graph/svg.js";
+import { Chart } from "../../src/lab/pages/chart.js";
 import { diffLines } from "../../src/lab/report/diff.js";
+import { orderText } from "../../src/lab/report/order-text.js";
 import { recordReport } from "../../src/lab/report/record.js";
 import { reportPage } from "../../src/lab/report/report-page.js";
+import { listingOf, resultsScene, stepScene } from "../../src/lab/report/scene.js";
 import { formatCsv, formatTable } from "../../src/lab/table.js";
 import { functionPass } from "../../src/passes/pass.js";
 import { builtInPasses } from "../../src/passes/registry.js";
@@ -17,7 +20,7 @@ import { parseFlags } from "../../src/pipeline/flags.js";
 import { outputBytes } from "../../src/pipeline/output.js";
 import { passes } from "../../src/pipeline/pipeline.js";
 import { compute } from "../interpret/shaders.js";
-import { bundled, HOSTILE_NAME, INVALID_SHADER, shaderNamed } from "../support/lab.js";
+import { bundled, HOSTILE_NAME, INVALID_SHADER, SHADER_WITH_SOURCE, shaderNamed } from "../support/lab.js";
 import { BRANCHING_SHADER } from "../support/modules.js";
 
 function graphNamed(input: Uint8Array | string, start: string) {
@@ -27,16 +30,16 @@ function graphNamed(input: Uint8Array | string, start: string) {
 }
 
 test("a diff holds both sides, and keeps the lines around a move", () => {
-  const lines = fc.array(fc.nat(12), { maxLength: 40 });
+  const lines = fc.array(fc.nat(12).map(String), { maxLength: 40 });
   const property = fc.property(lines, lines, (before, after) => {
-    const without = (kind: string) =>
-      diffLines(before, after).flatMap((each) => (each.kind === kind ? [] : [each.line]));
-    expect([without("added"), without("removed")]).toEqual([before, after]);
+    const hunks = diffLines(before, after);
+    expect([hunks.flatMap((hunk) => hunk.before), hunks.flatMap((hunk) => hunk.after)]).toEqual([before, after]);
+    for (const hunk of hunks) if (hunk.isSame) expect(hunk.before).toEqual(hunk.after);
   });
   fc.assert(property, { seed: 1 });
-  expect(diffLines([1, 2, 3, 4, 5], [2, 3, 4, 1, 5]).filter(({ kind }) => kind !== "same")).toEqual([
-    { kind: "removed", line: 1 },
-    { kind: "added", line: 1 },
+  expect(diffLines([..."12345"], [..."23416"]).filter(({ isSame }) => !isSame)).toEqual([
+    { isSame: false, before: ["1"], after: [] },
+    { isSame: false, before: ["5"], after: ["1", "6"] },
   ]);
 });
 
@@ -61,11 +64,81 @@ test("new results keep their ids, so a pass that only deletes shows no added lin
     "ssa-rewrite",
     "eliminate-dead-code-aggressive",
   );
-  const { steps, versions, lines } = recordReport(loadModule(bundled("particles.comp").bytes), pipeline);
-  const [{ before = 0, after = 0 }] = steps[4].changes;
-  const diff = diffLines(codeOf(versions[before]), codeOf(versions[after]));
-  expect(diff.filter(({ kind }) => kind === "removed").length).toBeGreaterThan(0);
-  expect(diff.filter(({ kind }) => kind === "added").map(({ line }) => lines[line])).toEqual([]);
+  const [{ before, after }] = stepScene(recordReport(loadModule(bundled("particles.comp").bytes), pipeline), 4).pairs;
+  const edits = diffLines(listingOf(before), listingOf(after)).filter(({ isSame }) => !isSame);
+  expect(edits.length).toBeGreaterThan(0);
+  expect(edits.flatMap((hunk) => hunk.after)).toEqual([]);
+});
+
+test("the results of two orders are compared by their code, and not by the ids that passes gave it", () => {
+  const record = (flags: string) =>
+    recordReport(loadModule(bundled("lighting.frag").bytes), parseFlags(flags).pipeline);
+  const differences = (a: string, b: string) => resultsScene(record(a), record(b)).pairs.map(({ name }) => name);
+  const [inline, prune] = ["--inline-entry-points-exhaustive", "--eliminate-dead-functions"];
+  // What is inlined into functions that then go uses up ids.
+  expect(differences(`--ssa-rewrite ${inline} ${prune}`, `--ssa-rewrite ${prune} ${inline} ${prune}`)).toEqual([]);
+  expect(differences(inline, `${inline} ${prune}`)).toContainEqual(expect.stringMatching(/^shadow.* \(only in A\)$/));
+  expect(differences("", "--ssa-rewrite")).toContain("main");
+  const scene = resultsScene(record("-O"), record("-O"));
+  const line = (id: number) => scene.keyOf(`%${id} = OpFAdd %float %1 %2`);
+  expect([line(5) === line(6), line(50_000) === line(50_001)]).toEqual([false, true]);
+});
+
+test.each(["", "-Oz", "--strict-float --ccp -O -Os --inline=5", '--set-spec-const-default-value="1:2 3:4"'])(
+  "the order `%s` is written as it was typed",
+  (text) => {
+    const { pipeline, settings } = parseFlags(text);
+    expect(orderText(pipeline, settings)).toBe(text);
+  },
+);
+
+describe("source text", () => {
+  const pageOf = (input: Uint8Array | string, flags: string, settings = {}) =>
+    reportPage(recordReport(loadModule(input), parseFlags(flags).pipeline, settings), "");
+
+  test.each(["", "-O", "--strip-nonsemantic --compact-ids", "--strip-debug"])("is left out under `%s`", (flags) => {
+    const page = pageOf(SHADER_WITH_SOURCE, flags);
+    expect(validate(SHADER_WITH_SOURCE).diagnostics).toEqual([]);
+    expect(page).not.toMatch(/secret/i);
+    expect(page).toContain("shown.comp");
+    expect(page).toContain("but not its source text");
+  });
+
+  test("is kept on request, and the page says so", () => {
+    const page = pageOf(SHADER_WITH_SOURCE, "-O", { sourceText: true });
+    expect(new Set(page.match(/secret \w+/g)).size).toBe(8);
+    expect(page).toContain("and any source text");
+  });
+
+  test("is left out of what a fault quotes", () => {
+    const broken = SHADER_WITH_SOURCE.replace("OpSourceContinued", 'OpSourceExtension "x"\nOpSourceContinued').replace(
+      "450 %file",
+      "450 %void",
+    );
+    expect(JSON.stringify(validate(broken).diagnostics)).toContain("secret");
+    expect(pageOf(broken, "")).toContain('"severity":"error"');
+    expect(pageOf(broken, "")).not.toMatch(/secret/i);
+  });
+
+  test("is left out when it is not UTF-8, and so is listed as words", () => {
+    const text = Buffer.from(assemble(SHADER_WITH_SOURCE)).toString("latin1");
+    const bytes = Buffer.from(text.replaceAll("secret", "s\xe9cret"), "latin1");
+    expect(pageOf(bytes, "", { sourceText: true })).toMatch(/ !\d+/);
+    expect(pageOf(bytes, "")).not.toMatch(/ !\d+|cret/);
+  });
+});
+
+test("no two labels of an axis read the same", () => {
+  const property = fc.property(fc.nat(1e7), fc.integer({ min: -6, max: 6 }), fc.nat(90), (min, exponent, digits) => {
+    const axis = { min, max: min + (1 + digits / 10) * 10 ** exponent, title: "" };
+    const { source } = new Chart(axis, axis, 300).render([]);
+    for (const side of ["up", "across"]) {
+      const labels = [...source.matchAll(new RegExp(`tick ${side}"[^>]*>([^<]*)`, "g"))].map(([, label]) => label);
+      expect(labels.length).toBeGreaterThan(0);
+      expect(new Set(labels).size).toBe(labels.length);
+    }
+  });
+  fc.assert(property, { seed: 1 });
 });
 
 test("a report stops at the pass that breaks the module, or at an invalid input, and marks the block", () => {

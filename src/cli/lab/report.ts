@@ -1,50 +1,83 @@
 import { fileURLToPath } from "node:url";
 import type { Command } from "commander";
 import { decodeSource } from "../../format/read-module.js";
-import { recordReport } from "../../lab/report/record.js";
+import { ORDER_NAMES, type Report } from "../../lab/report/data.js";
+import { recordReport, reportSettings } from "../../lab/report/record.js";
 import { reportPage, reportTable } from "../../lab/report/report-page.js";
+import { pipelineWithSettings } from "../../lab/settings.js";
+import { splitConfig } from "../../pipeline/config-text.js";
+import { type ParsedFlags, parseFlags } from "../../pipeline/flags.js";
+import { settingFlags } from "../../pipeline/settings.js";
 import { readText } from "../files.js";
 import { printDiagnostics } from "../messages.js";
-import { mapInputs, readExperiment } from "./experiment.js";
+import { readConfig } from "../opt-arguments.js";
+import { type Experiment, mapInputs, readExperiment } from "./experiment.js";
 import { type ExperimentFlags, experimentCommand } from "./options.js";
 import { outputWriter } from "./outputs.js";
 import { joinTables, printAsWarnings, printResult } from "./presentation.js";
 
+interface ReportFlags extends ExperimentFlags {
+  readonly output?: string;
+  readonly against?: string;
+  readonly sourceText?: boolean;
+}
+
 export function addReportCommand(program: Command): void {
   experimentCommand(program, "report", "Run the FLAGs, and show what each pass did: as a table, and with -o as a page.")
     .option("-o, --output <FILE>", "write the page; for several modules, a folder of pages")
+    .option("--against <FLAGS>", "set a second order beside the first, with the same settings and its own")
+    .option("--source-text", "keep the shader's source and comments, where the module carries them")
     .action(reportCommand);
 }
 
-async function reportCommand(flags: ExperimentFlags & { readonly output?: string }, command: Command): Promise<void> {
+async function reportCommand(flags: ReportFlags, command: Command): Promise<void> {
   // A report always validates after each pass.
   command.args = command.args.filter((word) => word !== "--validate-after-all");
   const experiment = await readExperiment(command, flags.loadPass);
-  const { pipeline, registry, options, settings } = experiment;
+  const orders = [experiment, ...(flags.against === undefined ? [] : [secondOrder(experiment, flags.against)])];
   const write = flags.output === undefined ? undefined : outputWriter(experiment, flags.output, "html");
   const viewerScript = write ? readText(fileURLToPath(new URL("./report-viewer.js", import.meta.url))) : "";
   const results = await mapInputs(experiment, (source, input) => {
-    const report = recordReport(decodeSource(source), pipeline, {
-      title: input.name,
-      registry,
-      options,
-      validation: settings,
-      ignoreFaults: settings.skipValidation,
-      onWarning: (warning) => printDiagnostics([warning], input.path),
-    });
-    write?.(input, reportPage(report, viewerScript));
-    for (const { label, faults, error } of report.steps) {
-      const place = label === "input" ? "" : `after ${label}: `;
-      const placed = faults.map((fault) => ({ ...fault, message: place + fault.message }));
-      printAsWarnings(placed, input.path);
-      if (error === undefined) continue;
-      printDiagnostics([{ severity: "error", code: "report/pass", message: error }], input.path);
-      process.exitCode = 1;
-    }
-    const steps = report.steps.map(({ changes, ...step }) => ({ ...step, changed: changes.length > 0 }));
-    return { json: { file: input.path, steps }, table: { ...reportTable(report), title: input.path } };
+    const reports = orders.map(({ pipeline, settings }) =>
+      recordReport(decodeSource(source), pipeline, {
+        ...reportSettings(pipeline, settings),
+        title: input.name,
+        registry: experiment.registry,
+        sourceText: flags.sourceText,
+        onWarning: (warning) => printDiagnostics([warning], input.path),
+      }),
+    );
+    write?.(input, reportPage(reports[0], viewerScript, reports[1]));
+    const titles = reports.map((_, at) => (reports.length > 1 ? `${input.path} (${ORDER_NAMES[at]})` : input.path));
+    for (const [at, report] of reports.entries()) printFaults(report, titles[at]);
+    const [steps, against] = reports.map((report) =>
+      report.steps.map(({ changes, ...step }) => ({ ...step, changed: changes.length > 0 })),
+    );
+    const tables = reports.map((report, at) => ({ ...reportTable(report), title: titles[at] }));
+    return { json: { file: input.path, steps, against }, tables };
   });
   if (results.length === 0 || flags.output === "-") return;
-  const tables = results.map(({ table }) => table);
+  const tables = results.flatMap((result) => result.tables);
   printResult(flags, { json: results.map(({ json }) => json), csv: joinTables("file", tables), text: tables });
+}
+
+function secondOrder({ registry, settings: shared }: Experiment, flags: string): ParsedFlags {
+  // These two only change which passes the first order has.
+  const words = [
+    ...settingFlags({ ...shared, converge: undefined, skipPasses: undefined }),
+    ...splitConfig(flags).map(({ text }) => text),
+  ];
+  const { pipeline, settings } = parseFlags(words, { registry, readConfig });
+  return { pipeline: pipelineWithSettings(pipeline, settings), settings };
+}
+
+function printFaults({ steps }: Report, title: string): void {
+  for (const { label, faults, error } of steps) {
+    const place = label === "input" ? "" : `after ${label}: `;
+    const placed = faults.map((fault) => ({ ...fault, message: place + fault.message }));
+    printAsWarnings(placed, title);
+    if (error === undefined) continue;
+    printDiagnostics([{ severity: "error", code: "report/pass", message: error }], title);
+    process.exitCode = 1;
+  }
 }

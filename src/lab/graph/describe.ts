@@ -15,6 +15,7 @@ import { Op } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
 import { OpSwitch } from "../../spirv/operand-names.js";
 import type { FunctionGraph, GraphBlock, Region } from "./model.js";
+import { type LineFilter, sourceTextFilter } from "./source-text.js";
 
 /** In the order of `TREES`. */
 const TREE_ANALYSES = [dominatorsOf, postDominatorsOf, structuralDominatorsOf, structuralPostDominatorsOf];
@@ -43,6 +44,7 @@ export class ModuleDescriber {
   constructor(
     private readonly ir: Ir,
     private readonly table: LineTable,
+    private readonly filter: LineFilter = sourceTextFilter(ir),
   ) {
     this.ids = idsForMessages(ir);
     this.print = instructionPrinter(ir);
@@ -85,7 +87,7 @@ export class ModuleDescriber {
   }
 
   private code(insts: readonly Inst[]): number[] {
-    return insts.map((inst) => this.table.add(this.print(inst)));
+    return insts.map((inst) => this.table.add(this.filter(this.ir, inst, this.print(inst))));
   }
 
   private branches(block: Block, successors: readonly Block[]): GraphBlock["branches"] {

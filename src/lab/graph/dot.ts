@@ -129,7 +129,7 @@ function nestedNodes(
     const { kind } = regions[item];
     statements.push(
       `subgraph cluster${item} {`,
-      `graph [label="${kind}" margin=6 style="rounded,filled" ${REGION_STYLES[kind]}]`,
+      `graph [label="${kind}" class="${kind}" margin=6 style="rounded,filled" ${REGION_STYLES[kind]}]`,
     );
     pending.push("}");
     for (const inner of contents.get(item)?.toReversed() ?? []) pending.push(inner);
@@ -145,7 +145,8 @@ function nodeStatement({ id, name, code, terminator, isReachable }: GraphBlock, 
   const label = listing
     ? [name, ...listing].map((line) => `${escapeText(line)}\\l`).join("")
     : `${escapeText(name)}\\n${code.length - 1} inst${ending}`;
-  const attributes = [`label="${label}"`, `class="block-${id} ${mark ?? ""}"`, `tooltip="%${id}"`];
+  const classes = [`block-${id}`, ...(isReachable ? [] : ["unreachable"]), ...(mark ? [mark] : [])];
+  const attributes = [`label="${label}"`, `class="${classes.join(" ")}"`, `tooltip="%${id}"`];
   if (!isReachable) attributes.push('style="rounded,filled,dashed" fillcolor="#eaeef2"');
   if (mark) attributes.push(MARK_STYLES[mark]);
   return `b${id} [${attributes.join(" ")}]`;

@@ -26,5 +26,5 @@ export function tableMarkup(table: Table): Markup {
   const rows = table.rows.map(
     (row) => html`<tr>${row.map((cell, column) => html`<td class="${classes[column]}">${formatCell(cell)}</td>`)}</tr>`,
   );
-  return html`<table><thead><tr>${head}</tr></thead><tbody>${rows}</tbody></table>`;
+  return html`<div class="table"><table><thead><tr>${head}</tr></thead><tbody>${rows}</tbody></table></div>`;
 }

@@ -7,6 +7,7 @@ import { lowerDebugInfo } from "../../passes/debug/lower.js";
 import { PassTimer } from "../../pipeline/hooks.js";
 import { flagOf, type Pipeline, passStepsOf } from "../../pipeline/pipeline.js";
 import { type Hook, type PassRun, type RunSettings, resolveStep, runPipeline } from "../../pipeline/runner.js";
+import { type OptimizeSettings, passOptionsOf } from "../../pipeline/settings.js";
 import { messageOf } from "../../spirv/diagnostic.js";
 import { Op } from "../../spirv/enums.js";
 import { hasResult } from "../../spirv/opcodes.js";
@@ -16,25 +17,45 @@ import { soundnessFaults } from "../../validate/soundness.js";
 import { validateIr } from "../../validate/validate.js";
 import { LineTable, ModuleDescriber } from "../graph/describe.js";
 import { codeOf, type FunctionGraph } from "../graph/model.js";
+import { type LineFilter, sourceTextFilter, withoutSourceText } from "../graph/source-text.js";
 import { metricsOf } from "../metrics.js";
 import { type Change, isFaulty, type Report, type ReportStep } from "./data.js";
+import { orderText } from "./order-text.js";
 
-const TIMING_RUNS = 3;
+export const TIMING_RUNS = 3;
 
-export interface ReportSettings extends Pick<RunSettings, "options" | "registry" | "onWarning"> {
+export interface ReportSettings extends Pick<RunSettings, "options" | "registry" | "onWarning" | "passLimit"> {
   readonly title?: string;
+  /** How the page names the order: by default, the pipeline's flags. */
+  readonly order?: string;
+  /** Keep the shader's source, comments and macros, where the module carries them. */
+  readonly sourceText?: boolean;
+  /** Called before each pass: once as it is recorded, and again in each run that times it. */
+  readonly onProgress?: (stage: "recording" | "timing", run: PassRun) => void;
   readonly validation?: ValidateOptions;
   /** Go on with the pipeline even when the module is invalid, unless a pass might then never end. */
   readonly ignoreFaults?: boolean;
 }
 
+/** What the optimizer's settings mean for a report. The pipeline already has the loop that `converge` asks for. */
+export function reportSettings(pipeline: Pipeline, settings: OptimizeSettings): ReportSettings {
+  return {
+    order: orderText(pipeline, { ...settings, converge: undefined }),
+    options: passOptionsOf(settings),
+    validation: settings,
+    ignoreFaults: settings.skipValidation,
+    passLimit: settings.passLimit,
+  };
+}
+
 /** Runs a pipeline on a module in place, and records each step. It stops at a fault, which the last step then shows. */
 export function recordReport(ir: Ir, pipeline: Pipeline, settings: ReportSettings = {}): Report {
   for (const step of passStepsOf(pipeline)) resolveStep(step, settings.registry);
-  const [input, recorder] = [ir.clone(), new Recorder(ir, settings)];
+  const { title = "module", order = orderText(pipeline), options, registry, onWarning, passLimit } = settings;
+  const [input, recorder, firstNewId] = [ir.clone(), new Recorder(ir, settings), ir.header.bound];
   try {
     recorder.recordInput();
-    runPipeline(ir, pipeline, { ...settings, hooks: [recorder] });
+    runPipeline(ir, pipeline, { options, registry, onWarning, passLimit, hooks: [recorder] });
   } catch (error) {
     if (!(error instanceof StopAtFault)) recorder.recordFailure(error);
   }
@@ -43,7 +64,7 @@ export function recordReport(ir: Ir, pipeline: Pipeline, settings: ReportSetting
     ? recorder.steps
     : withWarmTimes(recorder.steps, input, pipeline, settings);
   input.dispose();
-  return { title: settings.title ?? "module", steps, versions, lines: table.lines };
+  return { title, order, hasSourceText: settings.sourceText ?? false, firstNewId, steps, versions, lines: table.lines };
 }
 
 /** The first run of a pass mostly measures the JavaScript compiler, so each step gets the least of several. */
@@ -51,11 +72,12 @@ function withWarmTimes(
   steps: readonly ReportStep[],
   input: Ir,
   pipeline: Pipeline,
-  settings: RunSettings,
+  { options, registry, passLimit, onProgress }: ReportSettings,
 ): ReportStep[] {
+  const progress: Hook = { before: (run) => onProgress?.("timing", run) };
   const runs = Array.from({ length: TIMING_RUNS }, () => {
     const [ir, timer] = [input.clone(), new PassTimer()];
-    runPipeline(ir, pipeline, { options: settings.options, registry: settings.registry, hooks: [timer] });
+    runPipeline(ir, pipeline, { options, registry, passLimit, hooks: [progress, timer] });
     ir.dispose();
     return timer.measurements;
   });
@@ -77,13 +99,16 @@ class Recorder implements Hook {
   private latest = new Map<number, number>();
   private readonly givenIds = new Map<Inst, number>();
   private readonly givenNames = new Map<Inst, string>();
+  private readonly filter: LineFilter;
   private nextId = 0;
   private running: { readonly label: string; readonly start: number } | undefined = undefined;
 
   constructor(
     private readonly ir: Ir,
     private readonly settings: ReportSettings,
-  ) {}
+  ) {
+    this.filter = settings.sourceText ? (_ir, _inst, line) => line : sourceTextFilter(ir);
+  }
 
   recordInput(): void {
     // Only a valid module can have its debug instructions lifted, which keeps them out of every later diff.
@@ -92,8 +117,9 @@ class Recorder implements Hook {
     this.record("input", 0);
   }
 
-  before({ step }: PassRun): void {
-    this.running = { label: flagOf(step), start: performance.now() };
+  before(run: PassRun): void {
+    this.settings.onProgress?.("recording", run);
+    this.running = { label: flagOf(run.step), start: performance.now() };
   }
 
   after({ step }: PassRun, changed: boolean): void {
@@ -123,7 +149,8 @@ class Recorder implements Hook {
     this.keepNames(copy);
     const changes = this.compare(copy);
     lowerDebugInfo(copy);
-    const faults = validateIr(copy, this.settings.validation);
+    const found = validateIr(copy, this.settings.validation);
+    const faults = this.settings.sourceText ? found : found.map(withoutSourceText);
     this.steps.push({ label, milliseconds, ...metricsOf(copy), changes, faults });
     const mustStop = faults.length > 0 && (!this.settings.ignoreFaults || soundnessFaults(copy).length > 0);
     copy.dispose();
@@ -162,7 +189,7 @@ class Recorder implements Hook {
   }
 
   private compare(copy: Ir): Change[] {
-    const describer = new ModuleDescriber(copy, this.table);
+    const describer = new ModuleDescriber(copy, this.table, this.filter);
     const graphs = new Map<number, FunctionGraph>(copy.functions().map((fn) => [fn, describer.function(fn)]));
     graphs.set(0, describer.declarations());
     const [changes, previous] = [[] as Change[], this.latest];

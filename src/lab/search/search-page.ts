@@ -1,4 +1,4 @@
-import { Chart } from "../pages/chart.js";
+import { Chart, responsive } from "../pages/chart.js";
 import { html, type Markup, tableMarkup } from "../pages/markup.js";
 import { page, percentChange } from "../pages/page.js";
 import { quantile } from "../statistics.js";
@@ -6,8 +6,8 @@ import { formatNumber } from "../table.js";
 import type { TrialPoint } from "./standings.js";
 import { type SearchSummary, summaryTable } from "./summary.js";
 
-const CHART_HEIGHT = 300;
-const MOST_DOTS = 3000;
+const CHART_HEIGHT = 260;
+const MOST_DOTS = 2000;
 /** A few wild orders would squash the rest into a corner, so the scatter leaves out what lies beyond this quantile. */
 const SCATTER_QUANTILE = 0.95;
 
@@ -24,14 +24,18 @@ export function searchPage(title: string, summary: SearchSummary, points: readon
     title,
     figures,
     html`<div class="row">
-<section class="card"><h2>Best result over time</h2>${progressChart(summary, points)}</section>
-<section class="card"><h2>Size against compile time</h2>${scatterChart(summary, points)}</section></div>
+<section class="card"><h2>Best result over time</h2>${responsive((width) => progressChart(summary, points, width))}</section>
+<section class="card"><h2>Size against compile time</h2>${responsive((width) => scatterChart(summary, points, width))}</section></div>
 <div class="row"><section class="card"><h2>Orders</h2>${tableMarkup(summaryTable(summary))}</section>
 <section class="card flags"><h2>The best order</h2>${best.flags.map((flag) => html`<code>${flag}</code> `)}</section></div>`,
   );
 }
 
-function progressChart({ objective, seconds, starts }: SearchSummary, points: readonly TrialPoint[]): Markup {
+function progressChart(
+  { objective, seconds, starts }: SearchSummary,
+  points: readonly TrialPoint[],
+  width: number,
+): Markup {
   const records: [number, number][] = [];
   const isStart = (point: TrialPoint): boolean => point.index < starts.length;
   for (const point of points.toSorted((a, b) => a.seconds - b.seconds)) {
@@ -42,20 +46,30 @@ function progressChart({ objective, seconds, starts }: SearchSummary, points: re
   }
   const chart = new Chart(
     { min: 0, max: seconds, title: "seconds" },
-    { ...padded(records.map(([, score]) => score)), title: objective },
+    {
+      ...padded(records.map(([, score]) => score)),
+      title: objective,
+      isDiscrete: records.every(([, score]) => Number.isInteger(score)),
+    },
     CHART_HEIGHT,
+    width,
   );
   return chart.render([chart.stairs(records)]);
 }
 
-function scatterChart({ best, starts }: SearchSummary, points: readonly TrialPoint[]): Markup {
+function scatterChart({ best, starts }: SearchSummary, points: readonly TrialPoint[], width: number): Markup {
   const named = [...starts, best].filter(({ score }) => Number.isFinite(score));
   const range = (key: "bytes" | "milliseconds"): { min: number; max: number } => {
     const values = points.map((point) => point[key]);
     return padded([quantile(values, 0), quantile(values, SCATTER_QUANTILE), ...named.map((order) => order[key])]);
   };
   const [times, sizes] = [range("milliseconds"), range("bytes")];
-  const chart = new Chart({ ...times, title: "compile time, ms" }, { ...sizes, title: "bytes" }, CHART_HEIGHT);
+  const chart = new Chart(
+    { ...times, title: "compile time, ms" },
+    { ...sizes, title: "bytes", isDiscrete: true },
+    CHART_HEIGHT,
+    width,
+  );
   const visible = points.filter(({ bytes, milliseconds }) => bytes <= sizes.max && milliseconds <= times.max);
   const stride = Math.ceil(visible.length / MOST_DOTS);
   const dots = visible

@@ -3,7 +3,7 @@ import { type BlockMark, type DrawOptions, toDot } from "../../graph/dot.js";
 import { type FunctionGraph, type GraphBlock, inStructuredOrder } from "../../graph/model.js";
 import { dotToSvg } from "../../graph/svg.js";
 import { html, Markup } from "../../pages/markup.js";
-import { fill, find, onClick } from "./dom.js";
+import { action, fill, find, keepingFocus, onClick } from "./dom.js";
 
 /** Layout takes more than linear time, so a large function is drawn this many blocks at a time. */
 const WINDOW = 48;
@@ -14,6 +14,7 @@ const PIXELS_PER_POINT = 0.85;
 export interface GraphSide {
   readonly title: string;
   readonly graph: FunctionGraph;
+  readonly lines: readonly string[];
   readonly marks: ReadonlyMap<number, BlockMark>;
 }
 
@@ -29,7 +30,7 @@ export class GraphView {
     onBlock: (block: GraphBlock) => void,
   ) {
     this.blocks = inStructuredOrder(side.graph);
-    onClick(element, "start", (start) => this.show(Number(start)));
+    onClick(element, "start", (start) => keepingFocus(element, () => this.show(Number(start))));
     element.addEventListener("click", ({ target }) => {
       const node = (target as Element).closest(".node");
       const block = node && this.blocks.find(({ id }) => node.classList.contains(`block-${id}`));
@@ -58,7 +59,7 @@ export class GraphView {
     const end = start + WINDOW;
     const marked = this.nextMarked(end);
     const button = (text: string, to: number, isEnabled: boolean): Markup =>
-      html`<button ${isEnabled ? html`data-start="${to}"` : html`disabled`}>${text}</button>`;
+      html`<button name="${side.title} ${text}" ${action("start", isEnabled ? to : undefined)}>${text}</button>`;
     return html`${title}<span class="note">${start + 1}–${end}</span>${button("Back", start - WINDOW, start > 0)}
 ${button("On", end, end < blocks.length)}${button("Next change", marked - LEAD, marked >= 0)}`;
   }

@@ -1,12 +1,9 @@
-import type { BlockMark } from "../../graph/dot.js";
-import { faultMarks } from "../../graph/faults.js";
-import { codeOf, type FunctionGraph, GRAPH_KINDS, type GraphBlock, type GraphKind } from "../../graph/model.js";
+import { GRAPH_KINDS, type GraphBlock, type GraphKind } from "../../graph/model.js";
 import { html, type Markup } from "../../pages/markup.js";
-import { formatNumber } from "../../table.js";
-import type { Change, Report, ReportStep } from "../data.js";
 import { diffLines } from "../diff.js";
+import { blockMarks, listingOf, type Pair, type Scene } from "../scene.js";
 import { showDiff } from "./diff-view.js";
-import { fill, find, onClick } from "./dom.js";
+import { action, fill, find, keepingFocus, onClick } from "./dom.js";
 import { type GraphSide, GraphView } from "./graph-view.js";
 
 const KIND_TITLES: Readonly<Record<GraphKind, string>> = {
@@ -17,132 +14,124 @@ const KIND_TITLES: Readonly<Record<GraphKind, string>> = {
   "structural-post-dominators": "Structural post-dominators",
 };
 
-const LEGEND = html`<div class="toolbar legend">
-${["added", "removed", "changed", "fault"].map((mark) => html`<span><i class="swatch ${mark}"></i>${mark}</span>`)}
-<span><i style="border-top: 2px dashed #0969da"></i>merge</span>
-<span><i style="border-top: 2px dotted #bc4c00"></i>continue</span>
-<span><i class="swatch" style="border-style: dashed; background: #eaeef2"></i>unreachable</span>
-<span>Click a block for its code.</span></div>`;
+const SIDE_TITLES = { input: ["", "Input"], step: ["Before", "After"], results: ["A", "B"] } as const;
 
-/** Shows what one step did to one function at a time. */
+/** How the reader wants graphs drawn, at every step. */
+export interface Look {
+  kind: GraphKind;
+  showsCode: boolean;
+}
+
+/** Whether there is a step to go to, in each direction. */
+export interface Neighbours {
+  readonly previous: boolean;
+  readonly next: boolean;
+}
+
+/** Shows a scene, one function at a time. */
 export class StepView {
-  private stepIndex = 0;
-  private changeIndex = 0;
-  private kind: GraphKind = "cfg";
-  private showsCode = false;
+  private render: () => void = () => {};
+  private pairIndex = 0;
 
   constructor(
     private readonly element: HTMLElement,
-    private readonly report: Report,
+    private readonly look: Look,
   ) {
     onClick(element, "kind", (kind) => {
-      this.kind = kind as GraphKind;
+      look.kind = kind as GraphKind;
       this.render();
     });
     element.addEventListener("change", ({ target }) => {
-      if (target instanceof HTMLSelectElement) this.changeIndex = target.selectedIndex;
-      else if (target instanceof HTMLInputElement) this.showsCode = target.checked;
+      if (target instanceof HTMLSelectElement) this.pairIndex = target.selectedIndex;
+      else if (target instanceof HTMLInputElement) look.showsCode = target.checked;
       this.render();
     });
   }
 
-  /** Opens a step at a function with a fault, or else at the largest one that it left. */
-  show(stepIndex: number): void {
-    this.stepIndex = stepIndex;
-    const interest = this.step.changes.map((change) => {
-      const { id, blocks } = this.versionOf(change);
-      if (this.step.faults.some((fault) => fault.function === id)) return Number.POSITIVE_INFINITY;
-      return change.after === undefined ? 0.5 : blocks.length;
+  /** Opens a scene at a function with a fault, or else at the largest one that it left. */
+  show(scene: Scene, neighbours: Neighbours): void {
+    const interest = scene.pairs.map(({ after }) => {
+      if (!after) return 0.5;
+      const hasFault = scene.faults.some((fault) => fault.function === after.graph.id);
+      return hasFault ? Number.POSITIVE_INFINITY : after.graph.blocks.length;
     });
-    this.changeIndex = interest.indexOf(interest.reduce((most, each) => Math.max(most, each), 0));
+    this.pairIndex = interest.indexOf(interest.reduce((most, each) => Math.max(most, each), 0));
+    this.render = () => keepingFocus(this.element, () => this.draw(scene, neighbours));
     this.render();
   }
 
-  private get step(): ReportStep {
-    return this.report.steps[this.stepIndex];
-  }
-
-  private versionOf({ before, after }: Change): FunctionGraph {
-    return this.report.versions[after ?? before ?? 0];
-  }
-
-  private render(): void {
-    const { element, report, step } = this;
-    const change: Change = step.changes[this.changeIndex] ?? {};
-    const [before, after] = [change.before, change.after].map((at) => (at === undefined ? at : report.versions[at]));
-    const sides = this.sides(before, after);
-    const graphs = html`${this.kindButtons()}<div class="sides">${sides.map(() => html`<div></div>`)}</div>${LEGEND}`;
+  private draw(scene: Scene, neighbours: Neighbours): void {
+    const { element, look } = this;
+    const pair: Pair | undefined = scene.pairs[this.pairIndex];
+    const sides = pair ? sidesOf(scene, pair) : [];
+    const frames = html`<div class="sides">${sides.map(() => html`<div></div>`)}</div>`;
     fill(
       element,
-      html`${this.heading()}${this.faults()}${sides.length > 0 && graphs}
-<div class="listing" id="block"></div><div id="diff"></div>`,
+      html`${this.heading(scene, neighbours)}${faultList(scene)}
+${sides.length > 0 && [this.kindButtons(), frames, legend(scene)]}<div class="listing" id="block"></div><div id="diff"></div>`,
     );
-    const options = { kind: this.kind, lines: this.showsCode ? report.lines : undefined };
     element.querySelectorAll<HTMLElement>(".sides > div").forEach((frame, index) => {
-      new GraphView(frame, sides[index], options, (block) => this.showBlock(block));
+      const { lines } = sides[index];
+      const options = { kind: look.kind, lines: look.showsCode ? lines : undefined };
+      new GraphView(frame, sides[index], options, (block) => this.showBlock(block, lines));
     });
-    const code = after ? codeOf(after) : [];
-    const earlierCode = before ? codeOf(before) : this.stepIndex === 0 ? code : [];
-    if (before || after) showDiff(find(element, "#diff"), diffLines(earlierCode, code), report.lines);
+    if (!pair) return;
+    const after = listingOf(pair.after);
+    const hunks = diffLines(scene.kind === "input" ? after : listingOf(pair.before), after, scene.keyOf);
+    showDiff(find(element, "#diff"), hunks, scene.kind === "results");
   }
 
-  private sides(before: FunctionGraph | undefined, after: FunctionGraph | undefined): GraphSide[] {
-    const { report, stepIndex } = this;
-    const sides: GraphSide[] = [];
-    if (before) sides.push({ title: "Before", graph: before, marks: changeMarks(before, after, "removed") });
-    if (after) {
-      const changes = stepIndex === 0 ? [] : changeMarks(after, before, "added");
-      const marks = new Map([...changes, ...faultMarks(after, this.step.faults, report.lines)]);
-      sides.push({ title: stepIndex === 0 ? "Input" : "After", graph: after, marks });
-    }
-    return sides.filter(({ graph }) => graph.blocks.length > 0);
-  }
-
-  private heading(): Markup {
-    const { step, stepIndex } = this;
-    const choices = step.changes.map((change, index) => {
-      const fate = change.after === undefined ? " (removed)" : change.before === undefined && stepIndex > 0 && " (new)";
-      return html`<option ${index === this.changeIndex && "selected"}>${this.versionOf(change).name}${fate}</option>`;
-    });
-    return html`<div class="toolbar"><h2>${stepIndex}. ${step.label}</h2>
-<span class="note">${formatNumber(step.bytes)} bytes${stepIndex > 0 && `, ${formatNumber(step.milliseconds)} ms`}</span>
-${choices.length > 0 && html`<select aria-label="Function">${choices}</select>`}</div>`;
-  }
-
-  private faults(): Markup {
-    const { faults, error } = this.step;
-    const items = faults.map(
-      ({ message, code, instruction }) =>
-        html`<li>${message.replaceAll("\n", " ")} [${code}]${instruction && html`<br><code>${instruction}</code>`}</li>`,
-    );
-    if (error !== undefined) items.push(html`<li>The pass failed: ${error}</li>`);
-    return html`${items.length > 0 && html`<ul class="faults">${items}</ul>`}`;
+  private heading({ kind, heading, note, pairs }: Scene, { previous, next }: Neighbours): Markup {
+    const choices = pairs.map(({ name }, at) => html`<option ${at === this.pairIndex && "selected"}>${name}</option>`);
+    const arrows = html`<button name="previous" ${action("go", previous ? -1 : undefined)}>← Previous</button>
+<button name="next" ${action("go", next ? 1 : undefined)}>Next →</button>`;
+    return html`<div class="toolbar">${kind !== "results" && arrows}<h2>${heading}</h2><span class="note">${note}</span>
+${choices.length > 0 && html`<select name="function" aria-label="Function">${choices}</select>`}</div>`;
   }
 
   private kindButtons(): Markup {
     const buttons = GRAPH_KINDS.map(
-      (kind) =>
-        html`<button data-kind="${kind}" class="${kind === this.kind && "selected"}">${KIND_TITLES[kind]}</button>`,
+      (kind) => html`<button name="${kind}" data-kind="${kind}"
+aria-pressed="${String(kind === this.look.kind)}">${KIND_TITLES[kind]}</button>`,
     );
     return html`<div class="toolbar">${buttons}
-<label><input type="checkbox" ${this.showsCode && "checked"}> Instructions</label></div>`;
+<label><input name="instructions" type="checkbox" ${this.look.showsCode && "checked"}> Instructions</label></div>`;
   }
 
-  private showBlock({ code }: GraphBlock): void {
-    fill(find(this.element, "#block"), html`${code.map((line) => html`<div>${this.report.lines[line]}</div>`)}`);
+  private showBlock({ code }: GraphBlock, lines: readonly string[]): void {
+    fill(find(this.element, "#block"), html`${code.map((line) => html`<div><div>${lines[line]}</div></div>`)}`);
   }
 }
 
-/** Marks the blocks of `graph` that `other` lacks, or has with different code. */
-function changeMarks(
-  graph: FunctionGraph,
-  other: FunctionGraph | undefined,
-  lacking: BlockMark,
-): Map<number, BlockMark> {
-  const otherCode = new Map(other?.blocks.map(({ id, code }) => [id, code.join()]));
-  const marks = new Map<number, BlockMark>();
-  for (const { id, code } of graph.blocks) {
-    if (otherCode.get(id) !== code.join()) marks.set(id, otherCode.has(id) ? "changed" : lacking);
-  }
-  return marks;
+function sidesOf(scene: Scene, { before, after }: Pair): GraphSide[] {
+  const titles = SIDE_TITLES[scene.kind];
+  const sides: GraphSide[] = [];
+  if (before) sides.push({ ...before, title: titles[0], marks: blockMarks(scene, before, after, "removed") });
+  if (after) sides.push({ ...after, title: titles[1], marks: blockMarks(scene, after, before, "added") });
+  return sides.filter(({ graph }) => graph.blocks.length > 0);
+}
+
+function faultList({ faults, error }: Scene): Markup {
+  const items = faults.map(
+    ({ message, code, instruction }) =>
+      html`<li>${message.replaceAll("\n", " ")} [${code}]${instruction && html`<br><code>${instruction}</code>`}</li>`,
+  );
+  if (error !== undefined) items.push(html`<li>The pass failed: ${error}</li>`);
+  return html`${items.length > 0 && html`<ul class="faults">${items}</ul>`}`;
+}
+
+function legend({ kind }: Scene): Markup {
+  const [added, removed] = kind === "results" ? ["only in B", "only in A"] : ["added", "removed"];
+  const marks = Object.entries({
+    added,
+    removed,
+    changed: kind === "results" ? "different" : "changed",
+    fault: "fault",
+  });
+  return html`<div class="toolbar legend">
+${marks.map(([mark, text]) => html`<span><i class="swatch ${mark}"></i>${text}</span>`)}
+<span><i style="border-top: 2px dashed var(--blue)"></i>merge</span>
+<span><i style="border-top: 2px dotted var(--orange)"></i>continue</span>
+<span><i class="swatch" style="border-style: dashed; background: var(--grid)"></i>unreachable</span>
+<span>Click a block for its code.</span></div>`;
 }
