@@ -1,132 +1,163 @@
-import {
-  applyPipelinePatches,
-  editPipeline,
-  formatDiagnostic,
-  loadModule,
-  outputBytes,
-  PASS_GROUPS,
-  type Patch,
-  type Pipeline,
-  type PipelineDraft,
-  parseFlags,
-  passes,
-  pipelineFlags,
-  RECIPES,
-  recordReport,
-  reportPage,
-  SpirvError,
-} from "../src/index.js";
 import { html } from "../src/lab/pages/markup.js";
-import { isFaulty } from "../src/lab/report/data.js";
+import { ORDER_NAMES } from "../src/lab/report/data.js";
+import { reportPage } from "../src/lab/report/report-page.js";
 import { fill, find, onClick } from "../src/lab/report/viewer/dom.js";
-import { optimizingRecipes } from "../src/lab/space.js";
-import { fail } from "../src/spirv/diagnostic.js";
-import { showSteps, watchSteps } from "./step-list.js";
+import { RECIPES } from "../src/pipeline/recipes.js";
+import { messageOf } from "../src/spirv/diagnostic.js";
+import { watchAddPass } from "./add-pass.js";
+import { download, watchFiles } from "./files.js";
+import type { InputFile, Outcome } from "./job.js";
+import { showOptions, watchOptions } from "./options.js";
+import { flagsOf, NO_PASSES, type Order, withPasses, withSetting, withText } from "./order.js";
+import { Results, reportsOf } from "./results.js";
+import { type EditOrder, StepList } from "./step-list.js";
 
 // The build defines these, so that the page fetches nothing and also works from a file.
 declare const VIEWER_SCRIPT: string;
 declare const SAMPLE_BASE64: string;
 
-const flagsBox = find<HTMLTextAreaElement>(document, "#flags");
-const passMenu = find<HTMLSelectElement>(document, "#add");
-const errorBox = find(document, "#error");
-const button = (id: string): HTMLButtonElement => find(document, id);
-
-let input = { name: "lighting.frag.spv", bytes: Uint8Array.from(atob(SAMPLE_BASE64), (char) => char.charCodeAt(0)) };
-let pipeline: Pipeline = RECIPES[0].pipeline;
-let results: { page?: string; module?: Uint8Array } = {};
-const undoStack: (readonly Patch[])[] = [];
-
-function showingErrors(work: () => void, file?: string): void {
-  errorBox.hidden = true;
-  try {
-    work();
-  } catch (error) {
-    const lines =
-      error instanceof SpirvError ? error.diagnostics.map((each) => formatDiagnostic(each, { file })) : [error];
-    errorBox.textContent = lines.join("\n");
-    errorBox.hidden = false;
-  }
+/** What Undo brings back: one order or two, and which of them the controls edit. */
+interface State {
+  readonly orders: readonly Order[];
+  readonly active: number;
 }
 
-function update(): void {
-  showSteps(find(document, "#steps"), pipeline);
-  flagsBox.value = pipelineFlags(pipeline).join(" ");
-  results = {};
-  showingErrors(() => {
-    const ir = loadModule(input.bytes);
-    const report = recordReport(ir, pipeline, { title: input.name });
-    results = {
-      page: reportPage(report, VIEWER_SCRIPT),
-      module: report.steps.some(isFaulty) ? undefined : outputBytes(ir),
-    };
-  }, input.name);
-  find<HTMLIFrameElement>(document, "#report").srcdoc = results.page ?? "";
-  button("#undo").disabled = undoStack.length === 0;
-  button("#save-module").disabled = !results.module;
-  button("#save-report").disabled = !results.page;
+const byId = <Found extends HTMLElement>(id: string): Found => find<Found>(document, `#${id}`);
+const flagsBox = byId<HTMLTextAreaElement>("flags");
+const sourceTextBox = byId<HTMLInputElement>("source-text");
+
+const sample = Uint8Array.from(atob(SAMPLE_BASE64), (char) => char.charCodeAt(0));
+/** The module, or why there is none. */
+let input: InputFile | string = { name: "lighting.frag.spv", bytes: sample };
+let lastChosen: File | undefined;
+let state: State = { orders: [withText(NO_PASSES, "-O")], active: 0 };
+let outcomes: readonly Outcome[] | undefined;
+const history: State[] = [];
+
+const editOrder: EditOrder = (change) =>
+  commit({ ...state, orders: state.orders.with(state.active, change(state.orders[state.active])) });
+const steps = new StepList(byId("steps"), editOrder);
+const results = new Results((latest) => {
+  outcomes = latest;
+  showSaveButtons();
+});
+
+function commit(next: State): void {
+  const texts = ({ orders }: State): string => JSON.stringify(orders.map(({ text }) => text));
+  const isEdit = texts(next) !== texts(state);
+  if (isEdit) history.push(state);
+  state = next;
+  showControls();
+  if (isEdit) run();
 }
 
-function edit(change: (draft: PipelineDraft) => unknown): void {
-  const edited = editPipeline(pipeline, change);
-  pipeline = edited.pipeline;
-  undoStack.push(edited.inversePatches);
-  update();
+function run(): void {
+  const [file, { orders }] = [input, state];
+  const broken = orders.findIndex(({ error }) => error !== undefined);
+  const whose = orders.length > 1 ? ` of ${ORDER_NAMES[broken]}` : "";
+  if (typeof file === "string") results.halt(file);
+  else if (broken >= 0) results.halt(`Not run, because of the flags${whose}: ${orders[broken].error}`);
+  else results.run(orders.map(({ text }) => ({ input: file, flags: text, sourceText: sourceTextBox.checked })));
 }
 
-function useFlags(text: string): void {
-  const parsed = parseFlags(text);
-  if (Object.keys(parsed.settings).length > 0) fail("usage/argument", "the playground takes only passes and groups");
-  edit((draft) => draft.splice(0, draft.length, ...(parsed.pipeline as PipelineDraft)));
-}
-
-async function open(file: File | undefined): Promise<void> {
-  if (!file) return;
-  input = { name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) };
-  update();
-}
-
-function save(name: string, content: string | Uint8Array = ""): void {
-  const href = URL.createObjectURL(new Blob([typeof content === "string" ? content : new Uint8Array(content)]));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  URL.revokeObjectURL(href);
-}
-
-function offerPasses(): void {
-  const groups = PASS_GROUPS.map(({ title, passes }) => {
-    const options = passes.map(
-      ({ name, argument, summary }) =>
-        html`<option title="${summary}">${name}${argument?.required && `=${argument.example}`}</option>`,
-    );
-    return html`<optgroup label="${title}">${options}</optgroup>`;
+function showControls(): void {
+  const { orders, active } = state;
+  const order = orders[active];
+  flagsBox.value = order.text;
+  flagsBox.ariaInvalid = String(order.error !== undefined);
+  Object.assign(byId("flags-error"), { textContent: order.error ?? "", hidden: order.error === undefined });
+  steps.show(order);
+  showOptions(byId("options"), order.settings);
+  const passes = flagsOf(order).join(" ");
+  for (const button of byId("recipes").querySelectorAll("button"))
+    button.ariaPressed = String(flagsOf(withText(NO_PASSES, button.dataset.flags ?? "")).join(" ") === passes);
+  ORDER_NAMES.forEach((name, at) => {
+    Object.assign(byId(`order-${name}`), { hidden: orders.length < 2, ariaPressed: String(at === active) });
   });
-  fill(passMenu, html`<option value="">Add a pass…</option>${groups}`);
-  const recipes = ["", ...optimizingRecipes().map(({ name }) => name)];
-  const buttons = recipes.map((flag) => html`<button data-flags="${flag}">${flag || "No passes"}</button>`);
-  fill(find(document, "#recipes"), html`${buttons}`);
+  byId("compare").textContent = orders.length < 2 ? "Compare two orders" : `Keep only ${ORDER_NAMES[active]}`;
+  byId("undo").ariaDisabled = String(history.length === 0);
+  showSaveButtons();
 }
 
-offerPasses();
-watchSteps(find(document, "#steps"), edit);
-onClick(find(document, "#recipes"), "flags", useFlags);
-flagsBox.addEventListener("change", () => showingErrors(() => useFlags(flagsBox.value)));
-passMenu.addEventListener("change", () => {
-  edit((draft) => draft.push(...passes(passMenu.value)));
-  passMenu.value = "";
+/** While the passes run, or the flags hold something new, a click is taken and waits for the result. */
+function showSaveButtons(): void {
+  const known = flagsBox.value === state.orders[state.active].text ? outcomes : undefined;
+  const label = state.orders.length < 2 ? "Save module" : `Save module ${ORDER_NAMES[state.active]}`;
+  if (byId("save-module").textContent !== label) byId("save-module").textContent = label;
+  byId<HTMLButtonElement>("save-module").disabled = known !== undefined && !known[state.active]?.module;
+  byId<HTMLButtonElement>("save-report").disabled = known !== undefined && !reportsOf(known);
+}
+
+function applyFlags(): void {
+  if (flagsBox.value !== state.orders[state.active].text) editOrder((order) => withText(order, flagsBox.value));
+}
+
+async function open(file: File): Promise<void> {
+  lastChosen = file;
+  byId("name").textContent = file.name;
+  input = `Reading ${file.name}…`;
+  run();
+  const read = await file.arrayBuffer().then(
+    (buffer) => ({ name: file.name, bytes: new Uint8Array(buffer) }),
+    (error) => `${file.name} cannot be read; is it a folder? ${messageOf(error)}`,
+  );
+  if (file !== lastChosen) return;
+  input = read;
+  run();
+}
+
+async function save(what: "module" | "report"): Promise<void> {
+  applyFlags();
+  const [file, { active, orders }] = [input, state];
+  const done = await results.outcomes;
+  if (typeof file === "string") return;
+  const [module, reports] = [done[active]?.module, reportsOf(done)];
+  const stem = file.name.replace(/\.spv(asm)?$/i, "");
+  if (what === "module" && module) download(`${stem}.${orders.length > 1 ? ORDER_NAMES[active] : "opt"}.spv`, module);
+  if (what === "report" && reports) download(`${stem}.html`, reportPage(reports[0], VIEWER_SCRIPT, reports[1]));
+}
+
+function toggleComparison(): void {
+  const { orders, active } = state;
+  commit(orders.length < 2 ? { orders: [orders[0], orders[0]], active: 1 } : { orders: [orders[active]], active: 0 });
+}
+
+function undo(): void {
+  if (history.length === 0) return;
+  state = history.pop() ?? state;
+  showControls();
+  run();
+}
+
+const recipes = ["", ...RECIPES.map(({ flags }) => flags[0])];
+fill(byId("recipes"), html`${recipes.map((flag) => html`<button data-flags="${flag}">${flag || "None"}</button>`)}`);
+onClick(byId("recipes"), "flags", (flag) => editOrder((order) => withPasses(order, [flag])));
+onClick(document.body, "order", (at) => commit({ ...state, active: Number(at) }));
+watchAddPass(byId("add-form"), (flag) => {
+  editOrder((order) => withPasses(order, [...flagsOf(order), flag]));
+  steps.showLast();
 });
-button("#undo").addEventListener("click", () => {
-  pipeline = applyPipelinePatches(pipeline, undoStack.pop() ?? []);
-  update();
+watchOptions(byId("options"), (flag, value, isAboutInput) => {
+  if (isAboutInput) commit({ ...state, orders: state.orders.map((order) => withSetting(order, flag, value)) });
+  else editOrder((order) => withSetting(order, flag, value));
 });
-button("#save-module").addEventListener("click", () => save(`${input.name}.opt.spv`, results.module));
-button("#save-report").addEventListener("click", () => save(`${input.name}.html`, results.page));
-find(document, "#file").addEventListener("change", ({ target }) => open((target as HTMLInputElement).files?.[0]));
-// A frame would swallow the drop.
-document.addEventListener("dragenter", () => document.body.classList.add("dragging"));
-document.addEventListener("pointermove", () => document.body.classList.remove("dragging"));
-document.addEventListener("dragover", (event) => event.preventDefault());
-document.addEventListener("drop", (event) => {
+watchFiles(byId("file"), open);
+flagsBox.addEventListener("input", showSaveButtons);
+flagsBox.addEventListener("change", applyFlags);
+flagsBox.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
   event.preventDefault();
-  void open(event.dataTransfer?.files[0]);
+  applyFlags();
 });
-update();
+sourceTextBox.addEventListener("change", run);
+byId("open").addEventListener("click", () => byId("file").click());
+byId("compare").addEventListener("click", toggleComparison);
+byId("undo").addEventListener("click", undo);
+byId("save-module").addEventListener("click", () => save("module"));
+byId("save-report").addEventListener("click", () => save("report"));
+
+byId("name").textContent = input.name;
+// A browser may restore the box on reload, and the source must not come back unasked.
+sourceTextBox.checked = false;
+showControls();
+run();

@@ -1,32 +1,26 @@
-import { deepStrictEqual, match, ok, strictEqual } from "node:assert";
-import { readFileSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { loadModule } from "../../../src/format/read-module.js";
-import { enlarge } from "../../../src/lab/cost/enlarge.js";
-import { outputBytes } from "../../../src/pipeline/output.js";
+import { deepStrictEqual, match, notStrictEqual, ok, strictEqual } from "node:assert";
+import { readFileSync } from "node:fs";
+import { optimize } from "../../../src/api.js";
+import { formatNumber } from "../../../src/lab/table.js";
 import { HOSTILE_NAME, INVALID_SHADER, SAMPLE_PATH, shaderNamed } from "../../../test/support/lab.js";
-import { type BrowserCheck, graphsDrawn, openLabPage } from "./session.js";
+import {
+  type BrowserCheck,
+  expectSideBySide,
+  focusedName,
+  graphsDrawn,
+  largeShader,
+  openLabPage,
+  saved,
+} from "./session.js";
 
-const LARGE_BYTES = 250_000;
 /** Far above what a view takes, and far below what laying out a whole large function would. */
 const MOST_SECONDS_PER_VIEW = 2;
-
-function saved(folder: string, name: string, content: string | Uint8Array): string {
-  writeFileSync(join(folder, name), content);
-  return join(folder, name);
-}
-
-function largeShader(folder: string): string {
-  const ir = loadModule(readFileSync(SAMPLE_PATH));
-  enlarge(ir, Math.ceil(1.3 * (LARGE_BYTES / statSync(SAMPLE_PATH).size)));
-  return saved(folder, "large.spv", outputBytes(ir));
-}
 
 const report: BrowserCheck = {
   name: "report",
   async run(page, folder) {
     await openLabPage(page, folder, ["report", "-O", SAMPLE_PATH]);
-    strictEqual(await page.locator("svg.chart").count(), 2);
+    strictEqual(await page.locator("svg.chart:visible").count(), 2);
     await page.locator("nav [data-step]", { hasText: "inline-entry-points" }).first().click();
     await graphsDrawn(page);
     const [before, after] = [0, 1].map((side) => page.locator(".drawing").nth(side));
@@ -96,7 +90,8 @@ function large(input: string | undefined): BrowserCheck {
       };
       await timed(() => openLabPage(page, folder, ["report", "-O", input ?? largeShader(folder)]));
       for (const step of await page.locator("nav [data-step]").all()) await timed(() => step.click());
-      await timed(() => page.locator("[data-start]").last().click());
+      await timed(() => page.locator('[name="After On"]').press("Enter"));
+      strictEqual(await focusedName(page), "After On");
       const slowest = Math.max(...seconds.slice(1));
       console.log(`large report, CPU time: opens in ${seconds[0].toFixed(2)} s, slowest step ${slowest.toFixed(2)} s`);
       ok(Math.min(...seconds) > 0 && Math.max(...seconds) < MOST_SECONDS_PER_VIEW, `the views took ${seconds} s`);
@@ -104,17 +99,57 @@ function large(input: string | undefined): BrowserCheck {
   };
 }
 
-const search: BrowserCheck = {
-  name: "search",
+const keyboard: BrowserCheck = {
+  name: "report keeps the keyboard's focus",
   async run(page, folder) {
-    await openLabPage(page, folder, ["search", SAMPLE_PATH, "--trials", "200"]);
-    ok((await page.locator(".chart .dot").count()) > 100);
-    strictEqual(await page.locator(".chart .best").count(), 1);
-    match((await page.locator(".chart .line").getAttribute("d")) ?? "", /^M[\d. HV]+$/);
-    ok((await page.locator(".flags code").count()) > 5);
+    await openLabPage(page, folder, ["report", "-O", SAMPLE_PATH]);
+    const heading = (): Promise<string> => page.locator("#step h2").innerText();
+    await page.keyboard.press("Tab");
+    for (const key of ["ArrowRight", "ArrowDown", "ArrowUp"]) {
+      const before = await heading();
+      await page.keyboard.press(key);
+      notStrictEqual(await heading(), before);
+      strictEqual(await page.locator("nav [aria-current]:focus").count(), 1);
+    }
+    await page.keyboard.press("Tab");
+    strictEqual(await focusedName(page), "previous");
+    for (const [name, key] of [
+      ["dominators", "Enter"],
+      ["instructions", "Space"],
+      ["next", "Enter"],
+      ["cfg", "ArrowLeft"],
+    ]) {
+      await page.locator(`[name=${name}]`).press(key);
+      strictEqual(await focusedName(page), name);
+    }
+    await page.locator("nav [data-step]", { hasText: "inline-entry-points" }).click();
+    await page.locator("[name=function]").press("ArrowDown");
+    strictEqual(await focusedName(page), "function");
+
+    // At the first step the button is off, and the focus stays.
+    await page.locator("[name=previous]").focus();
+    for (let presses = 0; presses < 6; presses++) await page.keyboard.press("Enter");
+    deepStrictEqual([await heading(), await focusedName(page)], ["0. input", "previous"]);
+  },
+};
+
+const twoOrders: BrowserCheck = {
+  name: "report of two orders",
+  async run(page, folder) {
+    await openLabPage(page, folder, ["report", "-O", "--against", "-Oz", SAMPLE_PATH]);
+    await graphsDrawn(page);
+    const input = readFileSync(SAMPLE_PATH);
+    const [a, b] = ["-O", "-Oz"].map((flags) => optimize(input, { flags }).length);
+    const cells = await page.locator(".results tbody tr").first().locator(".number").allInnerTexts();
+    deepStrictEqual(cells, [input.length, a, b, b - a].map(formatNumber));
+    await expectSideBySide(page.locator(".passes"));
+    await expectSideBySide(page.locator(".drawing"));
+    await expectSideBySide(page.locator("#diff .split > div:has(.added):has(.removed)").first().locator("div"));
+    await page.locator(".passes").last().locator("[data-step]", { hasText: "ssa-rewrite" }).first().click();
+    match(await page.locator("#step h2").innerText(), /^B \d+\. --ssa-rewrite$/);
   },
 };
 
 export function reportChecks(largeInput: string | undefined): BrowserCheck[] {
-  return [report, fault, names, large(largeInput), search];
+  return [report, fault, names, keyboard, twoOrders, large(largeInput)];
 }
