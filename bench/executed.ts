@@ -15,7 +15,7 @@ import { type BenchModule, readModules } from "./support/modules.js";
 import { printTable } from "./support/print.js";
 
 const RECIPES = ["-O", "-Os", "-Oz"];
-const EFFORT = { ...BRISK, candidates: 4, trials: 4 };
+const EFFORT = { ...BRISK, probes: false, candidates: 4, trials: 4 };
 
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,

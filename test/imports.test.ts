@@ -47,9 +47,9 @@ test("passes reach operands by name", () => {
   expect(passes.flatMap((file) => readFileSync(join(source, file), "utf8").match(byNumber) ?? [])).toEqual([]);
 });
 
-test("the IR has no circle of imports", () => {
+test.each(["ir", "interpret"])("src/%s has no circle of imports", (folder) => {
   // Taking away the files that import nothing that is left empties a graph without circles.
-  let left = imports.filter(({ file }) => file.startsWith(`ir${sep}`));
+  let left = imports.filter(({ file }) => file.startsWith(folder + sep));
   for (let size = 0; size !== left.length; ) {
     size = left.length;
     const importers = new Set(left.map(({ file }) => file.replace(/ts$/, "js")));

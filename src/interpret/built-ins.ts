@@ -1,5 +1,5 @@
 import type { Lane } from "../eval/value.js";
-import { BuiltIn } from "../spirv/enums.js";
+import { BuiltIn, ExecutionModel } from "../spirv/enums.js";
 import { fractionOf, type Inputs } from "./inputs.js";
 import type { Slot } from "./interface.js";
 import { laneFromNumber, numberOf } from "./numbers.js";
@@ -11,9 +11,18 @@ export interface Group {
   readonly id: readonly number[];
   /** The size of the dispatch. */
   readonly count: readonly number[];
-  readonly isQuad: boolean;
+  readonly model: ExecutionModel;
 }
 
+export const QUAD_SIZE = 4;
+/** The built-ins that one draw gives to all its primitives. */
+const PER_DRAW = new Set([
+  BuiltIn.BaseVertex,
+  BuiltIn.BaseInstance,
+  BuiltIn.DrawIndex,
+  BuiltIn.ViewIndex,
+  BuiltIn.DeviceIndex,
+]);
 const PATCH_VERTICES = 3;
 /** The most that an interpolated input changes from one fragment to the next. */
 const MAX_GRADIENT = 1 / 64;
@@ -24,15 +33,18 @@ export function inputLane(inputs: Inputs, slot: Slot, group: Group, index: numbe
   const fixed = builtIn === undefined ? undefined : fixedBuiltIn(builtIn, component, group, index);
   if (fixed !== undefined) return laneFromNumber(fixed, type);
 
-  const source = inputs.source(slot.name);
+  const isQuad = group.model === ExecutionModel.Fragment;
+  const primitive = isQuad ? Math.floor(index / QUAD_SIZE) : group.model === ExecutionModel.Vertex ? index : 0;
+  const isShared = primitive === 0 || (builtIn !== undefined && PER_DRAW.has(builtIn));
+  const source = inputs.source(isShared ? slot.name : `${slot.name} of primitive ${primitive}`);
   const isPixel = builtIn === BuiltIn.FragCoord && component < 2;
   const bits = source.gene(component);
   const usual = isPixel ? 2 * (bits % 2 ** (inputs.seed % 6)) + 0.5 : usualBuiltIn(builtIn, bits);
   const lane = source.read(component, type, usual === undefined ? undefined : laneFromNumber(usual, type));
-  if (!group.isQuad || index === 0 || type.form !== "float" || slot.isFlat) return lane;
+  if (!isQuad || index % QUAD_SIZE === 0 || type.form !== "float" || slot.isFlat) return lane;
   const slope = (axis: number): number =>
     isPixel ? Number(axis === component) : fractionOf(source.hash(-1 - 2 * component - axis)) * MAX_GRADIENT;
-  return laneFromNumber(numberOf(lane, type) + (index & 1) * slope(0) + (index >> 1) * slope(1), type);
+  return laneFromNumber(numberOf(lane, type) + (index & 1) * slope(0) + ((index >> 1) & 1) * slope(1), type);
 }
 
 /** A seeded value, for the built-ins that have a narrow range. */

@@ -1,9 +1,12 @@
 import { printable } from "../spirv/strings.js";
+import { type Budget, budgetAfter } from "./budget.js";
+import { type Lapse, lapsesOf } from "./conduct.js";
 import type { InputSpec } from "./inputs.js";
-import { type Mismatch, mismatchesOf, unexplained } from "./mismatches.js";
+import { type Mismatch, mismatchesOf, persistent, type Rerun, unexplained } from "./mismatches.js";
 import { literalOf } from "./numbers.js";
 import type { Coverage, Plan } from "./plan.js";
 import type { Subject, Trial } from "./subject.js";
+import { filledLane, type Outcomes } from "./unwritten-lanes.js";
 
 export interface Difference {
   readonly entryPoint: string;
@@ -23,17 +26,30 @@ export type Comparison =
 
 /** Whether `other` does, on the planned trials, something that `original` is allowed to do. */
 export function compare(original: Subject, other: Subject, plan: Plan, strictFloat: boolean): Comparison {
-  const compared = new Map<Trial["entry"], number>();
+  const agreed = new Map<Trial["entry"], { trial: Trial; outcomes: Outcomes }[]>();
   let obstacle = "its results are too sensitive to float rounding";
   for (const trial of plan.trials) {
     const result = compareOn(trial, original, other, plan, strictFloat);
-    if (typeof result === "object") return { verdict: "different", difference: result };
+    const ofEntry = agreed.get(trial.entry) ?? [];
+    agreed.set(trial.entry, ofEntry);
     if (typeof result === "string") obstacle = result;
-    compared.set(trial.entry, (compared.get(trial.entry) ?? 0) + Number(result === true));
+    else if (result && "output" in result) return { verdict: "different", difference: result };
+    else if (result) ofEntry.push({ trial, outcomes: result });
+  }
+  for (const ofEntry of agreed.values()) {
+    const filled = filledLane(ofEntry.map(({ outcomes }) => outcomes));
+    if (!filled) continue;
+    const { trial, outcomes } = ofEntry[filled.trial];
+    const difference = differenceOn(trial, [original, other], budgetAfter(outcomes[0], plan), {
+      output: `${filled.name}, component ${filled.component}`,
+      expected: "never written",
+      actual: `a copy of component ${filled.twin}`,
+    });
+    return { verdict: "different", difference };
   }
   if (plan.gap) return { verdict: "unknown", reason: plan.gap };
   let trials = 0;
-  for (const [{ name }, count] of compared) {
+  for (const [{ name }, { length: count }] of agreed) {
     if (count === 0)
       return { verdict: "unknown", reason: `entry point "${printable(name)}" could not be compared: ${obstacle}` };
     trials += count;
@@ -44,46 +60,57 @@ export function compare(original: Subject, other: Subject, plan: Plan, strictFlo
 /** For an original that the plan was not made on, and that has not run yet. */
 const UNPLANNED_STEP_LIMIT = 1_600_000;
 
-/** True if the two agree. False, or the reason, if the trial shows nothing. */
+/** Both outcomes if they agree. False, or the reason, if the trial shows nothing. */
 function compareOn(
   trial: Trial,
   original: Subject,
-  other: Subject,
-  { slowdown, slack }: Plan,
+  version: Subject,
+  plan: Plan,
   strictFloat: boolean,
-): Difference | boolean | string {
+): Difference | Outcomes | false | string {
   const { name } = trial.entry;
   if (!original.entryFor(trial)) return "it is missing";
-  if (!other.entryFor(trial)) {
+  if (!version.entryFor(trial)) {
     return { entryPoint: name, inputs: {}, output: "the entry point", expected: "present", actual: "missing" };
   }
   const expected = original.outcome(trial, UNPLANNED_STEP_LIMIT);
   if (expected.halt) return expected.halt.detail;
-  const limit = slowdown * expected.executed + slack;
-  const actual = other.outcome(trial, limit);
+  const budget = budgetAfter(expected, plan);
+  const other = expected.conduct.turns.size > 0 ? version.watchingStores() : version;
+  const actual = other.outcome(trial, budget);
   if (actual.halt?.reason === "unsupported") return actual.halt.detail;
 
   let mismatches: readonly Mismatch[] | undefined = actual.halt ? [] : mismatchesOf(expected, actual);
+  let lapses: readonly Lapse[] = actual.halt ? [] : lapsesOf(expected.conduct, actual.conduct);
   if (!strictFloat) {
-    mismatches = unexplained(
-      mismatches,
-      (noise) => original.noisyOutcome(trial, limit, noise),
-      (noise) => other.noisyOutcome(trial, limit, noise),
-      actual.halt !== undefined,
+    const [again, otherAgain] = [original, other].map(
+      (subject): Rerun =>
+        (noise) =>
+          subject.noisyOutcome(trial, budget, noise),
     );
+    mismatches = unexplained(mismatches, again, otherAgain, actual.halt !== undefined);
+    if (mismatches?.length === 0) lapses = persistent(lapses, again, otherAgain);
   }
   if (!mismatches) return false;
-  if (!actual.halt && mismatches.length === 0) return true;
-
-  const inputs = trial.inputs.recording();
-  for (const subject of [original, other]) subject.outcome({ entry: trial.entry, inputs }, limit);
-  const what = actual.halt
+  const finding = actual.halt
     ? { output: "the end of the run", expected: "normal", actual: actual.halt.detail }
-    : describe(mismatches[0]);
-  return { entryPoint: name, inputs: inputs.recorded(), ...what };
+    : mismatches.length > 0
+      ? describe(mismatches[0])
+      : lapses.at(0);
+  return finding ? differenceOn(trial, [original, other], budget, finding) : [expected, actual];
 }
 
-function describe({ name, surface, place, type, expected, actual }: Mismatch) {
+type Finding = Pick<Difference, "output" | "expected" | "actual">;
+
+function differenceOn(trial: Trial, subjects: readonly Subject[], budget: Budget, finding: Finding): Difference {
+  const { entry } = trial;
+  const inputs = trial.inputs.recording();
+  for (const subject of subjects) subject.outcome({ entry, inputs }, budget);
+  const { output, expected, actual } = finding;
+  return { entryPoint: entry.name, inputs: inputs.recorded(), output, expected, actual };
+}
+
+function describe({ name, surface, place, type, expected, actual }: Mismatch): Finding {
   return {
     output: `${name}, ${surface.describe(place)}`,
     expected: String(literalOf(expected, type)),

@@ -1,9 +1,11 @@
 import { switchCases } from "../eval/branches.js";
 import { floatFormat } from "../eval/float-formats.js";
+import { floatModesOf, SPECIAL_VALUES, testsSpecialValues } from "../eval/float-modes.js";
 import { constantValue, type Lane } from "../eval/value.js";
 import type { Inst } from "../ir/handles.js";
 import type { ReadonlyIr } from "../ir/ir.js";
-import { AddressingModel, Op } from "../spirv/enums.js";
+import { AddressingModel, Decoration, Op } from "../spirv/enums.js";
+import { comparesWithItself, floatWidth } from "./float-values.js";
 
 /** What a module suggests for its own inputs. Two versions of it must be run with the same dictionary. */
 export interface Dictionary {
@@ -13,11 +15,19 @@ export interface Dictionary {
   readonly floats: readonly number[];
   /** Its 64-bit integers may be buffer addresses. */
   readonly usesAddresses: boolean;
+  /** Whether it tests for a NaN, or has arithmetic that must keep its special values. */
+  readonly mindsSpecialValues: boolean;
+  /** The widths of the integers that it reads as floats. */
+  readonly castWidths: readonly number[];
 }
 
 export function dictionaryOf(ir: ReadonlyIr): Dictionary {
   const integers = new Set<number>();
   const floats = new Set([0, 1]);
+  const castWidths = new Set<number>();
+  let mindsSpecialValues =
+    [Decoration.NoContraction, Decoration.FPFastMathMode].some((kind) => ir.decorations.mayExist(kind)) ||
+    Object.values(floatModesOf(ir).loosest).some((liberties) => (liberties & SPECIAL_VALUES) !== SPECIAL_VALUES);
   const addOperand = (operand: Inst, withNeighbours: boolean): void => {
     const type = ir.types.scalarOf(ir.typeOf(operand));
     const width = ir.types.width(type);
@@ -30,6 +40,8 @@ export function dictionaryOf(ir: ReadonlyIr): Dictionary {
   for (const fn of ir.functions()) {
     ir.forEachInst(fn, (inst) => {
       const op = ir.op(inst);
+      mindsSpecialValues ||= testsSpecialValues(ir, inst) || comparesWithItself(ir, inst);
+      if (op === Op.Bitcast && floatWidth(ir, ir.typeOf(inst))) castWidths.add(floatWidth(ir, ir.typeOf(inst)));
       if (op === Op.Switch) {
         for (const { label } of switchCases(ir, inst)) integers.add(Number(label));
       } else if ((op >= Op.IEqual && op <= Op.FUnordGreaterThanEqual) || op === Op.BitwiseAnd) {
@@ -38,5 +50,11 @@ export function dictionaryOf(ir: ReadonlyIr): Dictionary {
     });
   }
   const usesAddresses = ir.features.addressingModel === AddressingModel.PhysicalStorageBuffer64;
-  return { integers: [...integers], floats: [...floats].filter(Number.isFinite), usesAddresses };
+  return {
+    integers: [...integers],
+    floats: [...floats].filter(Number.isFinite),
+    usesAddresses,
+    mindsSpecialValues,
+    castWidths: [...castWidths],
+  };
 }

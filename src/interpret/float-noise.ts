@@ -2,12 +2,12 @@ import { floatFormat } from "../eval/float-formats.js";
 import { ALGEBRA, floatModesOf, Liberty, testsSpecialValues, underDecorations } from "../eval/float-modes.js";
 import { Accuracy } from "../eval/kernel.js";
 import type { BoundOperation } from "../eval/operation.js";
-import type { Value } from "../eval/value.js";
+import { isSameValue, type Value } from "../eval/value.js";
 import type { Inst } from "../ir/handles.js";
 import type { ReadonlyIr } from "../ir/ir.js";
 import { Decoration } from "../spirv/enums.js";
 import { Random } from "../spirv/random.js";
-import { floatWidth, keepsBits, mapNumbers } from "./float-values.js";
+import { comparesWithItself, floatWidth, keepsBits, mapNumbers } from "./float-values.js";
 
 /**
  * Random error for float arithmetic, some times larger than any legal rewrite brings. An output that it moves far
@@ -68,7 +68,11 @@ export function noisyOperation(
   const isExcluded = (x: number): boolean =>
     !seesAll && !Number.isFinite(x) && (liberties & (Number.isNaN(x) ? Liberty.NotNaN : Liberty.NotInf)) !== 0;
 
+  // Only a module that itself says that there are no NaNs gives up its tests for them.
+  const isNanTest = comparesWithItself(ir, inst) && !(liberties & Liberty.StatedNotNaN);
+
   return (given, noise) => {
+    if (isNanTest && isSameValue(given[0], given[1])) return apply(given);
     const loosen = (value: Value, own: number): Value =>
       mapNumbers(value, own, (x) => {
         if (x === 0) return liberties & Liberty.NSZ && noise.draw() < 0 ? -x : x;

@@ -7,6 +7,8 @@ import type { Lane, Value } from "../eval/value.js";
 import type { Inst } from "../ir/handles.js";
 import type { ReadonlyIr } from "../ir/ir.js";
 import { Op } from "../spirv/enums.js";
+import { isAccessChain } from "../spirv/opcodes.js";
+import { Binary } from "../spirv/operand-names.js";
 import { mapLanes } from "./numbers.js";
 
 /** The width of a type's components if they are floats, and otherwise 0. */
@@ -18,6 +20,26 @@ export function floatWidth(ir: ReadonlyIr, type: Inst): number {
 /** Whether an opcode only moves or inspects bits, so that no float rule applies to it. */
 export function keepsBits(op: Op): boolean {
   return onlyMovesBits(op) || op === Op.IsNan || op === Op.IsInf;
+}
+
+/** How far to look for two computations of one value, as unoptimized code has for `v[i].x != v[i].x`. */
+const MAX_LIKENESS_DEPTH = 6;
+
+/** Whether it compares a value with itself, which shaders do to test for NaN, even if it fetches the value twice. */
+export function comparesWithItself(ir: ReadonlyIr, inst: Inst): boolean {
+  if (ir.op(inst) < Op.FOrdEqual || ir.op(inst) > Op.FUnordGreaterThanEqual) return false;
+  const isAlike = (a: Inst, b: Inst, depth: number): boolean => {
+    if (a === b) return true;
+    const op = ir.op(a);
+    const isFetch = op === Op.Load || isAccessChain(op) || op === Op.Bitcast || onlyMovesBits(op);
+    if (!isFetch || depth === 0 || op !== ir.op(b) || ir.operandCount(a) !== ir.operandCount(b)) return false;
+    return ir
+      .operands(a)
+      .every((part, i) =>
+        ir.isIdOperand(a, i) ? isAlike(part, ir.operand(b, i), depth - 1) : part === ir.operand(b, i),
+      );
+  };
+  return isAlike(ir.operand(inst, Binary.Left), ir.operand(inst, Binary.Right), MAX_LIKENESS_DEPTH);
 }
 
 /** Changes each component of a value of floats. With a width of 0 it has none, and stays as it is. */

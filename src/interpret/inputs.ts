@@ -15,6 +15,8 @@ export interface InputSpec {
   readonly workgroups?: readonly number[];
   /** Runs at most this many invocations of a workgroup or a quad. */
   readonly invocations?: number;
+  /** How many quads of a fragment shader, or vertices of a vertex shader, run together. Each has its own inputs. */
+  readonly primitives?: number;
   /** By source: "set 0 binding 1", "push constants", "location 2", "FragCoord", "SpecId 3". */
   readonly values?: Readonly<Record<string, GivenValues>>;
 }
@@ -48,6 +50,7 @@ const MUTATION_RARITIES = [3, 6, 12, 24];
 const MAX_RECORDED = 1 << 20;
 const EDGE_INTEGERS = [31, 32, 255, 0xffff, 0x10000, 0x7fffffff, 0x80000000, 0xfffffffe, 0xffffffff];
 const SPECIAL_FLOATS = [0, -0, 1, -1, Infinity, -Infinity, Number.NaN, 2 ** 24];
+const SPECIALS_IN_TURN = [Number.NaN, Infinity, -0, 0];
 
 function hashOffset(key: number, offset: number): number {
   return scramble(hashStep(hashStep(key, offset | 0), (offset / 2 ** 32) | 0));
@@ -134,6 +137,8 @@ export class Inputs {
     readonly isRecorded = false,
     /** Seeds for successive small changes to what `spec.seed` gives. */
     readonly mutations: readonly number[] = [],
+    /** If given, floats are mostly special values: see `drawSpecial`. */
+    private readonly specialRound?: number,
   ) {
     this.seed = spec.seed ?? 0;
   }
@@ -147,9 +152,14 @@ export class Inputs {
     return new Inputs(this.spec, this.dictionary, false, [...this.mutations, mutation]);
   }
 
+  /** The same inputs, but with NaNs, infinities and zeros for floats, differently in each round. */
+  withSpecialValues(round: number): Inputs {
+    return new Inputs(this.spec, this.dictionary, false, this.mutations, round);
+  }
+
   /** The same inputs, but noting what is read. */
   recording(): Inputs {
-    return new Inputs(this.spec, this.dictionary, true, this.mutations);
+    return new Inputs(this.spec, this.dictionary, true, this.mutations, this.specialRound);
   }
 
   source(name: string, unit = 1): Source {
@@ -169,6 +179,8 @@ export class Inputs {
 
   draw(hash: number, type: Scalar, style: Style): Lane {
     const [ticket, bits] = [hash & 15, scramble(hash)];
+    const special = this.specialRound === undefined ? undefined : this.drawSpecial(this.specialRound, bits, type);
+    if (special !== undefined) return special;
     if (type.form === "float") return laneFromNumber(this.drawFloat(ticket, bits, style), type);
     if (type.form === "bool") return bits & 1;
     if (type.form === "opaque") unsupported("an image or a pointer among the inputs");
@@ -176,6 +188,14 @@ export class Inputs {
     if (type.form === "address" || (type.width === 64 && this.dictionary.usesAddresses)) return BigInt(bits + 1) << 12n;
     const value = this.drawInteger(ticket, bits, style);
     return type.width === 64 && value === bits ? (BigInt(hash) << 32n) | BigInt(bits) : laneFromNumber(value, type);
+  }
+
+  /** The first rounds give one special value to all; the later ones mix them with ordinary values. */
+  private drawSpecial(round: number, bits: number, type: Scalar): Lane | undefined {
+    const holdsFloat = (type.form === "uint" || type.form === "int") && this.dictionary.castWidths.includes(type.width);
+    if (type.form !== "float" && !holdsFloat) return undefined;
+    const value = SPECIALS_IN_TURN[round] ?? (bits & 0x100 ? SPECIAL_FLOATS[bits % SPECIAL_FLOATS.length] : undefined);
+    return value === undefined ? undefined : laneFromNumber(value, { ...type, form: "float" });
   }
 
   private drawInteger(ticket: number, bits: number, style: Style): number {

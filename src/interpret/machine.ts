@@ -1,64 +1,36 @@
 import { operationOf } from "../eval/operation.js";
 import { type Lane, literalLane, MAX_VALUE_PARTS, type Value } from "../eval/value.js";
-import type { EntryPoint } from "../ir/entry-points.js";
 import type { Inst } from "../ir/handles.js";
 import { pointsToReadOnly } from "../ir/pointers.js";
 import { Decoration, Op, StorageClass } from "../spirv/enums.js";
 import { OpConstantCompositeReplicateEXT, OpVariable } from "../spirv/operand-names.js";
-import { Noise } from "./float-noise.js";
-import { Halt, unsupported } from "./halt.js";
+import { type Budget, Meter } from "./budget.js";
+import { Conduct } from "./conduct.js";
+import type { Noise } from "./float-noise.js";
+import { unsupported } from "./halt.js";
 import type { Inputs } from "./inputs.js";
 import { Layouts } from "./layout.js";
-import { Pointer, type Surface } from "./memory.js";
+import { Pointer } from "./memory.js";
 import { laneFromNumber, scalarOfType } from "./numbers.js";
-import type { Program } from "./program.js";
+import type { Program, Registers } from "./program.js";
 import { Resources } from "./resources.js";
-import { Stage } from "./stage.js";
-import type { Registers } from "./thread.js";
-
-/** What a run did. */
-export interface Outcome {
-  /** Undefined if it ran to its end. */
-  readonly halt: Halt | undefined;
-  readonly surfaces: ReadonlyMap<string, Surface>;
-  readonly executed: number;
-  /** 1 for each block that was entered. */
-  readonly reached: Uint8Array;
-}
-
-export function execute(
-  program: Program,
-  entry: EntryPoint,
-  inputs: Inputs,
-  stepLimit: number,
-  noise?: Noise,
-): Outcome {
-  const machine = new Machine(program, entry, inputs, stepLimit, noise ?? new Noise(0, false));
-  let halt: Halt | undefined;
-  try {
-    machine.run();
-  } catch (thrown) {
-    if (!(thrown instanceof Halt)) throw thrown;
-    halt = thrown;
-  }
-  return { halt, surfaces: machine.resources.surfaces, executed: machine.executed, reached: machine.reached };
-}
 
 /** The state of one run of one entry point. */
 export class Machine {
-  executed = 0;
+  /** How often invocations have met. */
+  epoch = 0;
+  readonly meter: Meter;
+  readonly conduct = new Conduct();
   readonly reached: Uint8Array;
   readonly resources: Resources;
   readonly layouts: Layouts;
-  readonly stage: Stage;
   /** The registers that every invocation starts with: constants and resources. */
   readonly globals: Registers;
 
   constructor(
     readonly program: Program,
-    entry: EntryPoint,
     readonly inputs: Inputs,
-    readonly stepLimit: number,
+    budget: Budget,
     /** Only noisy programs consult it. */
     readonly noise: Noise,
   ) {
@@ -66,20 +38,20 @@ export class Machine {
     this.resources = new Resources(inputs);
     this.globals = program.template.slice();
     this.layouts = program.fixedLayouts ?? new Layouts(program.ir, (length) => Number(this.valueOf(length)));
-    this.stage = new Stage(this, entry);
+    this.meter = new Meter(budget, program.blockCount, program.instructionCount);
   }
 
   valueOf(constant: Inst): Value {
     return this.globals[this.program.register(constant)];
   }
 
-  run(): void {
+  /** Specializes the constants and binds the resources. */
+  setUp(): void {
     const { program, globals } = this;
     for (const constant of program.specialized) globals[program.register(constant)] = this.specialize(constant);
     for (const variable of program.variables) {
       if (program.ir.hasUses(variable)) globals[program.register(variable)] = this.bind(variable)?.asValue;
     }
-    this.stage.run();
   }
 
   private specialize(constant: Inst): Value {
@@ -129,7 +101,7 @@ export class Machine {
     const name = `set ${decorated(Decoration.DescriptorSet)} binding ${decorated(Decoration.Binding)}`;
     switch (ir.literal(variable, OpVariable.StorageClass)) {
       case StorageClass.PushConstant:
-        return new Pointer(this.resources.buffer("push constants"), 0, this.layouts.buffer(type));
+        return new Pointer(this.resources.pushConstants(), 0, this.layouts.buffer(type));
       case StorageClass.Uniform:
       case StorageClass.StorageBuffer: {
         const memory = pointsToReadOnly(ir, variable) ? this.resources.uniformBlock(name) : this.resources.buffer(name);
@@ -137,7 +109,10 @@ export class Machine {
       }
       case StorageClass.UniformConstant: {
         const location = ir.decorations.value(variable, Decoration.Location);
-        const memory = this.resources.descriptors(location === undefined ? name : `uniform ${location}`);
+        const memory = this.resources.descriptors(
+          location === undefined ? name : `uniform ${location}`,
+          location === undefined,
+        );
         return new Pointer(memory, 0, this.layouts.logical(type));
       }
       default:

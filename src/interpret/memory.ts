@@ -1,8 +1,11 @@
 import { type Lane, MAX_VALUE_PARTS, type Value } from "../eval/value.js";
+import type { Descriptor } from "./conduct.js";
 import { undefinedBehaviour, unsupported } from "./halt.js";
 import type { Layout, Scalar, Sequence, Structure } from "./layout.js";
 
 export interface Memory {
+  /** Only for memory that is reached through descriptors. */
+  readonly descriptorAt?: ((offset: number) => Descriptor) | undefined;
   read(offset: number, type: Scalar): Value;
   write(offset: number, type: Scalar, value: Value): void;
 }
@@ -26,6 +29,20 @@ export class Pointer {
   store(value: Value): void {
     store(this.memory, this.offset, this.layout, value);
   }
+}
+
+/** A pointer out of bounds. It leads nowhere, but an access through it still uses a descriptor. */
+export class StrayPointer {
+  constructor(readonly descriptor: Descriptor) {}
+
+  get asValue(): Value {
+    return this as unknown as Value;
+  }
+}
+
+export function descriptorOf(pointer: Value): Descriptor | undefined {
+  if (pointer instanceof Pointer) return pointer.memory.descriptorAt?.(pointer.offset);
+  return pointer instanceof StrayPointer ? pointer.descriptor : undefined;
 }
 
 function isHuge(layout: Sequence | Structure): boolean {
@@ -87,6 +104,24 @@ export interface Surface {
   describe(place: number): string;
 }
 
+/** The components of one output. */
+export class Components implements Surface {
+  readonly written = new Map<number, Scalar>();
+  readonly lanes: (Lane | undefined)[] = [];
+
+  read(place: number): Lane | undefined {
+    return this.lanes[place];
+  }
+
+  initial(): undefined {
+    return undefined;
+  }
+
+  describe(place: number): string {
+    return `component ${place}`;
+  }
+}
+
 const PAGE_BYTES = 256;
 const MAX_PAGES = 1 << 16;
 const UNWRITTEN = -1;
@@ -95,6 +130,9 @@ const UNDEFINED = -2;
 /** Sparse memory with an explicit layout. Until it is written, it holds what `initial` says. */
 export class ByteMemory implements Memory, Surface {
   readonly written = new Map<number, Scalar>();
+  /** What it is called among the surfaces of a run, if it is one. */
+  name: string | undefined = undefined;
+  descriptorAt: Memory["descriptorAt"] = undefined;
   private readonly pages = new Map<number, Int16Array>();
   private lastPageNumber = Number.NaN;
   private lastPage: Int16Array | undefined = undefined;

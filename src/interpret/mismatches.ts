@@ -1,7 +1,8 @@
 import type { Lane } from "../eval/value.js";
+import type { Lapse } from "./conduct.js";
+import type { Outcome } from "./execute.js";
 import { Noise } from "./float-noise.js";
 import type { Scalar } from "./layout.js";
-import type { Outcome } from "./machine.js";
 import type { Surface } from "./memory.js";
 import { numberOf } from "./numbers.js";
 
@@ -71,6 +72,21 @@ export function unexplained(mismatches: readonly Mismatch[], original: Rerun, ot
     if (!second.halt) {
       remaining = remaining.filter((each) => !explains(laneAt(second, each), each.actual, each.expected, each.type));
     }
+    if (!noises.some((noise) => noise.wasUsed)) break;
+  }
+  return remaining;
+}
+
+/** The lapses that stay when rounding may take either version down another path. */
+export function persistent(lapses: readonly Lapse[], original: Rerun, other: Rerun): readonly Lapse[] {
+  let remaining = lapses;
+  for (let round = 0; round < 2 * NOISY_ROUNDS && remaining.length > 0; round += 2) {
+    const noises = [new Noise(round, true), new Noise(round + 1, false)];
+    const [first, second] = [original(noises[0]), other(noises[1])];
+    if (first.halt) return [];
+    remaining = remaining.filter(
+      (each) => !each.showsIn(first.conduct) && (second.halt || each.showsIn(second.conduct)),
+    );
     if (!noises.some((noise) => noise.wasUsed)) break;
   }
   return remaining;

@@ -3,6 +3,8 @@ import { ExecutionModel, StorageClass } from "../spirv/enums.js";
 import { OpVariable } from "../spirv/operand-names.js";
 import { Random } from "../spirv/random.js";
 import { printable } from "../spirv/strings.js";
+import type { Allowance } from "./budget.js";
+import { QUAD_SIZE } from "./built-ins.js";
 import { dictionaryOf } from "./dictionary.js";
 import type { Halt } from "./halt.js";
 import { type InputSpec, Inputs } from "./inputs.js";
@@ -10,7 +12,7 @@ import type { Subject, Trial } from "./subject.js";
 import { SUBGROUP_SIZE } from "./thread.js";
 
 /** How hard to test each entry point. */
-export interface Effort {
+export interface Effort extends Allowance {
   /** The first seed to try. */
   readonly seed: number;
   /** How many sets of inputs to try: first seeds, then mostly mutations of the most fruitful. */
@@ -21,9 +23,8 @@ export interface Effort {
   readonly stepLimit: number;
   /** No more are tried after this many instructions in all; eight times as many while no run has ended well. */
   readonly work: number;
-  /** A version is taken to be endless once it has run `slowdown` times as long as the original, and `slack` more. */
-  readonly slowdown: number;
-  readonly slack: number;
+  /** Whether to add what only a comparison needs: several primitives at once, and trials full of special floats. */
+  readonly probes: boolean;
 }
 
 /** For one comparison of two modules. */
@@ -33,6 +34,7 @@ export const THOROUGH: Effort = {
   trials: 64,
   stepLimit: 10_000_000,
   work: 6_000_000,
+  probes: true,
   slowdown: 16,
   slack: 100_000,
 };
@@ -50,7 +52,7 @@ export function coverageOf(reached: Uint8Array): Coverage {
 }
 
 /** The trials on which a module ends with defined behaviour. */
-export interface Plan extends Pick<Effort, "slowdown" | "slack"> {
+export interface Plan extends Allowance {
   readonly trials: readonly Trial[];
   readonly coverage: Coverage;
   /** Why some entry point has no trial. */
@@ -72,14 +74,14 @@ export function planTrials(subject: Subject, effort: Effort, given?: InputSpec):
   const trials: Trial[] = [];
   let gap = subject.entryPoints.length === 0 ? "the module has no entry point" : undefined;
   for (const entry of subject.entryPoints) {
-    const scope = invocationScope(subject, entry);
+    const scope = invocationScope(subject, entry, effort);
     const inputsOf = (attempt: number): Inputs =>
       new Inputs(
         attempt === 0 && given ? given : { seed: effort.seed + attempt - (given ? 1 : 0), ...scope },
         dictionary,
       );
     const found = trialsFor(subject, entry, inputsOf, effort, reached);
-    if (Array.isArray(found)) trials.push(...found);
+    if (Array.isArray(found)) trials.push(...found, ...specialTrials(subject, found, effort));
     else gap ??= `entry point "${printable(entry.name)}" could not be run: ${found.detail}`;
   }
   return { trials, gap, coverage: coverageOf(reached), slowdown: effort.slowdown, slack: effort.slack };
@@ -126,8 +128,28 @@ function trialsFor(
   return trials.length === 0 && halt ? halt : trials;
 }
 
+/** For a module that minds NaNs, infinities and the sign of zero: its trials again, full of those. */
+function specialTrials(subject: Subject, usual: readonly Trial[], effort: Effort): Trial[] {
+  const trials: Trial[] = [];
+  if (!effort.probes || !usual[0]?.inputs.dictionary.mindsSpecialValues) return trials;
+  for (let round = 0, work = 0; round < effort.trials && work < effort.work; round++) {
+    const parent = usual[round % usual.length];
+    const trial = { entry: parent.entry, inputs: parent.inputs.withSpecialValues(round) };
+    const limit = MIN_STEP_LIMIT + 8 * subject.outcome(parent, effort.stepLimit).executed;
+    const { halt, executed } = subject.outcome(trial, Math.min(limit, effort.stepLimit));
+    work += executed + RUN_OVERHEAD;
+    if (halt) subject.forget(trial);
+    else trials.push(trial);
+  }
+  return trials;
+}
+
 /** Invocations that cannot affect one another need not all run. */
-function invocationScope({ ir, program }: Subject, { model }: EntryPoint): InputSpec {
+function invocationScope({ ir, program }: Subject, { model }: EntryPoint, { probes }: Effort): InputSpec {
+  // An index that is flat, or comes from a vertex, differs only among primitives.
+  const needsPrimitives = probes && program.indexesDescriptors;
+  if (needsPrimitives && model === ExecutionModel.Vertex) return { primitives: SUBGROUP_SIZE / 2 };
+  if (needsPrimitives && model === ExecutionModel.Fragment) return { primitives: SUBGROUP_SIZE / QUAD_SIZE };
   if (model === ExecutionModel.Fragment) return program.hasGatherings ? {} : { invocations: 1 };
   const sharesMemory = program.variables.some(
     (each) => ir.literal(each, OpVariable.StorageClass) === StorageClass.Workgroup,

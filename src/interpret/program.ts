@@ -5,15 +5,17 @@ import { constantValue, isModestType, type Value } from "../eval/value.js";
 import { entryPoints } from "../ir/entry-points.js";
 import { type Block, type Fn, type Inst, Section } from "../ir/handles.js";
 import type { ReadonlyIr } from "../ir/ir.js";
+import { blockTypeOf, storageOf } from "../ir/pointers.js";
 import { Op, StorageClass } from "../spirv/enums.js";
 import { opName } from "../spirv/grammar.js";
-import { isSpecConstantOp } from "../spirv/opcodes.js";
-import { OpVariable } from "../spirv/operand-names.js";
-import { compileBlock } from "./compile-block.js";
+import { isAccessChain, isSpecConstantOp } from "../spirv/opcodes.js";
+import { OpAccessChain, OpVariable } from "../spirv/operand-names.js";
+import { isGathering, isSubgroupOperation } from "./gathering-ops.js";
 import { unsupported } from "./halt.js";
 import { Layouts } from "./layout.js";
-import { isGathering } from "./steps/gatherings.js";
-import type { Registers, Segment } from "./thread.js";
+
+/** One value for each result of the module. Shaders cannot recurse, so calls need no frames of their own. */
+export type Registers = Value[];
 
 const STORAGE_CLASSES = new Set([
   StorageClass.UniformConstant,
@@ -29,7 +31,7 @@ const STORAGE_CLASSES = new Set([
 /** How faithfully a program computes with floats: see `float-noise.ts`. */
 export type FloatMode = "exact" | "noisy";
 
-/** A module made ready to run. Blocks are compiled to closures when first reached, so the module must not change. */
+/** The registers and the traits of a module, which must not change. */
 export class Program {
   /** The registers at the start of a run: ordinary constants are in place, and all else is undefined. */
   readonly template: Registers = [undefined];
@@ -42,14 +44,18 @@ export class Program {
   blockCount = 0;
   /** Whether invocations can affect one another, through derivatives, subgroup operations or barriers. */
   hasGatherings = false;
+  /** Whether it has an array of descriptors that is not always indexed by constants. */
+  indexesDescriptors = false;
+  instructionCount = 0;
   /** A register by handle; 0 for what cannot be run. A loop header's register counts its rounds. */
   private readonly registers: Int32Array;
   private readonly blockIndices = new Map<Block, number>();
-  private readonly segments = new Map<Block, Segment>();
 
   constructor(
     readonly ir: ReadonlyIr,
     readonly floatMode: FloatMode = "exact",
+    /** Whether runs note how lanes share their stores. It becomes true for a module with subgroup operations. */
+    public watchesStores = false,
   ) {
     this.registers = new Int32Array(ir.handleBound);
     let hasFixedLengths = true;
@@ -67,6 +73,11 @@ export class Program {
     }
   }
 
+  /** Whether runs must know which invocations execute an instruction together. */
+  get tracksInstances(): boolean {
+    return this.hasGatherings || this.watchesStores || this.indexesDescriptors;
+  }
+
   register(inst: Inst): number {
     return this.registers[inst] || unsupported(`this use of ${opName(this.ir.op(inst))}`);
   }
@@ -78,12 +89,6 @@ export class Program {
 
   blockIndex(block: Block): number {
     return this.blockIndices.get(block) ?? 0;
-  }
-
-  startOf(block: Block): Segment {
-    const segment = this.segments.get(block) ?? compileBlock(this, block);
-    this.segments.set(block, segment);
-    return segment;
   }
 
   private allocate(inst: Inst, value?: Value): void {
@@ -100,6 +105,7 @@ export class Program {
     if (op === Op.Variable) {
       if (!STORAGE_CLASSES.has(ir.literal(inst, OpVariable.StorageClass))) return;
       this.variables.push(inst);
+      this.indexesDescriptors ||= isIndexedDescriptorArray(ir, inst);
       this.allocate(inst);
     } else if (op === Op.Undef || op === Op.Constant || op === Op.ConstantTrue || op === Op.ConstantFalse) {
       this.allocate(inst, constantValue(ir, inst));
@@ -123,7 +129,9 @@ export class Program {
       if (ir.flow.isLoopHeader(block)) this.allocate(block, 0);
       for (let inst = ir.first(block); inst; inst = ir.next(inst)) {
         if (ir.typeOf(inst)) this.allocate(inst);
+        this.instructionCount++;
         this.hasGatherings ||= isGathering(ir.op(inst));
+        this.watchesStores ||= isSubgroupOperation(ir.op(inst));
       }
     }
   }
@@ -131,4 +139,23 @@ export class Program {
 
 function isCompositeConstant(op: Op): boolean {
   return op === Op.ConstantComposite || op === Op.ConstantCompositeReplicateEXT;
+}
+
+export function isDescriptorStorage(storage: StorageClass | undefined): boolean {
+  return (
+    storage === StorageClass.UniformConstant ||
+    storage === StorageClass.Uniform ||
+    storage === StorageClass.StorageBuffer
+  );
+}
+
+function isIndexedDescriptorArray(ir: ReadonlyIr, variable: Inst): boolean {
+  const [type, element] = [ir.types.pointee(ir.typeOf(variable)), blockTypeOf(ir, variable)];
+  if (!isDescriptorStorage(storageOf(ir, variable)) || type === element) return false;
+  const picksOne = (user: Inst): boolean =>
+    isAccessChain(ir.op(user)) &&
+    ir.types.partType(type, 0) === element &&
+    ir.operandCount(user) > OpAccessChain.Base + 1 &&
+    ir.constants.isAny(ir.operand(user, OpAccessChain.Base + 1));
+  return !ir.uses.users(variable).every((user) => ir.isGlobal(user) || picksOne(user));
 }

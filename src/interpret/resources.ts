@@ -1,4 +1,5 @@
 import type { Value } from "../eval/value.js";
+import type { Descriptor } from "./conduct.js";
 import { undefinedBehaviour, unsupported } from "./halt.js";
 import type { Inputs, Source } from "./inputs.js";
 import { DESCRIPTOR_STRIDE, type Layout } from "./layout.js";
@@ -44,18 +45,26 @@ export class Resources {
   private readonly sizes = new Map<Memory, number>();
   /** The value of an image or sampler is an index into this list. */
   private readonly handleSources: Source[] = [];
+  private readonly handleDescriptors: Descriptor[] = [];
   private readonly regions = new Map<bigint, ByteMemory>();
 
   constructor(private readonly inputs: Inputs) {}
 
   buffer(name: string): ByteMemory {
-    return this.memory(name, describeOffset);
+    const buffer = this.memory(name, describeOffset);
+    buffer.descriptorAt ??= (offset) => ({ binding: name, element: Math.floor(offset / DESCRIPTOR_STRIDE) });
+    return buffer;
+  }
+
+  pushConstants(): ByteMemory {
+    return this.memory("push constants", describeOffset);
   }
 
   /** A descriptor has one type, so a uniform block never sees writes to a storage buffer that claims its binding. */
   uniformBlock(name: string): ByteMemory {
     const buffer = this.buffer(name);
     const block = new ByteMemory(buffer.initial, buffer.describe);
+    block.descriptorAt = buffer.descriptorAt;
     this.sizes.set(block, this.sizeOf(buffer));
     return block;
   }
@@ -66,14 +75,16 @@ export class Resources {
   }
 
   /** The memory of a variable that holds images and samplers, or OpenGL's loose uniforms. */
-  descriptors(name: string): Memory {
+  descriptors(name: string, holdsHandles: boolean): Memory {
     const handles = new Map<number, number>();
     return {
+      descriptorAt: holdsHandles ? (element) => ({ binding: name, element }) : undefined,
       read: (element, type): Value => {
         if (type.form !== "opaque") return this.inputs.source(name).read(element, type);
         if (!handles.has(element)) {
           const full = `image ${name}${element ? ` element ${element}` : ""}`;
           handles.set(element, this.handleSources.push(this.inputs.source(full)) - 1);
+          this.handleDescriptors.push({ binding: name, element });
         }
         return handles.get(element);
       },
@@ -84,6 +95,10 @@ export class Resources {
   /** The seeded properties of an image or sampler. */
   sourceOf(handle: number): Source {
     return this.handleSources[handle] ?? unsupported("an image that no descriptor holds");
+  }
+
+  descriptorOfHandle(handle: Value): Descriptor | undefined {
+    return typeof handle === "number" ? this.handleDescriptors[handle] : undefined;
   }
 
   texels(handle: number): ByteMemory {
@@ -109,6 +124,7 @@ export class Resources {
     if (known) return known;
     const source = this.inputs.source(name, 4);
     const memory = new ByteMemory((offset, type) => source.read(offset, type), describe, base);
+    memory.name = name;
     this.memories.set(name, memory);
     this.surfaces.set(name, memory);
     if (source.givenSize !== undefined) this.sizes.set(memory, source.givenSize);

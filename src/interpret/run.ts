@@ -2,15 +2,15 @@ import { type EntryPoint, entryPoints } from "../ir/entry-points.js";
 import type { ReadonlyIr } from "../ir/ir.js";
 import { fail } from "../spirv/diagnostic.js";
 import { printable } from "../spirv/strings.js";
+import { Code } from "./code.js";
 import { dictionaryOf } from "./dictionary.js";
+import { execute } from "./execute.js";
 import type { HaltReason } from "./halt.js";
 import { checkInputSpec } from "./input-spec.js";
 import { type InputSpec, Inputs } from "./inputs.js";
-import { execute } from "./machine.js";
 import type { Surface } from "./memory.js";
 import { type Literal, literalOf } from "./numbers.js";
 import { type Coverage, coverageOf } from "./plan.js";
-import { Program } from "./program.js";
 
 export const DEFAULT_STEP_LIMIT = 100_000_000;
 
@@ -52,7 +52,7 @@ export function runIr(ir: ReadonlyIr, options: RunOptions = {}): RunResult {
   const spec = checkInputSpec(options.inputs ?? {});
   const inputs = new Inputs(spec, dictionaryOf(ir), true);
   const { halt, executed, reached, surfaces } = execute(
-    new Program(ir),
+    new Code(ir),
     entry,
     inputs,
     options.stepLimit ?? DEFAULT_STEP_LIMIT,

@@ -1,5 +1,4 @@
-import { Halt } from "./halt.js";
-import { type Site, SUBGROUP_SIZE, type Thread } from "./thread.js";
+import { SUBGROUP_SIZE, type Thread } from "./thread.js";
 
 /**
  * Runs the threads of one workgroup, quad or patch to their end. Each runs alone until it has to wait, so the order of
@@ -21,19 +20,20 @@ function runSubgroup(threads: readonly Thread[]): void {
 }
 
 function release(group: readonly Thread[]): boolean {
-  group[0]?.waitsFor?.gathering.perform(group);
+  if (group.length === 0) return false;
+  group[0].machine.epoch++;
+  group[0].waitsFor?.gathering.perform(group);
   for (const thread of group) thread.waitsFor = undefined;
-  return group.length > 0;
+  return true;
 }
 
 function advance(thread: Thread): void {
   const { registers, machine } = thread;
-  const { reached, stepLimit } = machine;
+  const { reached, meter } = machine;
   let segment = thread.segment;
   thread.segment = undefined;
   while (segment) {
-    machine.executed += segment.cost;
-    if (machine.executed > stepLimit) throw new Halt("step-limit", `it did not end within ${stepLimit} instructions`);
+    meter.spend(segment.cost);
     reached[segment.block] = 1;
     const { steps } = segment;
     for (let i = 0; i < steps.length; i++) steps[i](registers, thread);
@@ -46,22 +46,10 @@ function hindmost(waiting: readonly Thread[]): Thread[] {
   let group: Thread[] = [];
   let least: number[] = [];
   for (const thread of waiting) {
-    const progress = progressOf(thread);
+    const progress = thread.waitsFor ? thread.progressAt(thread.waitsFor.site) : [];
     const at = progress.findIndex((step, index) => step !== least[index]);
     if (at < 0) group.push(thread);
     else if (group.length === 0 || progress[at] < least[at]) [group, least] = [[thread], progress];
   }
   return group;
-}
-
-/** Identifies a dynamic instance (§2.2.5). In structured order, a later instance compares greater. */
-function progressOf({ calls, waitsFor, registers }: Thread): number[] {
-  const progress: number[] = [];
-  const add = (site: Site): void => {
-    for (const [position, counter] of site.loops) progress.push(position, registers[counter] as number);
-    progress.push(site.position, site.index);
-  };
-  for (const call of calls) add(call.site);
-  if (waitsFor) add(waitsFor.site);
-  return progress;
 }

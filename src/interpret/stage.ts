@@ -5,39 +5,22 @@ import type { ReadonlyIr } from "../ir/ir.js";
 import { BuiltIn, Decoration, ExecutionMode, ExecutionModel, OperandKind, StorageClass } from "../spirv/enums.js";
 import { enumerantName } from "../spirv/grammar.js";
 import { OpExecutionMode, OpVariable } from "../spirv/operand-names.js";
-import { type Group, inputLane } from "./built-ins.js";
+import { type Group, inputLane, QUAD_SIZE } from "./built-ins.js";
+import type { Code } from "./code.js";
 import { undefinedBehaviour, unsupported } from "./halt.js";
 import { type Slot, slotsOf } from "./interface.js";
 import { type Scalar, scalar, UINT } from "./layout.js";
 import type { Machine } from "./machine.js";
-import { ByteMemory, CellMemory, type Memory, Pointer, type Surface } from "./memory.js";
+import { ByteMemory, CellMemory, Components, type Memory, Pointer } from "./memory.js";
+import type { Registers } from "./program.js";
 import { runThreads } from "./scheduler.js";
-import { type Registers, Thread } from "./thread.js";
+import { type FixedFunction, Thread } from "./thread.js";
 
 const MAX_GROUP_SIZE = 4096;
-const QUAD_SIZE = 4;
 const BOOL = scalar("bool", 0);
 
-/** The components of one output. */
-class Components implements Surface {
-  readonly written = new Map<number, Scalar>();
-  readonly lanes: (Lane | undefined)[] = [];
-
-  read(place: number): Lane | undefined {
-    return this.lanes[place];
-  }
-
-  initial(): undefined {
-    return undefined;
-  }
-
-  describe(place: number): string {
-    return `component ${place}`;
-  }
-}
-
 /** The fixed function around an entry point: it starts the invocations, feeds their inputs and takes their outputs. */
-export class Stage {
+export class Stage implements FixedFunction {
   private readonly ir: ReadonlyIr;
   /** The slots of the input and output variables, by register. */
   private readonly inputs = new Map<number, Slot[]>();
@@ -48,6 +31,7 @@ export class Stage {
 
   constructor(
     private readonly machine: Machine,
+    private readonly code: Code,
     private readonly entry: EntryPoint,
   ) {
     this.ir = machine.program.ir;
@@ -101,6 +85,7 @@ export class Stage {
         .operands(inst, OpExecutionMode.Mode + 1)
         .map((word) => (mode === ExecutionMode.LocalSizeId ? Number(machine.valueOf(word)) : word));
     };
+    const { primitives = 1 } = machine.inputs.spec;
     switch (entry.model) {
       case ExecutionModel.GLCompute: {
         const constant = ir.children(Section.Globals).find((inst) => isWorkgroupSize(ir, inst));
@@ -108,12 +93,13 @@ export class Stage {
         return declared(ExecutionMode.LocalSize) ?? declared(ExecutionMode.LocalSizeId) ?? [1, 1, 1];
       }
       case ExecutionModel.Fragment:
-        return [QUAD_SIZE, 1, 1];
+        return [QUAD_SIZE * primitives, 1, 1];
       case ExecutionModel.TessellationControl:
         return [declared(ExecutionMode.OutputVertices)?.[0] ?? 1, 1, 1];
       case ExecutionModel.Geometry:
         return [declared(ExecutionMode.Invocations)?.[0] ?? 1, 1, 1];
       case ExecutionModel.Vertex:
+        return [primitives, 1, 1];
       case ExecutionModel.TessellationEvaluation:
         return [1, 1, 1];
       default:
@@ -123,14 +109,15 @@ export class Stage {
 
   private *groups(size: readonly number[]): Generator<Group> {
     const { inputs } = this.machine;
+    const { model } = this.entry;
     const { workgroups } = inputs.spec;
-    if (this.entry.model !== ExecutionModel.GLCompute) {
-      yield { size, id: [0, 0, 0], count: [1, 1, 1], isQuad: this.entry.model === ExecutionModel.Fragment };
+    if (model !== ExecutionModel.GLCompute) {
+      yield { size, id: [0, 0, 0], count: [1, 1, 1], model };
     } else if (workgroups) {
       const count = [0, 1, 2].map((axis) => workgroups[axis] ?? 1);
       for (let z = 0; z < count[2]; z++) {
         for (let y = 0; y < count[1]; y++) {
-          for (let x = 0; x < count[0]; x++) yield { size, id: [x, y, z], count, isQuad: false };
+          for (let x = 0; x < count[0]; x++) yield { size, id: [x, y, z], count, model };
         }
       }
     } else {
@@ -138,7 +125,7 @@ export class Stage {
       const seeded = (axis: number): number => (inputs.isPlain ? 0 : Math.max((source.hash(axis) % 6) - 3, 0));
       const id = [0, 1, 2].map((axis) => Number(source.read(axis, UINT, seeded(axis))));
       const count = id.map((each, axis) => each + 1 + (inputs.isPlain ? 0 : source.hash(3 + axis) % 2));
-      yield { size, id, count, isQuad: false };
+      yield { size, id, count, model };
     }
   }
 
@@ -158,11 +145,12 @@ export class Stage {
         for (const slot of slots) memory.write(slot.cell, slot.type, inputLane(machine.inputs, slot, group, index));
       }
       [this.emitted[index], this.openStrips[index]] = [0, new Set()];
-      const thread = new Thread(machine, registers, index);
-      thread.segment = machine.program.startOf(ir.entryBlock(entry.fn) || unsupported("an entry point without a body"));
+      const thread = new Thread(machine, this, registers, index);
+      thread.segment = this.code.startOf(ir.entryBlock(entry.fn) || unsupported("an entry point without a body"));
       return thread;
     });
     runThreads(threads);
+    machine.conduct.endGroup();
     for (const thread of sharesOutputs ? threads.slice(0, 1) : threads) this.finish(thread);
   }
 

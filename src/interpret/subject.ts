@@ -1,9 +1,11 @@
 import { type EntryPoint, entryPoints } from "../ir/entry-points.js";
 import type { ReadonlyIr } from "../ir/ir.js";
+import type { Budget } from "./budget.js";
+import { Code } from "./code.js";
+import { execute, type Outcome } from "./execute.js";
 import type { Noise } from "./float-noise.js";
 import type { Inputs } from "./inputs.js";
-import { execute, type Outcome } from "./machine.js";
-import { Program } from "./program.js";
+import type { Program } from "./program.js";
 
 /** One entry point on one set of inputs. It means the same for every version of a module. */
 export interface Trial {
@@ -15,22 +17,35 @@ export interface Trial {
 export class Subject<Module extends ReadonlyIr = ReadonlyIr> {
   readonly program: Program;
   readonly entryPoints: readonly EntryPoint[];
-  private noisyProgram: Program | undefined = undefined;
+  private readonly code: Code;
+  private noisyCode: Code | undefined = undefined;
+  private twin: Subject | undefined = undefined;
   private readonly outcomes = new Map<Trial, Outcome>();
 
   /** The module must stay as it is for as long as the subject is used. */
-  constructor(readonly ir: Module) {
-    this.program = new Program(ir);
+  constructor(
+    readonly ir: Module,
+    watchesStores = false,
+  ) {
+    this.code = new Code(ir, "exact", watchesStores);
+    this.program = this.code.program;
     this.entryPoints = entryPoints(ir);
+  }
+
+  /** The same module, with runs that note how lanes share their stores even if it has no subgroup operation left. */
+  watchingStores(): Subject {
+    if (this.program.watchesStores) return this;
+    this.twin ??= new Subject(this.ir, true);
+    return this.twin;
   }
 
   entryFor({ entry }: Trial): EntryPoint | undefined {
     return this.entryPoints.find(({ name, model }) => name === entry.name && model === entry.model);
   }
 
-  /** The limit counts only the first time that a trial is asked for. */
-  outcome(trial: Trial, stepLimit: number): Outcome {
-    const outcome = this.outcomes.get(trial) ?? this.run(this.program, trial, stepLimit);
+  /** The budget counts only the first time that a trial is asked for. */
+  outcome(trial: Trial, budget: Budget | number): Outcome {
+    const outcome = this.outcomes.get(trial) ?? this.run(this.code, trial, budget);
     this.outcomes.set(trial, outcome);
     return outcome;
   }
@@ -39,14 +54,14 @@ export class Subject<Module extends ReadonlyIr = ReadonlyIr> {
     this.outcomes.delete(trial);
   }
 
-  noisyOutcome(trial: Trial, stepLimit: number, noise: Noise): Outcome {
-    this.noisyProgram ??= new Program(this.ir, "noisy");
-    return this.run(this.noisyProgram, trial, stepLimit, noise);
+  noisyOutcome(trial: Trial, budget: Budget | number, noise: Noise): Outcome {
+    this.noisyCode ??= new Code(this.ir, "noisy", this.program.watchesStores);
+    return this.run(this.noisyCode, trial, budget, noise);
   }
 
-  private run(program: Program, trial: Trial, stepLimit: number, noise?: Noise): Outcome {
+  private run(code: Code, trial: Trial, budget: Budget | number, noise?: Noise): Outcome {
     const entry = this.entryFor(trial);
     if (!entry) throw new Error(`the module has no entry point "${trial.entry.name}"`);
-    return execute(program, entry, trial.inputs, stepLimit, noise);
+    return execute(code, entry, trial.inputs, budget, noise);
   }
 }

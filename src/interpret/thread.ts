@@ -1,10 +1,7 @@
-import type { Value } from "../eval/value.js";
 import type { Machine } from "./machine.js";
+import type { Registers } from "./program.js";
 
 export const SUBGROUP_SIZE = 8;
-
-/** One value for each result of the module. Shaders cannot recurse, so calls need no frames of their own. */
-export type Registers = Value[];
 
 /** One compiled instruction. */
 export type Step = (registers: Registers, thread: Thread) => void;
@@ -41,6 +38,13 @@ export interface Gathering {
   perform(threads: readonly Thread[]): void;
 }
 
+/** What the stage around an invocation does for it. */
+export interface FixedFunction {
+  demote(thread: Thread): void;
+  emitVertex(thread: Thread, stream: number): void;
+  endPrimitive(thread: Thread, stream: number): void;
+}
+
 /** One invocation. */
 export class Thread {
   readonly calls: Call[] = [];
@@ -52,6 +56,7 @@ export class Thread {
 
   constructor(
     readonly machine: Machine,
+    readonly stage: FixedFunction,
     readonly registers: Registers,
     /** Its place in the workgroup, quad or patch. */
     readonly index: number,
@@ -59,5 +64,26 @@ export class Thread {
 
   get lane(): number {
     return this.index % SUBGROUP_SIZE;
+  }
+
+  get subgroup(): number {
+    return Math.floor(this.index / SUBGROUP_SIZE);
+  }
+
+  /** Identifies a dynamic instance (§2.2.5). In structured order, a later instance compares greater. */
+  progressAt(site: Site): number[] {
+    const progress: number[] = [];
+    const add = ({ loops, position, index }: Site): void => {
+      for (const [header, counter] of loops) progress.push(header, this.registers[counter] as number);
+      progress.push(position, index);
+    };
+    for (const call of this.calls) add(call.site);
+    add(site);
+    return progress;
+  }
+
+  /** Equal for the invocations of one subgroup that execute an instruction together. */
+  instanceAt(site: Site): string {
+    return `${this.subgroup}:${this.progressAt(site).join()}`;
   }
 }

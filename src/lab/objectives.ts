@@ -22,7 +22,7 @@ export const INSTRUCTIONS: Objective = { name: "instructions", scorerFor: () => 
 /** In milliseconds. Doing nothing would always win, so a search also demands output as small as its first start's. */
 export const COMPILE_TIME: Objective = { name: "time" };
 
-const COUNTING: Effort = { ...BRISK, candidates: 8, trials: 4, work: 100_000 };
+const COUNTING: Effort = { ...BRISK, candidates: 8, trials: 4, work: 100_000, probes: false };
 
 /** The instructions that the interpreter executes, in total over a few seeded runs that are chosen on the input. */
 export const EXECUTED: Objective = {

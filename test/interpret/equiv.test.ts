@@ -164,3 +164,21 @@ test.each([
   );
   expect(equiv(original, rewritten).verdict).toBe(verdict);
 });
+
+test("a loop that has become much slower, but has the same rounds, is no difference", () => {
+  const counting = (phis: number) =>
+    compute(`%rounds = OpConstant %uint 2000
+      OpBranch %start
+      %start = OpLabel
+      OpBranch %head
+      %head = OpLabel
+      %i = OpPhi %uint %u0 %start %next %head
+      ${Array.from({ length: phis }, (_, n) => `%p${n} = OpPhi %uint %x %start %p${n} %head`).join("\n")}
+      %next = OpIAdd %uint %i %u1
+      %more = OpULessThan %bool %next %rounds
+      OpLoopMerge %done %head None
+      OpBranchConditional %more %head %done
+      %done = OpLabel
+      OpStore %out %next`);
+  expect(equiv(counting(0), counting(300), { trials: 1 }).verdict).toBe("same");
+});

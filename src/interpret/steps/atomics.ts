@@ -2,8 +2,8 @@ import type { Value } from "../../eval/value.js";
 import type { Inst } from "../../ir/handles.js";
 import { Glsl, Op } from "../../spirv/enums.js";
 import { MemoryOp } from "../../spirv/operand-names.js";
-import type { Program } from "../program.js";
-import type { Registers, Step } from "../thread.js";
+import type { Program, Registers } from "../program.js";
+import type { Step } from "../thread.js";
 import { type Combiner, combine } from "./combiners.js";
 import { pointerReader, storeThrough } from "./memory-access.js";
 

@@ -3,19 +3,11 @@ import type { Value } from "../../eval/value.js";
 import type { Inst } from "../../ir/handles.js";
 import { Glsl, Op, Scope } from "../../spirv/enums.js";
 import { OpControlBarrier } from "../../spirv/operand-names.js";
+import { isDerivative } from "../gathering-ops.js";
 import type { Program } from "../program.js";
 import type { Gathering, Thread } from "../thread.js";
 import { combine } from "./combiners.js";
-import { type Collective, isSubgroupOperation, subgroupOperation } from "./subgroups.js";
-
-function isDerivative(op: Op): boolean {
-  return op >= Op.DPdx && op <= Op.FwidthCoarse;
-}
-
-/** Whether invocations must meet to execute an opcode. */
-export function isGathering(op: Op): boolean {
-  return op === Op.ControlBarrier || isDerivative(op) || isSubgroupOperation(op);
-}
+import { type Collective, subgroupOperation } from "./subgroups.js";
 
 export function compileGathering(program: Program, inst: Inst): Gathering {
   const { ir } = program;

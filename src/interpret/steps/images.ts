@@ -8,11 +8,11 @@ import { undefinedBehaviour } from "../halt.js";
 import { type Layout, type Scalar, UINT } from "../layout.js";
 import { Pointer } from "../memory.js";
 import { laneFromNumber, scalarOfType } from "../numbers.js";
-import type { Program } from "../program.js";
+import type { Program, Registers } from "../program.js";
 import { COMPONENT_BYTES, texelOffset } from "../resources.js";
-import type { Registers, Step, Thread } from "../thread.js";
+import type { Step, Thread } from "../thread.js";
 import { type ImageShape, imageOperandsOf, imageShapeOf } from "./image-operands.js";
-import { pointerReader, storeThrough } from "./memory-access.js";
+import { type PointerReader, pointerReader, storeThrough } from "./memory-access.js";
 import { samplingStep } from "./sampling.js";
 
 /** The seeded properties of an image, by their offsets in its source. The first three are its extents. */
@@ -56,13 +56,7 @@ export function imageStep(program: Program, inst: Inst): Step | undefined {
       return computing((registers, thread) => [1, texelOf(registers, thread)?.load()]);
     }
     case Op.ImageWrite: {
-      const value = program.operand(inst, 2);
-      const texelOf = texelReader(
-        program,
-        inst,
-        ir.typeOf(ir.operand(inst, OpImageWrite.Texel)),
-        imageOperandsOf(ir, inst, 3).sample,
-      );
+      const [value, texelOf] = [program.operand(inst, OpImageWrite.Texel), writtenTexel(program, inst)];
       return (registers, thread) => {
         const texel = texelOf(registers, thread) ?? undefinedBehaviour("an image write has undefined coordinates");
         storeThrough(texel, registers[value], thread);
@@ -85,6 +79,13 @@ export function imageStep(program: Program, inst: Inst): Step | undefined {
     default:
       return samplingStep(program, inst);
   }
+}
+
+/** The target of an OpImageWrite. */
+export function writtenTexel(program: Program, inst: Inst): PointerReader {
+  const { ir } = program;
+  const type = ir.typeOf(ir.operand(inst, OpImageWrite.Texel));
+  return texelReader(program, inst, type, imageOperandsOf(ir, inst, OpImageWrite.Texel + 1).sample);
 }
 
 /** Finds the texel of a storage image that operands 0 and 1 name. Texels hold their values unconverted. */

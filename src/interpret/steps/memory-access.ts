@@ -7,6 +7,7 @@ import { Decoration, Glsl, Op, StorageClass } from "../../spirv/enums.js";
 import { ExtSet } from "../../spirv/grammar.js";
 import {
   Binary,
+  OpAccessChain,
   OpArrayLength,
   OpBitcast,
   OpConvertUToPtr,
@@ -14,10 +15,10 @@ import {
   OpPtrAccessChain,
 } from "../../spirv/operand-names.js";
 import { undefinedBehaviour, unsupported } from "../halt.js";
-import { DESCRIPTOR_STRIDE } from "../layout.js";
-import { addressOf, ByteMemory, CellMemory, Pointer } from "../memory.js";
-import type { Program } from "../program.js";
-import type { Registers, Step, Thread } from "../thread.js";
+import { DESCRIPTOR_STRIDE, type Layout } from "../layout.js";
+import { addressOf, ByteMemory, CellMemory, Pointer, StrayPointer } from "../memory.js";
+import type { Program, Registers } from "../program.js";
+import type { Step, Thread } from "../thread.js";
 
 /** Gives a pointer operand; undefined if it is undefined or out of bounds. */
 export type PointerReader = (registers: Registers, thread: Thread) => Pointer | undefined;
@@ -26,7 +27,12 @@ export function pointerReader(program: Program, pointer: Inst): PointerReader {
   const { types } = program.ir;
   const register = program.register(pointer);
   const type = program.ir.typeOf(pointer);
-  if (!isPhysical(program.ir, type)) return (registers) => registers[register] as Pointer | undefined;
+  if (!isPhysical(program.ir, type)) {
+    return (registers) => {
+      const value = registers[register];
+      return value instanceof Pointer ? value : undefined;
+    };
+  }
   const pointee = types.pointee(type) || unsupported("untyped pointers");
   return (registers, { machine }) => {
     const value = registers[register];
@@ -111,12 +117,15 @@ function variableStep(program: Program, inst: Inst): Step {
 function chainStep(program: Program, inst: Inst, baseOf: PointerReader, firstIndex: number): Step {
   const result = program.register(inst);
   const { ir } = program;
+  const source = program.operand(inst, OpAccessChain.Base);
   const indices = ir.operands(inst, firstIndex).map((index) => program.register(index));
   const ends = ir.operands(inst, firstIndex).map((index) => endOfRange(ir, ir.typeOf(index)));
   return (registers, thread) => {
     const base = baseOf(registers, thread);
-    registers[result] = undefined;
-    if (!base) return;
+    if (!base) {
+      registers[result] = registers[source] instanceof StrayPointer ? registers[source] : undefined;
+      return;
+    }
     let { offset, layout } = base;
     for (let i = 0; i < indices.length; i++) {
       const index = Number(registers[indices[i]]);
@@ -126,10 +135,21 @@ function chainStep(program: Program, inst: Inst, baseOf: PointerReader, firstInd
       } else if (layout.kind === "sequence" && index < layout.count && index < ends[i]) {
         offset += index * layout.stride;
         layout = layout.element;
-      } else return;
+      } else {
+        registers[result] = strayFrom(base, offset, layout)?.asValue;
+        return;
+      }
     }
     registers[result] = new Pointer(base.memory, offset, layout).asValue;
   };
+}
+
+/** What an index out of bounds makes of a pointer to the sequence `layout` at `offset`. */
+function strayFrom({ memory }: Pointer, offset: number, layout: Layout): StrayPointer | undefined {
+  const descriptor = memory.descriptorAt?.(offset);
+  const picksDescriptor =
+    !(memory instanceof ByteMemory) || (layout.kind === "sequence" && layout.stride === DESCRIPTOR_STRIDE);
+  return descriptor && new StrayPointer(picksDescriptor ? { ...descriptor, element: Number.NaN } : descriptor);
 }
 
 /** A negative index is out of bounds even in a runtime array. Only narrow unsigned ones are not taken as signed. */

@@ -7,8 +7,8 @@ import { hashStep, scramble } from "../../spirv/random.js";
 import { fractionOf } from "../inputs.js";
 import type { Scalar } from "../layout.js";
 import { laneFromNumber, numberOf, scalarOfType } from "../numbers.js";
-import type { Program } from "../program.js";
-import type { Registers, Step } from "../thread.js";
+import type { Program, Registers } from "../program.js";
+import type { Step } from "../thread.js";
 import { imageOperandsOf, imageShapeOf, LAST_OPERAND_ROLE } from "./image-operands.js";
 
 /** One operand of a lookup: how many of its scalars count, and which weights they get. */

@@ -18,7 +18,7 @@ export function stageStep(program: Program, inst: Inst): Step | undefined {
   const op = ir.op(inst);
   switch (op) {
     case Op.DemoteToHelperInvocation:
-      return (_, thread) => thread.machine.stage.demote(thread);
+      return (_, thread) => thread.stage.demote(thread);
     case Op.IsHelperInvocationEXT: {
       const result = program.register(inst);
       return (registers, thread) => {
@@ -31,9 +31,9 @@ export function stageStep(program: Program, inst: Inst): Step | undefined {
     case Op.EndStreamPrimitive: {
       const stream = ir.operandCount(inst) > 0 ? program.operand(inst, 0) : 0;
       if (op === Op.EndPrimitive || op === Op.EndStreamPrimitive) {
-        return (registers, thread) => thread.machine.stage.endPrimitive(thread, Number(registers[stream] ?? 0));
+        return (registers, thread) => thread.stage.endPrimitive(thread, Number(registers[stream] ?? 0));
       }
-      return (registers, thread) => thread.machine.stage.emitVertex(thread, Number(registers[stream] ?? 0));
+      return (registers, thread) => thread.stage.emitVertex(thread, Number(registers[stream] ?? 0));
     }
     case Op.AssumeTrueKHR: {
       const condition = program.operand(inst, 0);

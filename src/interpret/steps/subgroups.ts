@@ -4,6 +4,7 @@ import type { Inst } from "../../ir/handles.js";
 import { Glsl, GroupOperation, Op } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
 import { OpGroupNonUniformBallotBitCount, OpGroupNonUniformIAdd } from "../../spirv/operand-names.js";
+import { isQuadVote, OLDER_FORMS } from "../gathering-ops.js";
 import { unsupported } from "../halt.js";
 import type { Scalar } from "../layout.js";
 import { laneFromNumber, numberOf, scalarOfType } from "../numbers.js";
@@ -13,16 +14,6 @@ import { type Combiner, combine } from "./combiners.js";
 
 /** One thread's result, given all the threads that are with it, in order of lane. */
 export type Collective = (thread: Thread, threads: readonly Thread[]) => Value;
-
-/** The older opcodes, which have no scope operand. */
-const OLDER_FORMS: Partial<Record<Op, Op>> = {
-  [Op.SubgroupBallotKHR]: Op.GroupNonUniformBallot,
-  [Op.SubgroupFirstInvocationKHR]: Op.GroupNonUniformBroadcastFirst,
-  [Op.SubgroupAllKHR]: Op.GroupNonUniformAll,
-  [Op.SubgroupAnyKHR]: Op.GroupNonUniformAny,
-  [Op.SubgroupAllEqualKHR]: Op.GroupNonUniformAllEqual,
-  [Op.SubgroupReadInvocationKHR]: Op.GroupNonUniformBroadcast,
-};
 
 type Identity = number | "all-ones" | "most-signed" | "least-signed";
 
@@ -56,15 +47,6 @@ const SOURCE_LANES: Partial<Record<Op, (lane: number, operand: number, cluster: 
   [Op.GroupNonUniformQuadSwap]: (lane, direction) => lane ^ (direction + 1),
   [Op.GroupNonUniformRotateKHR]: (lane, delta, cluster) => lane - (lane % cluster) + ((lane + delta) % cluster),
 };
-
-export function isSubgroupOperation(op: Op): boolean {
-  if (op < Op.GroupNonUniformElect) return false;
-  return op <= Op.GroupNonUniformQuadSwap || op === Op.GroupNonUniformRotateKHR || isQuadVote(op) || op in OLDER_FORMS;
-}
-
-function isQuadVote(op: Op): boolean {
-  return op === Op.GroupNonUniformQuadAllKHR || op === Op.GroupNonUniformQuadAnyKHR;
-}
 
 export function subgroupOperation(program: Program, inst: Inst): Collective {
   const { ir } = program;

@@ -9,16 +9,35 @@ import { Op } from "../spirv/enums.js";
 import { ExtSet, opName } from "../spirv/grammar.js";
 import { isMerge } from "../spirv/opcodes.js";
 import { OpExtInst, OpFunctionCall } from "../spirv/operand-names.js";
+import { isGathering } from "./gathering-ops.js";
 import { Halt, undefinedBehaviour, unsupported } from "./halt.js";
-import type { Program } from "./program.js";
-import { compileGathering, isGathering } from "./steps/gatherings.js";
+import { type FloatMode, Program } from "./program.js";
+import { compileGathering } from "./steps/gatherings.js";
 import { compileStep } from "./steps/index.js";
+import { watchingSteps } from "./steps/watch.js";
 import type { Call, Exit, Segment, Site } from "./thread.js";
 
 const NO_SITE: Site = { loops: [], position: 0, index: 0 };
 
+/** A module made ready to run. Blocks are compiled to closures when first reached, so the module must not change. */
+export class Code {
+  readonly program: Program;
+  private readonly segments = new Map<Block, Segment>();
+
+  constructor(ir: ReadonlyIr, floatMode: FloatMode = "exact", watchesStores = false) {
+    this.program = new Program(ir, floatMode, watchesStores);
+  }
+
+  startOf(block: Block): Segment {
+    const segment = this.segments.get(block) ?? compileBlock(this, block);
+    this.segments.set(block, segment);
+    return segment;
+  }
+}
+
 /** The first segment of a block. What cannot be compiled halts a run only when it is reached. */
-export function compileBlock(program: Program, block: Block): Segment {
+function compileBlock(code: Code, block: Block): Segment {
+  const { program } = code;
   const { ir } = program;
   const newSegment = (): Segment => ({ block: program.blockIndex(block), steps: [], cost: 0, exit: () => undefined });
   const first = newSegment();
@@ -29,12 +48,15 @@ export function compileBlock(program: Program, block: Block): Segment {
       const op = ir.op(inst);
       if (isInert(ir, inst)) continue;
       segment.cost++;
-      if (inst === ir.terminator(block)) segment.exit = compileTerminator(program, block, inst);
+      if (inst === ir.terminator(block)) segment.exit = compileTerminator(code, block, inst);
       else if (op === Op.FunctionCall || isGathering(op)) {
         const [site, next] = [siteOf(program, block, index++), newSegment()];
-        segment.exit = (op === Op.FunctionCall ? compileCall : compileWait)(program, inst, site, next);
+        segment.exit = (op === Op.FunctionCall ? compileCall : compileWait)(code, inst, site, next);
         segment = next;
-      } else if (op !== Op.Phi) segment.steps.push(compileStep(program, inst));
+      } else if (op !== Op.Phi) {
+        const step = compileStep(program, inst);
+        segment.steps.push(...watchingSteps(program, inst, () => siteOf(program, block, index++)), step);
+      }
     }
   } catch (halt) {
     if (!(halt instanceof Halt)) throw halt;
@@ -56,7 +78,7 @@ function isInert(ir: ReadonlyIr, inst: Inst): boolean {
 }
 
 function siteOf(program: Program, block: Block, index: number): Site {
-  if (!program.hasGatherings) return NO_SITE;
+  if (!program.tracksInstances) return NO_SITE;
   const { ir } = program;
   const fn = ir.functionOf(block);
   const cfg = structuralCfgOf(ir, fn);
@@ -67,7 +89,8 @@ function siteOf(program: Program, block: Block, index: number): Site {
   return { loops: loops.reverse(), position: cfg.position(block), index };
 }
 
-function compileCall(program: Program, inst: Inst, site: Site, next: Segment): Exit {
+function compileCall(code: Code, inst: Inst, site: Site, next: Segment): Exit {
+  const { program } = code;
   const { ir } = program;
   const callee = ir.operand(inst, OpFunctionCall.Function) as Fn;
   if (!ir.entryBlock(callee)) unsupported("calls to imported functions");
@@ -79,12 +102,12 @@ function compileCall(program: Program, inst: Inst, site: Site, next: Segment): E
   return (registers, thread) => {
     for (let i = 0; i < args.length; i++) registers[parameters[i]] = registers[args[i]];
     thread.calls.push(call);
-    start ??= program.startOf(ir.entryBlock(callee));
+    start ??= code.startOf(ir.entryBlock(callee));
     return start;
   };
 }
 
-function compileWait(program: Program, inst: Inst, site: Site, next: Segment): Exit {
+function compileWait({ program }: Code, inst: Inst, site: Site, next: Segment): Exit {
   const waitsFor = { gathering: compileGathering(program, inst), site };
   return (_, thread) => {
     thread.waitsFor = waitsFor;
@@ -93,9 +116,10 @@ function compileWait(program: Program, inst: Inst, site: Site, next: Segment): E
   };
 }
 
-function compileTerminator(program: Program, block: Block, inst: Inst): Exit {
+function compileTerminator(code: Code, block: Block, inst: Inst): Exit {
+  const { program } = code;
   const { ir } = program;
-  const edge = (index: number): Exit => compileEdge(program, block, ir.blockOperand(inst, index));
+  const edge = (index: number): Exit => compileEdge(code, block, ir.blockOperand(inst, index));
   const op = ir.op(inst);
   switch (op) {
     case Op.Branch:
@@ -110,7 +134,7 @@ function compileTerminator(program: Program, block: Block, inst: Inst): Exit {
       const cases = new Map(
         switchCases(ir, inst)
           .toReversed()
-          .map(({ label, target }) => [label, compileEdge(program, block, target)]),
+          .map(({ label, target }) => [label, compileEdge(code, block, target)]),
       );
       return (registers, thread) => (cases.get(decisive(registers[selector])) ?? fallback)(registers, thread);
     }
@@ -141,10 +165,12 @@ function decisive(value: Value): Lane {
 }
 
 /** Sets the target's phis, all at once, and counts the rounds of a loop. It is prepared when first taken. */
-function compileEdge(program: Program, from: Block, to: Block): Exit {
+function compileEdge(code: Code, from: Block, to: Block): Exit {
+  const { program } = code;
   const { ir } = program;
   const [phis, sources]: number[][] = [[], []];
   const incoming: Value[] = [];
+  const isHeader = ir.flow.isLoopHeader(to);
   let target: Segment | undefined;
   let [counter, isBackEdge] = [0, false];
   const prepare = (): Segment => {
@@ -154,14 +180,15 @@ function compileEdge(program: Program, from: Block, to: Block): Exit {
       phis.push(program.register(inst));
       sources.push(program.register(ir.flow.incoming(inst, from)));
     }
-    if (program.hasGatherings && ir.flow.isLoopHeader(to)) {
+    if (program.tracksInstances && isHeader) {
       const cfg = structuralCfgOf(ir, ir.functionOf(to));
       [counter, isBackEdge] = [program.register(to), cfg.position(from) >= cfg.position(to)];
     }
-    return program.startOf(to);
+    return code.startOf(to);
   };
-  return (registers) => {
+  return (registers, thread) => {
     target ??= prepare();
+    if (isHeader) thread.machine.meter.beginRound(target.block);
     for (let i = 0; i < phis.length; i++) incoming[i] = registers[sources[i]];
     for (let i = 0; i < phis.length; i++) registers[phis[i]] = incoming[i];
     if (counter) registers[counter] = isBackEdge ? (registers[counter] as number) + 1 : 0;
