@@ -20,6 +20,7 @@ const EXTENDED_SETS = [
   ["NonSemantic.Shader.DebugInfo.", "nonsemantic.shader.debuginfo", "DebugOp"],
   ["NonSemantic.ClspvReflection.", "nonsemantic.clspvreflection", "ClspvReflection"],
   ["NonSemantic.VkspReflection", "nonsemantic.vkspreflection"],
+  ["NonSemantic.Graph.DebugInfo.", "nonsemantic.graph.debuginfo", "GraphDebugOp"],
   ["NonSemantic.DebugPrintf", "nonsemantic.debugprintf"],
   ["NonSemantic.DebugBreak", "nonsemantic.debugbreak"],
   ["SPV_AMD_gcn_shader", "spv-amd-gcn-shader", "AmdGcn"],
@@ -28,6 +29,7 @@ const EXTENDED_SETS = [
   ["SPV_AMD_shader_trinary_minmax", "spv-amd-shader-trinary-minmax", "AmdMinMax"],
   ["TOSA.001000.1", "tosa.001000.1"],
   ["Arm.MotionEngine.100", "arm.motion-engine.100"],
+  ["Arm.ExperimentalMLOperations.", "arm.experimental-ml-operations"],
 ].map(([name, file, enumName]) => ({ name, enumName, grammar: load(`extinst.${file}`) }));
 
 // Extended sets reuse kind names with other meanings, so each set numbers its own after the core's.

@@ -77,13 +77,13 @@ export class Placement {
     }
   }
 
-  /** spirv-opt ends a debug scope after a block's terminator, so those markers are taken there like OpNoLine. */
+  /** Front ends declare parameters where they stand, and spirv-opt ends a debug scope after a block's terminator. */
   private mayBeBetweenBlocks(inst: Inst, op: Op, traits: number): boolean {
     if (isLineMarker(op) || !(traits & Trait.Known)) return true;
     const set = this.ir.syntax.extSetOf(inst);
     return (
       (set === ExtSet.ShaderDebugInfo || set === ExtSet.OpenClDebugInfo) &&
-      DEBUG_MARKERS.includes(this.ir.literal(inst, OpExtInst.Instruction))
+      isLocalDebugOp(this.ir.literal(inst, OpExtInst.Instruction))
     );
   }
 
@@ -98,7 +98,8 @@ export class Placement {
     if (section === undefined || op === Op.FunctionParameter) {
       this.sink.fatal("layout/outside-function", `${opName(op)} must be inside a function`);
     }
-    if (section < this.section) {
+    const isAmongDecorations = section === Section.AliasScopes && this.section === Section.Annotations;
+    if (section < this.section && !isAmongDecorations) {
       const expected = `${SECTION_NAMES[section]} must come before ${SECTION_NAMES[this.section]}`;
       this.sink.fault("layout/section", `${opName(op)} is out of order: ${expected}`);
     }
@@ -108,7 +109,15 @@ export class Placement {
   }
 }
 
-const DEBUG_MARKERS = [DebugOp.DebugScope, DebugOp.DebugNoScope, DebugOp.DebugLine, DebugOp.DebugNoLine];
+const LOCAL_DEBUG_OPS = [
+  ...[DebugOp.DebugScope, DebugOp.DebugNoScope, DebugOp.DebugDeclare, DebugOp.DebugValue],
+  ...[DebugOp.DebugLine, DebugOp.DebugNoLine, DebugOp.DebugFunctionDefinition],
+];
+
+/** Whether an instruction of a debug-information set belongs in a function, and not among the globals. */
+export function isLocalDebugOp(op: DebugOp): boolean {
+  return LOCAL_DEBUG_OPS.includes(op);
+}
 
 const SECTION_NAMES = [
   "",
@@ -122,6 +131,7 @@ const SECTION_NAMES = [
   "strings and sources",
   "names",
   "OpModuleProcessed",
+  "alias scopes",
   "decorations",
   "types, constants and global variables",
   "functions",
@@ -163,6 +173,10 @@ export function sectionOf(op: Op, traits: number): Section | undefined {
       return Section.Sources;
     case Op.ModuleProcessed:
       return Section.Processed;
+    case Op.AliasDomainDeclINTEL:
+    case Op.AliasScopeDeclINTEL:
+    case Op.AliasScopeListDeclINTEL:
+      return Section.AliasScopes;
     case Op.DecorationGroup:
     case Op.GroupDecorate:
     case Op.GroupMemberDecorate:
@@ -173,9 +187,6 @@ export function sectionOf(op: Op, traits: number): Section | undefined {
     case Op.SpecConstantCompositeContinuedINTEL:
     case Op.AsmTargetINTEL:
     case Op.AsmINTEL:
-    case Op.AliasDomainDeclINTEL:
-    case Op.AliasScopeDeclINTEL:
-    case Op.AliasScopeListDeclINTEL:
     case Op.GraphConstantARM:
       return Section.Globals;
     case Op.Function:

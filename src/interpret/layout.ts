@@ -1,7 +1,8 @@
+import { declaredBytes, type MemberLayout, memberLayouts, strideDecoration } from "../analysis/block-layout.js";
 import { shapeOf } from "../eval/operation.js";
 import type { Inst } from "../ir/handles.js";
 import type { ReadonlyIr } from "../ir/ir.js";
-import { Decoration, Op, StorageClass } from "../spirv/enums.js";
+import { Op, StorageClass } from "../spirv/enums.js";
 import { OpTypeArray, Repeated } from "../spirv/operand-names.js";
 import { undefinedBehaviour, unsupported } from "./halt.js";
 
@@ -38,11 +39,6 @@ export type Layout = Scalar | Sequence | Structure;
 export const DESCRIPTOR_STRIDE = 2 ** 40;
 const MAX_NESTING = 256;
 
-interface MatrixLayout {
-  readonly stride: number;
-  readonly isRowMajor: boolean;
-}
-
 export function scalar(form: Form, width: number, size = width / 8): Scalar {
   return { kind: "scalar", size, form, width };
 }
@@ -70,7 +66,7 @@ export class Layouts {
   }
 
   /** Follows the Offset, ArrayStride, MatrixStride and RowMajor decorations. */
-  explicit(type: Inst, depth = 0, matrix?: MatrixLayout): Layout {
+  explicit(type: Inst, depth = 0, matrix?: MemberLayout): Layout {
     if (matrix) return this.buildExplicit(type, depth, matrix);
     const layout = this.inBytes.get(type) ?? this.buildExplicit(type, depth);
     this.inBytes.set(type, layout);
@@ -104,7 +100,7 @@ export class Layouts {
     return sequence(element, this.countOf(type), element.size);
   }
 
-  private buildExplicit(type: Inst, depth: number, matrix?: MatrixLayout): Layout {
+  private buildExplicit(type: Inst, depth: number, matrix?: MemberLayout): Layout {
     const { ir } = this;
     if (depth > MAX_NESTING) unsupported("types that are nested this deeply");
     const op = ir.op(type);
@@ -121,28 +117,21 @@ export class Layouts {
     );
     const count = this.countOf(type);
     if (op !== Op.TypeMatrix || element.kind !== "sequence") {
-      return sequence(element, count, ir.decorations.value(type, Decoration.ArrayStride) ?? element.size);
+      return sequence(element, count, declaredBytes(ir, strideDecoration(ir, type)) ?? element.size);
     }
-    if (!matrix?.isRowMajor) return sequence(element, count, matrix?.stride ?? element.size);
-    return sequence(sequence(element.element, element.count, matrix.stride), count, element.stride);
+    if (!matrix?.isRowMajor) return sequence(element, count, matrix?.matrixStride ?? element.size);
+    return sequence(sequence(element.element, element.count, matrix.matrixStride), count, element.stride);
   }
 
   private explicitStructure(type: Inst, depth: number): Structure {
     const { ir } = this;
-    const offsets = ir.operands(type).map(() => -1);
-    const strides = new Map<number, number>();
-    const rowMajor = new Set<number>();
-    for (const { member, decoration } of ir.decorations.ofMembers(type)) {
-      const kind = ir.decorations.kindOf(decoration);
-      if (kind === Decoration.Offset) offsets[member] = ir.decorations.valueOf(decoration) ?? 0;
-      else if (kind === Decoration.MatrixStride) strides.set(member, ir.decorations.valueOf(decoration) ?? 0);
-      else if (kind === Decoration.RowMajor) rowMajor.add(member);
-    }
-    if (offsets.includes(-1)) unsupported("a buffer member without an Offset");
-    const members = ir.operands(type).map((member, index) => {
-      const stride = strides.get(index);
-      return this.explicit(member, depth + 1, stride ? { stride, isRowMajor: rowMajor.has(index) } : undefined);
-    });
+    const declared = memberLayouts(ir, type);
+    const offsets = declared.map(
+      ({ offsetDecoration }) => declaredBytes(ir, offsetDecoration) ?? unsupported("a buffer member without an Offset"),
+    );
+    const members = declared.map((member) =>
+      this.explicit(member.type, depth + 1, member.matrixStride ? member : undefined),
+    );
     const size = members.reduce((end, member, index) => Math.max(end, offsets[index] + member.size), 0);
     return { kind: "structure", size, offsets, members };
   }

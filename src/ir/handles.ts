@@ -30,6 +30,8 @@ export enum Section {
   Sources,
   Names,
   Processed,
+  /** The domains, scopes and lists of SPV_INTEL_memory_access_aliasing, which decorations name. */
+  AliasScopes,
   Annotations,
   /** Types, constants and global variables. */
   Globals,

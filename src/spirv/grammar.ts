@@ -153,10 +153,8 @@ const extendedTables = EXTENDED_SETS.map(([name, rows]) => new GrammarTable(name
 
 /** The instructions of the extended set imported under `name`, if the grammar has it. */
 export function extendedSet(name: string): GrammarTable | undefined {
-  return (
-    extendedTables.find((table) => table.name === name) ??
-    extendedTables.find((table) => /^NonSemantic\.(Shader|Clspv|Vksp)/.test(name) && name.startsWith(table.name))
-  );
+  const isVersioned = (table: GrammarTable): boolean => /\.$|Vksp/.test(table.name);
+  return extendedTables.find((table) => table.name === name || (name.startsWith(table.name) && isVersioned(table)));
 }
 
 /** The extended sets that passes and rules tell apart. */

@@ -1,7 +1,6 @@
 import type { RuleFamily } from "./context.js";
 import { annotationRules } from "./decorations/annotations.js";
 import { blockLayoutRules } from "./decorations/block-layout.js";
-import { descriptorLayoutRules } from "./decorations/descriptor-layout.js";
 import { linkageRules } from "./decorations/linkage.js";
 import { resourceRules } from "./decorations/resources.js";
 import { extendedRules } from "./extended/extended.js";
@@ -99,5 +98,4 @@ export const FAMILIES: readonly RuleFamily[] = [
   nodePayloadRules,
   subgroupExtensionRules,
   vendorImageRules,
-  descriptorLayoutRules,
 ];

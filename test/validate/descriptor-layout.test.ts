@@ -43,11 +43,11 @@ const struct = (offset: string): string =>
 // The verdicts are those of spirv-val.
 test.each<[string, string, RegExp]>([
   ["a stride of the descriptor's size", array("%size"), /^$/],
-  ["a stride of another descriptor's size", array("%ssize"), /stride 8 must be a multiple/],
-  ["a short stride", array("%u16"), /at least the element's size, 32/],
+  ["a stride of another descriptor's size", array("%ssize"), /Stride 8 of .* is not a multiple of 16/],
+  ["a short stride", array("%u16"), /cannot hold its 32-byte element/],
   ["members side by side", struct("%u32"), /^$/],
-  ["a misaligned member", struct("%u8"), /aligned to 16/],
-  ["overlapping members", struct("%u16"), /overlaps/],
+  ["a misaligned member", struct("%u8"), /not a multiple of 16/],
+  ["overlapping members", struct("%u16"), /the member before it takes 32 bytes/],
 ])("%s", (_, text, expected) => {
   const flags = "--target-env vulkan1.3 --buffer-descriptor-layout 32:16 --sampler-descriptor-layout=8:8";
   const { diagnostics } = validate(text, parseFlags(flags).settings);

@@ -1,4 +1,4 @@
-import { type Fn, type Inst, NONE, PseudoOp, Role, Section } from "../../ir/handles.js";
+import { type Block, type Fn, type Inst, NONE, PseudoOp, Role, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
 import { isVariable } from "../../spirv/opcodes.js";
@@ -44,10 +44,16 @@ function liftFunction(ir: Ir, fn: Fn): void {
     takeMarker(ir.last(Section.Globals), { slot: Marker.Line, ends: false });
   }
   ir.debug.setLocation(fn, currentLocation());
+  let previous: Block = NONE;
   for (const child of ir.children(fn)) {
     const between = markerKind(ir, child);
     if (between) takeMarker(child, between);
+    else if (isDebugInst(ir, child)) {
+      ir.debug.setLocation(child, currentLocation());
+      adoptStray(ir, child, previous);
+    }
     if (ir.op(child) !== Op.Label) continue;
+    previous = child as Block;
     let isLineUnused = false;
     for (const inst of ir.children(child)) {
       const marker = markerKind(ir, inst);
@@ -60,6 +66,13 @@ function liftFunction(ir: Ir, fn: Fn): void {
     markers = [NONE, NONE, NONE];
     location = NONE;
   }
+}
+
+/** A debug instruction among the parameters joins the first block, and one between blocks the block before it. */
+function adoptStray(ir: Ir, inst: Inst, previous: Block): void {
+  const entry = ir.entryBlock(ir.functionOf(inst));
+  if (ir.hasUses(inst)) ir.insertBefore(previous ? ir.flow.blockEnd(previous) : ir.flow.blockStart(entry), inst);
+  else makeRecord(ir, inst, previous ? ir.terminator(previous) : entry);
 }
 
 function makeRecord(ir: Ir, inst: Inst, anchor: Inst): void {

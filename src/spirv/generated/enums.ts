@@ -2821,6 +2821,12 @@ export enum ClspvReflection {
   WorkgroupVariableSize = 42,
 }
 
+export enum GraphDebugOp {
+  DebugGraph = 1,
+  DebugOperation = 2,
+  DebugTensor = 3,
+}
+
 export enum AmdGcn {
   CubeFaceIndexAMD = 1,
   CubeFaceCoordAMD = 2,

@@ -2642,6 +2642,10 @@ export const EXTENDED_SETS: readonly (readonly [string, string])[] = [
 6|DescriptorSetBuffer|62::ds;62::binding;62::type;62::flags;62::queueFamilyIndexCount;62::sharingMode;62::size;62::usage;62::range;62::offset;62::memorySize;62::memoryType;62::bindOffset;62::viewFlags;62::viewFormat
 7|DescriptorSetImage|62::ds;62::binding;62::type;62::imageLayout;62::imageFlags;62::imageType;62::imageformat;62::width;62::height;62::depth;62::mipLevels;62::arrayLayers;62::samples;62::tiling;62::usage;62::sharingMode;62::queueFamilyIndexCount;62::initialLayout;62::aspectMask;62::baseMipLevel;62::levelCount;62::baseArrayLayer;62::layerCount;62::viewFlags;62::viewType;62::viewFormat;62::component_a;62::component_b;62::component_g;62::component_r;62::memorySize;62::memoryType;62::bindOffset
 8|DescriptorSetSampler|62::ds;62::binding;62::type;62::flags;62::magFilter;62::minFilter;62::mipmapMode;62::addressModeU;62::addressModeV;62::addressModeW;62::mipLodBias;62::anisotropyEnable;62::maxAnisotropy;62::compareEnable;62::compareOp;62::minLod;62::maxLod;62::borderColor;62::unnormalizedCoordinates`],
+["NonSemantic.Graph.DebugInfo.", `
+1|DebugGraph|62::Graph;62::Name
+2|DebugOperation|62::DebugGraph;62::Name;62:*:Instructions
+3|DebugTensor|62::Tensor;62::Name;62:?:Index`],
 ["NonSemantic.DebugPrintf", `
 1|DebugPrintf|62::Format;62:*:`],
 ["NonSemantic.DebugBreak", `
@@ -2738,4 +2742,6 @@ export const EXTENDED_SETS: readonly (readonly [string, string])[] = [
 0|MIN_SAD|62::kernel_sizes;62::search_window_sizes;62::input_strides;62::window_strides;62::window_offsets;62::padding;62::search_pattern;62::input0;62::input1
 1|MIN_SAD_COST|62::kernel_sizes;62::search_window_sizes;62::input_strides;62::window_strides;62::window_offsets;62::padding;62::search_pattern;62::input0;62::input1
 2|RAW_SAD|62::kernel_sizes;62::search_window_sizes;62::input_strides;62::window_strides;62::window_offsets;62::padding;62::input0;62::input1`],
+["Arm.ExperimentalMLOperations.", `
+0|CALL|63::Opcode;62:*:Parameters`],
 ];

@@ -166,7 +166,7 @@ function checkMemberCompany(v: Validation, inst: Inst, struct: Inst, member: num
   const members = membersOf(v, struct);
   const other = members.find(member, kind);
   const excluded = EXCLUDES.get(kind);
-  if (other !== inst && ir.op(other) === Op.MemberDecorate && !REPEATABLE.has(kind)) {
+  if (other !== inst && isMemberDecoration(ir.op(other)) && !REPEATABLE.has(kind)) {
     v.fault(
       inst,
       "decoration/repeated",

@@ -1,18 +1,22 @@
+import {
+  BlockLayout,
+  type Footprint,
+  type MemberLayout,
+  roundUp,
+  strideDecoration,
+  VEC4_BYTES,
+} from "../../analysis/block-layout.js";
 import { type Inst, Section } from "../../ir/handles.js";
 import { Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { isVariable } from "../../spirv/opcodes.js";
 import { Version } from "../../spirv/version.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { dataTypeOf, perRun, storageName } from "../environment/run.js";
-import { isArrayType, isBlockType, membersOf, withoutArray, withoutArrays } from "../types/type-facts.js";
-import {
-  type AlignmentKind,
-  LayoutMetrics,
-  type MatrixLayout,
-  NO_MATRIX_LAYOUT,
-  roundUp,
-  VEC4_BYTES,
-} from "./layout-metrics.js";
+import type { DescriptorKind } from "../options.js";
+import { Holds, holds, isArrayType, isBlockType, withoutArray, withoutArrays } from "../types/type-facts.js";
+
+/** The three alignments of Vulkan's "Offset and Stride Assignment". */
+type AlignmentKind = "scalar" | "base" | "extended";
 
 /** spirv-val does not check where a member at this offset lies. */
 const UNPLACED = 0xffffffff;
@@ -91,10 +95,23 @@ function checkMemory(v: Validation, storage: StorageClass, type: Inst): void {
   checker.check(laidOut, storage);
 }
 
-/** Checks each struct once for one kind of alignment. */
+const DESCRIPTOR_KINDS: ReadonlyMap<Op, DescriptorKind> = new Map([
+  [Op.TypeBufferEXT, "buffer"],
+  [Op.TypeAccelerationStructureKHR, "buffer"],
+  [Op.TypeImage, "image"],
+  [Op.TypeSampler, "sampler"],
+  [Op.TypeTensorARM, "tensor"],
+]);
+
+/** What a descriptor takes in a heap (SPV_EXT_descriptor_heap), on the device that the options describe. */
+function opaqueFootprint({ ir, options }: Validation, type: Inst): Footprint | undefined {
+  const kind = DESCRIPTOR_KINDS.get(ir.op(type));
+  return ir.types.isBool(type) ? { alignment: 1, size: 1 } : kind && options.descriptorLayouts?.[kind];
+}
+
+/** Checks each struct once for one kind of alignment. What specialization or an unknown device decides is left out. */
 class LayoutChecker {
-  private readonly metrics: LayoutMetrics;
-  private readonly isRelaxed: boolean;
+  private readonly layout: BlockLayout;
   private readonly seen = new Set<Inst>();
   private readonly placements = new Set<number>();
   private readonly pending: Inst[] = [];
@@ -104,8 +121,13 @@ class LayoutChecker {
     private readonly v: Validation,
     private readonly kind: AlignmentKind,
   ) {
-    this.isRelaxed = kind !== "scalar" && (v.options.relaxBlockLayout === true || v.env.apiVersion >= Version.V1_1);
-    this.metrics = new LayoutMetrics(v, kind, this.isRelaxed);
+    this.layout = new BlockLayout(v.ir, {
+      alignment: kind,
+      isRelaxed: kind !== "scalar" && (v.options.relaxBlockLayout === true || v.env.apiVersion >= Version.V1_1),
+      padding: "columns",
+      lengthOf: (array) => v.ir.types.partCount(array),
+      opaque: (type) => opaqueFootprint(v, type),
+    });
   }
 
   check(root: Inst, storage: StorageClass): void {
@@ -114,42 +136,38 @@ class LayoutChecker {
     this.enqueue(root);
     for (let type = this.pending.pop(); type; type = this.pending.pop()) {
       if (ir.op(type) === Op.TypeStruct) this.checkStruct(type);
-      else this.checkArrays(type, NO_MATRIX_LAYOUT);
+      else this.checkArrays(type);
     }
-    if (this.isRelaxed) this.checkStraddles(root);
+    if (this.layout.rules.isRelaxed) this.checkStraddles(root);
   }
 
   /** Whether a vector straddles depends on where its struct lies, so this visits a type once for each offset modulo 16. */
   private checkStraddles(root: Inst): void {
-    const { v, metrics, placements } = this;
+    const { v, layout, placements } = this;
     const { ir } = v;
     const pending: [Inst, number][] = [];
-    const place = (type: Inst, offset: number): void => {
+    const place = (type: Inst, offset: number | undefined): void => {
+      if (offset === undefined || ir.op(withoutArrays(v, type)) !== Op.TypeStruct) return;
       const key = type * VEC4_BYTES + (offset % VEC4_BYTES);
-      if (ir.op(withoutArrays(v, type)) !== Op.TypeStruct || placements.has(key)) return;
-      placements.add(key);
-      pending.push([type, offset % VEC4_BYTES]);
+      if (placements.size < placements.add(key).size) pending.push([type, offset % VEC4_BYTES]);
     };
     place(root, 0);
     for (const [type, start] of pending) {
       if (isArrayType(ir, type)) {
-        const stride = ir.decorations.value(type, Decoration.ArrayStride) ?? 0;
+        const stride = layout.bytesOf(strideDecoration(ir, type)) ?? 0;
         const count = Math.min(ir.types.partCount(type) || 1, VEC4_BYTES);
-        for (let i = 0; i < count; i++) place(ir.operand(type, 0), start + i * stride);
+        for (let i = 0; i < count; i++) place(withoutArray(ir, type), start + i * stride);
         continue;
       }
-      ir.operands(type).forEach((part, member) => {
-        const own = membersOf(v, type).value(member, Decoration.Offset) ?? 0;
+      layout.membersOf(type).forEach((member, index) => {
+        const own = layout.bytesOf(member.offsetDecoration);
+        if (own === undefined) return;
         const offset = start + own;
-        if (!metrics.isLoose(part)) place(part, offset);
-        else if (straddles(offset, metrics.size(part, NO_MATRIX_LAYOUT))) {
+        if (!layout.isLoose(member.type)) place(member.type, offset);
+        else if (straddles(offset, layout.footprint(member.type).size)) {
           const where = `${offset % VEC4_BYTES} bytes after a 16-byte boundary`;
-          this.fault(
-            type,
-            "straddle",
-            `${this.memberName(type, member)} starts ${where}, and improperly straddles the next`,
-            own === UNPLACED,
-          );
+          const problem = `${this.memberName(type, index)} starts ${where}, and improperly straddles the next`;
+          this.fault(type, "layout/straddle", problem, own === UNPLACED);
         }
       });
     }
@@ -163,90 +181,91 @@ class LayoutChecker {
 
   /** spirv-val skips an offset or stride of all ones, and lets sizes wrap at 32 bits: what that hides is a warning. */
   private fault(type: Inst, code: string, problem: string, isWarning = false): void {
-    const rules = `${this.isRelaxed ? "relaxed " : ""}${this.kind} alignment`;
-    this.v.fault(type, `layout/${code}`, `${problem} (${storageName(this.storage)} memory, ${rules})`, { isWarning });
+    const { v } = this;
+    const rules = `${this.layout.rules.isRelaxed ? "relaxed " : ""}${this.kind} alignment`;
+    const isOfDevice = v.options.descriptorLayouts && code !== "layout/missing" && holds(v, type, Holds.Descriptor);
+    const message = `${problem} (${storageName(this.storage)} memory, ${rules})`;
+    v.fault(type, isOfDevice ? "layout/descriptor-heap" : code, message, { isWarning });
   }
 
   private checkStruct(struct: Inst): void {
-    const { v, metrics } = this;
+    const { v, layout } = this;
     const { ir } = v;
-    const members = membersOf(v, struct);
-    const placed: { member: number; offset: number }[] = [];
-    for (let member = 0; member < ir.operandCount(struct); member++) {
-      const offset = members.value(member, Decoration.Offset);
-      if (offset === UNPLACED) continue;
-      if (offset !== undefined) placed.push({ member, offset });
-      else if (!members.has(member, Decoration.OffsetIdEXT)) {
-        this.fault(struct, "missing", `${this.memberName(struct, member)} needs an Offset`);
-      }
-    }
+    const placed: { index: number; member: MemberLayout; offset: number }[] = [];
+    layout.membersOf(struct).forEach((member, index) => {
+      const offset = layout.bytesOf(member.offsetDecoration);
+      if (offset !== undefined && offset !== UNPLACED) placed.push({ index, member, offset });
+      else if (!member.offsetDecoration)
+        this.fault(struct, "layout/missing", `${this.memberName(struct, index)} needs an Offset`);
+    });
     let free = 0;
-    for (const { member, offset } of placed.sort((a, b) => a.offset - b.offset)) {
-      const type = ir.operand(struct, member);
-      const matrices = metrics.matrixLayout(struct, member);
-      const alignment = metrics.memberAlignment(type, matrices);
-      const size = metrics.size(type, matrices);
-      const place = (): string => `${this.memberName(struct, member)} is at offset ${offset}`;
-      if (offset % alignment !== 0) this.fault(struct, "offset", `${place()}, which is not a multiple of ${alignment}`);
-      else if (offset < free)
-        this.fault(struct, "overlap", `${place()}, but the member before it takes ${free} bytes`, offset >= free >>> 0);
-      if (ir.op(type) === Op.TypeRuntimeArray && member !== placed[placed.length - 1].member) {
-        this.fault(struct, "overlap", `${place()}, but as a runtime array it must have the highest offset`);
+    for (const { index, member, offset } of placed.sort((a, b) => a.offset - b.offset)) {
+      const { type } = member;
+      const alignment = layout.memberAlignment(member);
+      const { size } = layout.footprint(type, member);
+      const place = (): string => `${this.memberName(struct, index)} is at offset ${offset}`;
+      if (offset % alignment !== 0)
+        this.fault(struct, "layout/offset", `${place()}, which is not a multiple of ${alignment}`);
+      else if (offset < free) {
+        this.fault(
+          struct,
+          "layout/overlap",
+          `${place()}, but the member before it takes ${free} bytes`,
+          offset >= free >>> 0,
+        );
       }
-      if (ir.op(withoutArrays(v, type)) === Op.TypeMatrix) this.checkMatrix(struct, member, matrices);
-      this.checkArrays(type, matrices);
+      if (ir.op(type) === Op.TypeRuntimeArray && index !== placed[placed.length - 1].index) {
+        this.fault(struct, "layout/overlap", `${place()}, but as a runtime array it must have the highest offset`);
+      }
+      if (ir.op(withoutArrays(v, type)) === Op.TypeMatrix) this.checkMatrix(struct, index, member);
+      this.checkArrays(type, member);
       const isPadded = isArrayType(ir, type) || ir.op(type) === Op.TypeStruct;
       free = isPadded && this.kind !== "scalar" ? roundUp(offset + size, alignment) : offset + size;
     }
   }
 
-  private checkMatrix(struct: Inst, member: number, matrices: MatrixLayout): void {
-    const { v } = this;
-    const members = membersOf(v, struct);
-    const matrix = withoutArrays(v, v.ir.operand(struct, member));
-    const alignment = this.metrics.alignment(matrix, matrices);
-    const vectorSize = this.metrics.strideUnit(matrix, matrices);
-    const stride = (): string => `the MatrixStride ${matrices.stride} of ${this.memberName(struct, member)}`;
-    if (matrices.stride === 0) {
-      this.fault(struct, "missing", `${this.memberName(struct, member)} needs a MatrixStride`);
-    } else if (!members.has(member, Decoration.RowMajor) && !members.has(member, Decoration.ColMajor)) {
-      this.fault(struct, "missing", `${this.memberName(struct, member)} needs RowMajor or ColMajor`);
-    } else if (matrices.stride % alignment !== 0) {
-      this.fault(struct, "stride", `${stride()} is not a multiple of ${alignment}`);
-    } else if (matrices.stride < vectorSize) {
-      this.fault(struct, "stride", `${stride()} cannot hold a vector of ${vectorSize} bytes`);
+  private checkMatrix(struct: Inst, index: number, member: MemberLayout): void {
+    const { matrixStride, isRowMajor, isColumnMajor } = member;
+    const matrix = withoutArrays(this.v, member.type);
+    const { alignment } = this.layout.footprint(matrix, member);
+    const { size } = this.layout.line(matrix, isRowMajor);
+    const stride = (): string => `the MatrixStride ${matrixStride} of ${this.memberName(struct, index)}`;
+    if (matrixStride === 0) {
+      this.fault(struct, "layout/missing", `${this.memberName(struct, index)} needs a MatrixStride`);
+    } else if (!isRowMajor && !isColumnMajor) {
+      this.fault(struct, "layout/missing", `${this.memberName(struct, index)} needs RowMajor or ColMajor`);
+    } else if (matrixStride % alignment !== 0) {
+      this.fault(struct, "layout/stride", `${stride()} is not a multiple of ${alignment}`);
+    } else if (matrixStride < size) {
+      this.fault(struct, "layout/stride", `${stride()} cannot hold a vector of ${size} bytes`);
     }
   }
 
-  /** Checks each array level of a type, and queues the struct within. */
-  private checkArrays(outer: Inst, matrices: MatrixLayout): void {
-    const { v, metrics } = this;
+  /** Checks each array level of a type, and queues the struct within. Like spirv-val, it stops at an unknown stride. */
+  private checkArrays(outer: Inst, member?: MemberLayout): void {
+    const { v, layout } = this;
     const { ir } = v;
     const innermost = withoutArrays(v, outer);
-    if (ir.op(innermost) === Op.TypeStruct) this.enqueue(innermost);
     for (let array = outer; innermost && array !== innermost; array = withoutArray(ir, array)) {
-      const stride = ir.decorations.value(array, Decoration.ArrayStride);
-      const alignment = metrics.alignment(array, matrices);
-      const size = metrics.size(ir.operand(array, 0), matrices);
-      if (stride === undefined) {
-        if (isBlockType(ir, innermost) || ir.decorations.has(array, Decoration.ArrayStrideIdEXT)) continue;
-        this.fault(array, "missing", `the array ${v.name(array)} needs an ArrayStride`);
-      } else if (stride % alignment !== 0) {
-        this.fault(
-          array,
-          "stride",
-          `the ArrayStride ${stride} of ${v.name(array)} is not a multiple of ${alignment}`,
-          stride === UNPLACED,
-        );
-      } else if (stride === 0 || stride < size) {
-        this.fault(
-          array,
-          "stride",
-          `the ArrayStride ${stride} of ${v.name(array)} cannot hold its ${size}-byte element`,
-          stride > 0 && stride >= size >>> 0,
-        );
-      }
+      const decoration = strideDecoration(ir, array);
+      const stride = layout.bytesOf(decoration);
+      if (stride !== undefined) this.checkStride(array, stride, member);
+      else if (decoration) return;
+      else if (!isBlockType(ir, innermost))
+        this.fault(array, "layout/missing", `the array ${v.name(array)} needs an ArrayStride`);
     }
+    if (ir.op(innermost) === Op.TypeStruct) this.enqueue(innermost);
+  }
+
+  private checkStride(array: Inst, stride: number, member: MemberLayout | undefined): void {
+    const { v, layout } = this;
+    const { alignment } = layout.footprint(array, member);
+    const { size } = layout.footprint(withoutArray(v.ir, array), member);
+    const reject = (problem: string, isWarning: boolean): void =>
+      this.fault(array, "layout/stride", `the ArrayStride ${stride} of ${v.name(array)} ${problem}`, isWarning);
+    if (stride % alignment !== 0) reject(`is not a multiple of ${alignment}`, stride === UNPLACED);
+    else if (stride === 0 || stride < size)
+      reject(`cannot hold its ${size}-byte element`, stride > 0 && stride >= size >>> 0);
   }
 
   private memberName(struct: Inst, member: number): string {

@@ -1,10 +1,11 @@
+import { distinctParts, TypeTable } from "../../analysis/type-table.js";
 import { type Inst, NONE, Section } from "../../ir/handles.js";
 import { Capability, Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { Version } from "../../spirv/version.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { dataTypeOf, globalVariables, perRun, standalone, storageName } from "../environment/run.js";
 import { type Entry, entriesOf, entriesUsing, entryName } from "../stages/stages.js";
-import { distinctParts, Holds, holds, isBlockType, membersOf, TypeTable, withoutArray } from "../types/type-facts.js";
+import { Holds, holds, isBlockType, membersOf, withoutArray } from "../types/type-facts.js";
 import { decorationName } from "./names.js";
 
 /** The decorations that buffers and other resources need, and where explicit layout is out of place. */
@@ -53,8 +54,10 @@ function checkBinding(v: Validation, variable: Inst): void {
   if (!isBuffer && storage !== StorageClass.UniformConstant) return;
   // Legalization removes the resources that nothing uses.
   if (v.options.beforeHlslLegalization && entriesUsing(v, variable).size === 0) return;
+  // A descriptor heap has no binding.
+  if (ir.op(variable) === Op.UntypedVariableKHR && ir.decorations.has(variable, Decoration.BuiltIn)) return;
   for (const kind of [Decoration.DescriptorSet, Decoration.Binding]) {
-    if (ir.decorations.has(variable, kind) || ir.decorations.has(variable, Decoration.BuiltIn)) continue;
+    if (ir.decorations.has(variable, kind)) continue;
     const message = `the resource ${v.name(variable)} needs a ${decorationName(kind)} decoration`;
     v.fault(variable, "resource/binding", message, standalone(v, "UniformConstant-06677"));
   }

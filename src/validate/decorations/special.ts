@@ -38,10 +38,15 @@ export function checkComponent(v: Validation, decoration: Inst, declared: Inst, 
 /** NonWritable and NonReadable. */
 export function checkAccessLimit(v: Validation, decoration: Inst, subject: Inst): void {
   const { ir } = v;
-  if (ir.op(subject) === Op.RawAccessChainNV || ir.op(subject) === Op.BufferPointerEXT) return;
+  if (ir.op(subject) === Op.RawAccessChainNV) return;
   const storage = storageOf(ir, subject);
   const type = withoutArray(ir, dataTypeOf(ir, subject));
   const kind: Decoration = ir.literal(decoration, 1);
+  if (ir.op(subject) === Op.BufferPointerEXT) {
+    if (kind !== Decoration.NonWritable || storage !== StorageClass.Uniform) return;
+    v.fault(decoration, "decoration/target", "NonWritable can decorate an OpBufferPointerEXT only in StorageBuffer");
+    return;
+  }
   const allowsLocals = kind === Decoration.NonWritable && ir.header.version >= Version.V1_4;
   switch (storage) {
     case StorageClass.Function:

@@ -1,28 +1,25 @@
-import { type Inst, Role } from "../../ir/handles.js";
+import { isLocalDebugOp } from "../../format/placement.js";
+import { type Inst, Role, Section } from "../../ir/handles.js";
 import type { ReadonlyIr } from "../../ir/ir.js";
 import { DebugOp, Op } from "../../spirv/enums.js";
 import { type ExtImport, type GrammarEntry, opName } from "../../spirv/grammar.js";
+import { OpExtInst } from "../../spirv/operand-names.js";
 import { perRun } from "../environment/run.js";
 import type { Operation } from "../operations/signatures.js";
 import { RESULT } from "../operations/type-rules.js";
 import { debugOpOf, wantedAt } from "./debug-operands.js";
 
 const CODE = "debug/operand";
-const LOCAL_INSTRUCTIONS = [
-  ...[DebugOp.DebugScope, DebugOp.DebugNoScope, DebugOp.DebugDeclare, DebugOp.DebugValue],
-  ...[DebugOp.DebugLine, DebugOp.DebugNoLine, DebugOp.DebugFunctionDefinition],
-];
 
 /** NonSemantic.Shader.DebugInfo.100 and OpenCL.DebugInfo.100, which differ mainly in which operands are literals. */
 export function checkDebugInfo(operation: Operation, imported: ExtImport): void {
   const { ir, inst, entry } = operation;
-  if (!entry) return;
-  const isLocal = LOCAL_INSTRUCTIONS.includes(entry.value);
-  if (isLocal === ir.isGlobal(inst)) {
+  const isLocal = isLocalDebugOp(ir.literal(inst, OpExtInst.Instruction));
+  if (isLocal ? ir.isGlobal(inst) : ir.parent(inst) !== Section.Globals) {
     operation.fault("debug/position", `it must be ${isLocal ? "inside a function" : "among the global declarations"}`);
   }
   // The forerunner of both sets has no rules that tools agree on.
-  if (imported.name === "DebugInfo") return;
+  if (!entry || imported.name === "DebugInfo") return;
   if (!ir.types.isVoid(operation.result)) operation.reject("debug/type", RESULT, "void");
   if (entry.value >= DebugOp.DebugTypeVectorIdEXT && imported.name.endsWith(".100")) {
     operation.fault("debug/version", "it needs version 101 or later of its instruction set");

@@ -65,7 +65,7 @@ function anyOf(...choices: DefinitionRule[]): DefinitionRule {
 const NUMBER_OPERANDS = [
   ...["Version", "DWARF Version", "Language", "Encoding", "Flags", "Storage Class", "Type Qualifier", "OpCode"],
   ...["Line", "Column", "Scope Line", "Line Start", "Line End", "Column Start", "Column End"],
-  ...["Arg Number", "Component Count", "Vector Count", "Operation.Operands ..."],
+  ...["Arg Number", "FPEncoding", "Component Count", "Vector Count", "Operation.Operands ..."],
 ];
 const STRING_OPERANDS = [
   ...["Name", "Linkage Name", "File", "Text", "Identifier", "Path", "Compiler Signature", "Command-line Arguments"],

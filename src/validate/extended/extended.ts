@@ -4,13 +4,15 @@ import { type ExtImport, ExtSet } from "../../spirv/grammar.js";
 import { printable } from "../../spirv/strings.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { checkCapabilities } from "../features/availability.js";
+import { versionOfImport } from "../features/module-header.js";
 import { Operation, type OperationTable } from "../operations/signatures.js";
 import { RESULT } from "../operations/type-rules.js";
 import { vendorSetTable } from "../operations/vendor-operations.js";
 import { checkDebugInfo, hasRequiredOperands } from "./debug-info.js";
 import { glslTable } from "./glsl.js";
+import { checkGraphDebugInfo } from "./graph-debug-info.js";
 import { openClTable } from "./opencl.js";
-import { checkReflection } from "./reflection.js";
+import { checkReflection, checkReflectionVersion } from "./reflection.js";
 
 const tables = new Map<string, OperationTable<number>>();
 
@@ -39,13 +41,18 @@ function checkExtended(v: Validation, inst: Inst): void {
     v.fault(inst, "layout/outside-function", `an instruction of ${printable(imported.name)} must be inside a function`);
   } else if (entry && !imported.isNonSemantic) {
     tableOf(imported).rules.get(number)?.(operation);
-  } else if (/^NonSemantic\.(Clspv|DebugPrintf)/.test(imported.name)) {
-    if (!ir.types.isVoid(operation.result)) operation.reject("extended/type", RESULT, "void");
-    if (!entry || !hasRequiredOperands(operation, "extended/operand")) return;
-    if (imported.name.includes("Clspv")) checkReflection(operation, imported.name);
-    else if (ir.op(operation.operand(0)) !== Op.String) {
-      operation.fault("extended/operand", `${operation.operandText(0)} must be an OpString`);
-    }
+  } else if (imported.table) checkNonSemantic(operation, imported, imported.table.name);
+}
+
+function checkNonSemantic(operation: Operation, imported: ExtImport, family: string): void {
+  const { ir } = operation;
+  if (family.includes("Clspv") && !checkReflectionVersion(operation, versionOfImport(imported))) return;
+  if (!operation.entry || !hasRequiredOperands(operation, "extended/operand") || /Vksp|Break/.test(family)) return;
+  if (!ir.types.isVoid(operation.result)) operation.reject("extended/type", RESULT, "void");
+  if (family.includes("Clspv")) checkReflection(operation);
+  else if (family.includes("Graph")) checkGraphDebugInfo(operation);
+  else if (ir.op(operation.operand(0)) !== Op.String) {
+    operation.fault("extended/operand", `${operation.operandText(0)} must be an OpString`);
   }
 }
 

@@ -21,16 +21,20 @@ const VERSION_STARTS = [
 /** The version that gave Kernel its optional operands. */
 const KERNEL_PROPERTIES_VERSION = 5;
 
-/** NonSemantic.ClspvReflection. Whatever is not a string, a function or another of its instructions is a number. */
-export function checkReflection(operation: Operation, setName: string): void {
-  const kind: ClspvReflection = operation.ir.literal(operation.inst, 1);
-  const version = Number(/\.(\d+)$/.exec(setName)?.[1] ?? 0);
+/** Returns whether the import's version is known, and has the instruction. */
+export function checkReflectionVersion(operation: Operation, version: number): boolean {
+  const kind: ClspvReflection | undefined = operation.entry?.value;
   const hasProperties = kind === ClspvReflection.Kernel && operation.operandCount > 2;
-  const needed = hasProperties ? KERNEL_PROPERTIES_VERSION : 1 + VERSION_STARTS.filter((start) => start <= kind).length;
+  const introduced = 1 + VERSION_STARTS.filter((start) => start <= (kind ?? 0)).length;
+  const needed = hasProperties ? KERNEL_PROPERTIES_VERSION : introduced;
   const newest = VERSION_STARTS.length + 1;
-  if (version < needed || version > newest) {
-    operation.fault("extended/version", `the name of its set must end in a version from ${needed} to ${newest}`);
-  } else if (checkOperands(operation) && kind === ClspvReflection.Kernel) checkKernel(operation);
+  if (version >= needed && version <= newest) return true;
+  return operation.fault("extended/version", `the name of its set must end in a version from ${needed} to ${newest}`);
+}
+
+/** NonSemantic.ClspvReflection. Whatever is not a string, a function or another of its instructions is a number. */
+export function checkReflection(operation: Operation): void {
+  if (checkOperands(operation) && operation.entry?.value === ClspvReflection.Kernel) checkKernel(operation);
 }
 
 function checkKernel(operation: Operation): void {

@@ -198,14 +198,21 @@ function checkConversion(v: Validation, inst: Inst): void {
   if (!keepsSize(ir, inst, from)) {
     const size = transposes ? "swapped size" : "size";
     v.fault(inst, "cooperative/size", `the result must have the scope and the ${size} of the operand`);
-  } else if (!isNvTranspose && ir.operand(to, Field.Component) !== ir.operand(from, Field.Component)) {
-    v.fault(inst, "cooperative/type", "the result must have the component type of the operand");
+  } else if (
+    !isNvTranspose &&
+    !differAtMostInSign(v, ir.operand(to, Field.Component), ir.operand(from, Field.Component))
+  ) {
+    v.fault(inst, "cooperative/type", "apart from signedness, the result must have the component type of the operand");
   }
   if (!isAllowedChangeOfUse(ir, inst, from) || (isNvTranspose && !mayEqual(field(v, to, Field.Use), Use.MatrixBKHR))) {
     const back = transposes ? "" : ", or back with CooperativeMatrixConversionsEXT";
     const message = `this turns an Accumulator matrix into ${isNvTranspose ? "a B" : "an A or B"} matrix${back}`;
     v.fault(inst, "cooperative/use", message);
   }
+}
+
+function differAtMostInSign({ ir: { types } }: Validation, a: Inst, b: Inst): boolean {
+  return a === b || (types.isInt(a) && types.isInt(b) && types.width(a) === types.width(b));
 }
 
 function checkReduction(v: Validation, inst: Inst): void {

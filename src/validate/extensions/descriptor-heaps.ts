@@ -8,7 +8,7 @@ import { standalone } from "../environment/run.js";
 import { checkTexelAddress } from "../images/image-handles.js";
 import { originOf } from "../memory/logical-pointers.js";
 import { fits } from "../operations/expect.js";
-import { rareOperations } from "../operations/rare-operations.js";
+import { rareOperations, VENDOR_TYPE } from "../operations/rare-operations.js";
 import * as is from "../operations/type-rules.js";
 import { Shape } from "../types/shapes.js";
 import { Holds, holds, isDescriptorType } from "../types/type-facts.js";
@@ -22,7 +22,7 @@ export const descriptorHeapRules: RuleFamily = {
     (table) => {
       const buffers = [StorageClass.Uniform, StorageClass.StorageBuffer];
       table.signatures(CODE, [
-        [[Op.BufferPointerEXT], is.pointerInto(...buffers), is.UNTYPED_POINTER],
+        [[Op.BufferPointerEXT], is.pointerInto(...buffers), is.POINTER],
         [
           [Op.UntypedImageTexelPointerEXT],
           is.pointerInto(StorageClass.Image),
@@ -33,6 +33,7 @@ export const descriptorHeapRules: RuleFamily = {
         ],
         [[Op.ConstantSizeOfEXT], is.scalar(Shape.Int, 32, 64)],
       ]);
+      table.signatures(VENDOR_TYPE, [[[Op.BufferPointerEXT], undefined, is.UNTYPED_POINTER]]);
       table.add([Op.TypeBufferEXT], (operation) => {
         if (!buffers.includes(operation.literal(0))) operation.fault(CODE, "a buffer is in Uniform or StorageBuffer");
       });

@@ -6,6 +6,7 @@ import type { RuleFamily, Validation } from "../context.js";
 import { dataTypeOf, optionalId, standalone } from "../environment/run.js";
 import { expectOperand, expectResult } from "../operations/expect.js";
 import * as is from "../operations/type-rules.js";
+import { isNonSemantic } from "../structure/operand-roles.js";
 import { isArrayType, withoutArray } from "../types/type-facts.js";
 import { typeText } from "../types/type-text.js";
 
@@ -69,6 +70,7 @@ function checkOrder(v: Validation): boolean {
   const { ir } = v;
   let part: Part | undefined = Part.Outside;
   for (const inst of ir.children(Section.Graphs)) {
+    if (isNonSemantic(ir, inst)) continue;
     part = partAfter(ir.op(inst), part);
     if (part !== undefined) continue;
     const order = "a graph has inputs, then OpExtInst or OpCompositeExtract, then outputs, then its end";

@@ -22,7 +22,8 @@ export const kernelExtensionRules = rareOperations(
     addFpgaOperations(table);
     table.add([Op.ConstantFunctionPointerINTEL], (operation) => {
       const { ir, result } = operation;
-      const matches = ir.types.pointee(result) === ir.operand(operation.operand(0), 1);
+      const matches =
+        ir.op(result) === Op.TypeUntypedPointerKHR || ir.types.pointee(result) === ir.operand(operation.operand(0), 1);
       return matches || operation.reject("result/type", RESULT, "a pointer to the function's type");
     });
     table.add([Op.LoopControlINTEL], (operation) => {

@@ -1,8 +1,10 @@
-import { Dim, Op } from "../../spirv/enums.js";
-import type { RuleFamily } from "../context.js";
-import { operandType } from "../environment/run.js";
+import { storageOf } from "../../ir/pointers.js";
+import { Capability, Decoration, Dim, Op, StorageClass } from "../../spirv/enums.js";
+import type { RuleFamily, Validation } from "../context.js";
+import { operandType, standalone } from "../environment/run.js";
 import { signature } from "../operations/expect.js";
 import * as is from "../operations/type-rules.js";
+import { type Entry, entriesOf } from "../stages/stages.js";
 import { componentOf } from "../types/shapes.js";
 
 const TILE_IMAGE = is.typeRule(
@@ -23,4 +25,22 @@ export const tileImageRules: RuleFamily = {
       v.fault(inst, "image/texel", `the result must be made of the sampled type, ${v.name(ir.operand(image, 0))}`);
     });
   },
+  module(v) {
+    if (v.isVulkan && v.ir.features.has(Capability.TileImageColorReadAccessEXT)) {
+      for (const entry of entriesOf(v)) checkLocations(v, entry);
+    }
+  },
 };
+
+function checkLocations(v: Validation, entry: Entry): void {
+  const taken = new Set<number>();
+  for (const variable of entry.interface) {
+    const location = v.ir.decorations.value(variable, Decoration.Location);
+    if (location === undefined || storageOf(v.ir, variable) !== StorageClass.TileImageEXT) continue;
+    if (taken.has(location)) {
+      const message = `${v.name(variable)} overlaps another tile image at location ${location}`;
+      v.fault(variable, "location/overlap", message, standalone(v, "TileImageEXT-08723"));
+    }
+    taken.add(location);
+  }
+}

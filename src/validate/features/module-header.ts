@@ -1,6 +1,6 @@
 import { type Inst, NONE, Section } from "../../ir/handles.js";
 import { AddressingModel, Capability, MemoryModel, Op, OperandKind } from "../../spirv/enums.js";
-import { enumerantName } from "../../spirv/grammar.js";
+import { type ExtImport, enumerantName } from "../../spirv/grammar.js";
 import { printable } from "../../spirv/strings.js";
 import { Version, versionText } from "../../spirv/version.js";
 import type { RuleFamily, Validation } from "../context.js";
@@ -21,11 +21,17 @@ const EXTENSION_VERSIONS: Readonly<Record<string, Version>> = {
   SPV_KHR_opacity_micromap: Version.V1_4,
 };
 
+/** The first and last version that the name of a set can end in. Later debug information for shaders only adds to it. */
+const SET_VERSIONS: Readonly<Record<string, readonly [number, number]>> = {
+  "NonSemantic.Shader.DebugInfo.": [100, Infinity],
+  "NonSemantic.Graph.DebugInfo.": [1, 1],
+  "Arm.ExperimentalMLOperations.": [1, 1],
+};
+
 /** Extensions, imports and the memory model. */
 export const moduleHeaderRules: RuleFamily = {
   instructions(on) {
     on(Op.Extension, checkExtension);
-    on(Op.ExtInstImport, checkImport);
     on(Op.MemoryModel, checkMemoryModel);
     on(Op.SamplerImageAddressingModeNV, (v, inst) => {
       const width = v.ir.literal(inst, 0);
@@ -51,6 +57,8 @@ export function checkModuleHeader(v: Validation): void {
       `the id bound is ${bound}, but the limit is ${limits.idBound} (see --max-id-bound)`,
     );
   }
+  // The instructions of an unknown set are unsound, which may keep the rules for single instructions from running.
+  for (let inst = ir.first(Section.Imports); inst; inst = ir.next(inst)) checkImport(v, inst);
   requireOne(v, Section.MemoryModel, "OpMemoryModel");
   if (ir.features.has(Capability.BindlessTextureNV)) {
     requireOne(v, Section.SamplerAddressing, "OpSamplerImageAddressingModeNV");
@@ -71,15 +79,33 @@ function checkExtension(v: Validation, inst: Inst): void {
 }
 
 function checkImport(v: Validation, inst: Inst): void {
-  const { ir } = v;
-  const imported = ir.syntax.importOf(inst);
-  if (!imported?.isNonSemantic) {
-    if (imported?.table) return;
-    v.fault(inst, "extended/unknown-set", `"${printable(ir.string(inst, 0))}" is not a known extended instruction set`);
-  } else if (ir.header.version < Version.V1_6 && !ir.features.hasExtension("SPV_KHR_non_semantic_info")) {
+  const { header, features, syntax } = v.ir;
+  const imported = syntax.importOf(inst);
+  if (!imported) return;
+  const family = imported.table?.name;
+  const name = (): string => `"${printable(imported.name)}"`;
+  const versions = family && Object.hasOwn(SET_VERSIONS, family) ? SET_VERSIONS[family] : undefined;
+  if (!family && !imported.isNonSemantic) {
+    v.fault(inst, "extended/unknown-set", `${name()} is not a known extended instruction set`);
+  } else if (
+    imported.isNonSemantic &&
+    header.version < Version.V1_6 &&
+    !features.hasExtension("SPV_KHR_non_semantic_info")
+  ) {
     const message = "a non-semantic instruction set needs SPIR-V 1.6 or the extension SPV_KHR_non_semantic_info";
     v.fault(inst, "feature/extension", message);
+  } else if (versions && (versionOfImport(imported) < versions[0] || versionOfImport(imported) > versions[1])) {
+    const expected = versions[0] === versions[1] ? `the version ${versions[0]}` : `a version from ${versions[0]} up`;
+    v.fault(inst, "extended/version", `the name ${name()} must end in ${expected}`);
+  } else if (family === "NonSemantic.Graph.DebugInfo." && !features.hasExtension("SPV_ARM_graph")) {
+    v.fault(inst, "feature/extension", `${name()} needs the extension SPV_ARM_graph`);
   }
+}
+
+/** 0 if the name does not end in a number. */
+export function versionOfImport({ name, table }: ExtImport): number {
+  const suffix = name.slice(table?.name.length);
+  return /^\d+$/.test(suffix) ? Number(suffix) : 0;
 }
 
 function checkMemoryModel(v: Validation, inst: Inst): void {

@@ -82,8 +82,13 @@ export function imageOperand(v: Validation, inst: Inst, withSampler: boolean): I
 
 export function checkCoordinate(v: Validation, inst: Inst, expected: is.TypeRule, needed: number): void {
   if (!expectOperand(v, inst, 1, expected)) return;
-  const given = laneCount(v.ir, operandType(v.ir, inst, 1)) ?? needed;
-  if (given < needed) v.fault(inst, "image/coordinate", `the coordinate needs ${needed} components, but has ${given}`);
+  const given = laneCount(v.ir, operandType(v.ir, inst, 1)) ?? 0;
+  if (given < needed)
+    v.fault(
+      inst,
+      "image/coordinate",
+      `the coordinate needs ${needed} components, but has ${given || "a specialized number"}`,
+    );
 }
 
 function checkAccess(v: Validation, inst: Inst, access: Access, form: number): void {

@@ -4,7 +4,8 @@ import { enumerantName } from "../../spirv/grammar.js";
 import { isVariable } from "../../spirv/opcodes.js";
 import type { FaultDetails, RuleFamily, Validation } from "../context.js";
 import { builtInName } from "../decorations/names.js";
-import { dataTypeOf, globalVariables, standalone, storageName } from "../environment/run.js";
+import { dataTypeOf, enumerantList, globalVariables, standalone, storageName } from "../environment/run.js";
+import { hasAnyCapability } from "../features/availability.js";
 import { fits } from "../operations/expect.js";
 import { type Entry, entriesOf, entriesUsing, entryName, findMode, Stage, stageList } from "../stages/stages.js";
 import { isArrayType, membersOf, withoutArray, withoutArrays } from "../types/type-facts.js";
@@ -192,8 +193,17 @@ function checkBuiltIn(v: Validation, held: HeldBuiltIn, users: ReadonlySet<Entry
     const message = `the built-in ${builtInName(builtIn)} must be decorated Patch`;
     v.fault(variable, "built-in/needs", message, standalone(v, "TessLevelInner-10880"));
   }
-  if (!rule) return;
   const storage: StorageClass = ir.literal(variable, 0);
+  if (
+    (builtIn === BuiltIn.SamplerHeapEXT || builtIn === BuiltIn.ResourceHeapEXT) &&
+    storage !== StorageClass.UniformConstant
+  ) {
+    v.fault(variable, "built-in/storage", `the built-in ${builtInName(builtIn)} must be in UniformConstant`, {
+      ...cite(builtIn, builtIn === BuiltIn.SamplerHeapEXT ? 11239 : 11241),
+      isWarning: ir.op(variable) === Op.Variable,
+    });
+  }
+  if (!rule) return;
   const stages = storage === StorageClass.Input ? rule.inputs : storage === StorageClass.Output ? rule.outputs : 0;
   const misplaced = (where: string): void => {
     const message = `the built-in ${builtInName(builtIn)} cannot be in ${storageName(storage)}${where}`;
@@ -219,6 +229,13 @@ const NEEDED_MODES = new Map<BuiltIn, readonly [ExecutionMode, number]>([
   [BuiltIn.PrimitiveLineIndicesEXT, [ExecutionMode.OutputLinesEXT, 7048]],
   [BuiltIn.PrimitiveTriangleIndicesEXT, [ExecutionMode.OutputTrianglesEXT, 7054]],
 ]);
+
+const PRIMITIVE_SOURCES = [
+  Capability.Geometry,
+  Capability.Tessellation,
+  Capability.MeshShadingEXT,
+  Capability.MeshShadingNV,
+];
 
 function checkUse(v: Validation, held: HeldBuiltIn, rule: BuiltInRule, entry: Entry): void {
   const { ir } = v;
@@ -248,6 +265,10 @@ function checkUse(v: Validation, held: HeldBuiltIn, rule: BuiltInRule, entry: En
         rule.stageRule + 1,
       );
     }
+  }
+  if (builtIn === BuiltIn.PrimitiveId && entry.stage === Stage.Fragment && !hasAnyCapability(v, PRIMITIVE_SOURCES)) {
+    const message = `a fragment shader's PrimitiveId needs the capability ${enumerantList(OperandKind.Capability, PRIMITIVE_SOURCES)}`;
+    v.fault(variable, "built-in/needs", message, { vuid: "VUID-PrimitiveId-Fragment-04333" });
   }
   if (entry.stage !== Stage.MeshEXT) return;
   if (rule.perPrimitiveRule && !isDecorated(v, held, Decoration.PerPrimitiveEXT))

@@ -1,10 +1,12 @@
+import { TypeTable } from "../../analysis/type-table.js";
 import type { Inst } from "../../ir/handles.js";
 import { Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { isVariable } from "../../spirv/opcodes.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { dataTypeOf, perRun, standalone, storageName } from "../environment/run.js";
 import { type Entry, entriesOf, Stage } from "../stages/stages.js";
-import { membersOf, TypeTable, withoutArray, withoutArrays } from "../types/type-facts.js";
+import { componentWidth, laneCount } from "../types/shapes.js";
+import { membersOf, withoutArray, withoutArrays } from "../types/type-facts.js";
 
 const COMPONENTS = 4;
 /** No device has this many locations; the cap keeps a huge array from costing time. */
@@ -51,7 +53,7 @@ const locationCounts = perRun(
           return 1;
         case Op.TypeVector:
         case Op.TypeVectorIdEXT:
-          return ir.types.width(type) === 64 && ir.types.lanes(type) > 2 ? 2 : 1;
+          return componentWidth(ir, type) === 64 && (laneCount(ir, type) ?? 1) > 2 ? 2 : 1;
         case Op.TypeMatrix:
         case Op.TypeArray:
           return table.get(ir.operand(type, 0)) * (ir.types.partCount(type) || 1);
@@ -85,10 +87,9 @@ function assign(v: Validation, entry: Entry, variable: Inst, spaces: Spaces): vo
   const location = decorations.value(variable, Decoration.Location);
   const members = membersOf(v, withoutArrays(v, type));
   if (location !== undefined) {
-    if (members.any(Decoration.Location)) {
-      const message = `${v.name(variable)} has a Location, so its members cannot have their own`;
-      v.fault(variable, "location/on-members", message, standalone(v, "Location-04918"));
-    } else occupy(v, variable, space, type, location, decorations.value(variable, Decoration.Component) ?? 0);
+    if (lacksMemberLocations(v, variable, withoutArrays(v, type))) {
+      occupy(v, variable, space, type, location, decorations.value(variable, Decoration.Component) ?? 0);
+    }
   } else if (ir.op(type) !== Op.TypeStruct || !decorations.has(type, Decoration.Block)) {
     const rule = ir.op(type) === Op.TypeStruct ? "Location-04917" : "Location-04916";
     v.fault(variable, "location/missing", `${v.name(variable)} needs a Location`, standalone(v, rule));
@@ -98,9 +99,31 @@ function assign(v: Validation, entry: Entry, variable: Inst, spaces: Spaces): vo
       if (own === undefined) {
         const message = `${v.name(variable)} has no Location, so member ${i} of its block needs one`;
         v.fault(variable, "location/missing", message, standalone(v, "Location-04919"));
-      } else occupy(v, variable, space, ir.operand(type, i), own, members.value(i, Decoration.Component) ?? 0);
+      } else if (lacksMemberLocations(v, variable, ir.operand(type, i))) {
+        occupy(v, variable, space, ir.operand(type, i), own, members.value(i, Decoration.Component) ?? 0);
+      }
     }
   }
+}
+
+/** Like spirv-val, this does not look into arrays. */
+const locatesMembers = perRun(
+  (v) =>
+    new TypeTable<boolean>(
+      v.ir,
+      false,
+      (type, table) =>
+        v.ir.op(type) === Op.TypeStruct &&
+        (membersOf(v, type).any(Decoration.Location) || v.ir.operands(type).some((member) => table.get(member))),
+    ),
+);
+
+/** For the type of a variable or member that has a Location. */
+function lacksMemberLocations(v: Validation, variable: Inst, type: Inst): boolean {
+  if (!locatesMembers(v).get(type)) return true;
+  const message = `${v.name(variable)} gives ${v.name(type)} a Location, so the members within cannot have their own`;
+  v.fault(variable, "location/on-members", message, standalone(v, "Location-04918"));
+  return false;
 }
 
 function occupy(v: Validation, variable: Inst, space: number[], type: Inst, first: number, component: number): void {
@@ -111,8 +134,8 @@ function occupy(v: Validation, variable: Inst, space: number[], type: Inst, firs
     return;
   }
   const element = withoutArrays(v, type);
-  const width = ir.types.isPointer(element) ? 64 : ir.types.width(element);
-  const words = width === 0 ? COMPONENTS : ir.types.lanes(element) * (width === 64 ? 2 : 1);
+  const width = ir.types.isPointer(element) ? 64 : ir.op(element) === Op.TypeMatrix ? 0 : componentWidth(ir, element);
+  const words = width === 0 ? COMPONENTS : (laneCount(ir, element) ?? COMPONENTS) * (width === 64 ? 2 : 1);
   // The components of one element, which spill into a second location if it is a long 64-bit vector.
   const masks = ((1 << Math.min(words, 2 * COMPONENTS)) - 1) << (width === 0 ? 0 : component % COMPONENTS);
   // Like spirv-val, follow only the outer array of a variable, and only the first element of a member that fills a location.

@@ -9,7 +9,7 @@ import { expectOperand, signature } from "../operations/expect.js";
 import * as is from "../operations/type-rules.js";
 import { limitStages, Stage } from "../stages/stages.js";
 import { storageCapabilities } from "../types/storage-only.js";
-import { Holds, holds, membersOf, withoutArray } from "../types/type-facts.js";
+import { Holds, holds, membersOf } from "../types/type-facts.js";
 import { originOf } from "./logical-pointers.js";
 import { afterMemoryOperands, checkMemoryOperands, Direction } from "./memory-operands.js";
 
@@ -88,7 +88,7 @@ function checkStore(v: Validation, inst: Inst): void {
       "memory/store-type",
       `the object has the type ${v.name(type)}, but the pointer is to ${v.name(pointee)}`,
     );
-  } else if (v.isVulkan && isHandle(ir, withoutArray(ir, type)) && !v.options.beforeHlslLegalization) {
+  } else if (v.isVulkan && holdsHandle(v, type) && !v.options.beforeHlslLegalization) {
     const message = "Vulkan cannot store an image, a sampler or an acceleration structure";
     v.fault(inst, "memory/read-only", message, standalone(v, "OpTypeImage-06924"));
   }
@@ -96,10 +96,9 @@ function checkStore(v: Validation, inst: Inst): void {
   checkMemoryOperands(v, inst, 2, pointer, Direction.Write);
 }
 
-function isHandle(ir: ReadonlyIr, type: Inst): boolean {
-  const op = ir.op(type);
-  const isImageOrSampler = op >= Op.TypeImage && op <= Op.TypeSampledImage;
-  return op === Op.TypeAccelerationStructureKHR || (isImageOrSampler && !ir.features.has(Capability.BindlessTextureNV));
+function holdsHandle(v: Validation, type: Inst): boolean {
+  const images = v.ir.features.has(Capability.BindlessTextureNV) ? 0 : Holds.ImageOrSampler | Holds.SampledImage;
+  return holds(v, type, Holds.AccelerationStructure | images);
 }
 
 function checkWritable(v: Validation, inst: Inst, storage: StorageClass): void {

@@ -1,3 +1,4 @@
+import { distinctParts, TypeTable } from "../../analysis/type-table.js";
 import type { Inst } from "../../ir/handles.js";
 import type { ReadonlyIr } from "../../ir/ir.js";
 import { MemoryAccess, Op, StorageClass } from "../../spirv/enums.js";
@@ -5,7 +6,6 @@ import { opName } from "../../spirv/grammar.js";
 import type { Validation } from "../context.js";
 import { hasSeveralBits, optionalId, perRun, standalone, storageName } from "../environment/run.js";
 import { checkMemoryScope } from "../sync/scopes.js";
-import { distinctParts, TypeTable } from "../types/type-facts.js";
 
 const SHAREABLE: ReadonlySet<StorageClass> = new Set([
   StorageClass.Uniform,

@@ -77,23 +77,31 @@ function checkSpecialStorage(v: Validation, inst: Inst, storage: StorageClass, t
   const fault = (message: string, rule?: string): void =>
     v.fault(inst, "variable/storage", message, standalone(v, rule));
   const has = (kind: Decoration): boolean => ir.decorations.has(inst, kind);
-  const isBlock = (part: Inst): boolean => ir.decorations.has(part, Decoration.Block);
   const element = withoutArrays(v, type);
   const dim = ir.op(element) === Op.TypeImage ? ir.literal(element, 1) : undefined;
   if (storage === StorageClass.TileImageEXT && ir.op(inst) === Op.Variable) {
-    if (dim !== Dim.TileImageDataEXT) fault("TileImageEXT holds only TileImageDataEXT images", "None-08724");
+    if (dim !== Dim.TileImageDataEXT || holds(v, type, Holds.RuntimeArray))
+      fault("TileImageEXT holds only TileImageDataEXT images, and sized arrays of them", "None-08724");
     else if (v.isVulkan && !has(Decoration.Location)) fault("a tile image needs a Location", "TileImageEXT-08723");
   } else if (storage === StorageClass.TileAttachmentQCOM) {
     if (dim !== undefined && dim !== Dim.Dim2D) fault("a tile attachment must be a 2D image", "OpTypeImage-10693");
     if (has(Decoration.DescriptorSet) && has(Decoration.Binding)) return;
     fault("a tile attachment needs DescriptorSet and Binding", "TileAttachmentQCOM-10695");
-  } else if (storage === StorageClass.Workgroup && ir.features.isStructured) {
-    if (ir.op(inst) === Op.UntypedVariableKHR && type && !isBlock(type)) {
-      fault("an untyped Workgroup variable must hold a Block");
-    } else if (ir.op(type) === Op.TypeStruct && [type, ...ir.operands(type)].some(isBlock)) {
-      if (!ir.uses.users(inst).some((user) => ir.op(user) === Op.EntryPoint)) return;
-      requireCapability(v, inst, "a block in Workgroup memory", Capability.WorkgroupMemoryExplicitLayoutKHR);
-    }
+  } else if (storage === StorageClass.Workgroup && ir.features.isStructured) checkWorkgroupBlock(v, inst, type);
+}
+
+/** Outside Vulkan, spirv-val looks only at the variables that an entry point lists. */
+function checkWorkgroupBlock(v: Validation, inst: Inst, type: Inst): void {
+  const { ir } = v;
+  const isBlock = (part: Inst): boolean => ir.decorations.has(part, Decoration.Block);
+  const isListed = (): boolean => ir.uses.users(inst).some((user) => ir.op(user) === Op.EntryPoint);
+  const hasBlock = ir.op(type) === Op.TypeStruct && [type, ...ir.operands(type)].some(isBlock);
+  if (ir.op(inst) === Op.UntypedVariableKHR && type && !isBlock(type)) {
+    const isError = (v.isVulkan && !isBlock(withoutArrays(v, type))) || (!hasBlock && isListed());
+    v.fault(inst, "variable/storage", "an untyped Workgroup variable must hold a Block", { isWarning: !isError });
+  }
+  if (hasBlock && isListed()) {
+    requireCapability(v, inst, "a block in Workgroup memory", Capability.WorkgroupMemoryExplicitLayoutKHR);
   }
 }
 

@@ -26,6 +26,13 @@ const LONG_VECTOR_STORAGE: ReadonlySet<StorageClass> = new Set([
   StorageClass.ShaderRecordBufferKHR,
 ]);
 
+const LAID_OUT_STORAGE = [
+  StorageClass.Uniform,
+  StorageClass.StorageBuffer,
+  StorageClass.PushConstant,
+  StorageClass.ShaderRecordBufferKHR,
+];
+
 const UNTYPED_STORAGE: ReadonlySet<StorageClass> = new Set([
   StorageClass.Image,
   StorageClass.UniformConstant,
@@ -84,6 +91,12 @@ function typeProblem(v: Validation, storage: StorageClass, type: Inst): Problem 
   const element = withoutArray(ir, type);
   if (!LONG_VECTOR_STORAGE.has(storage) && holds(v, type, Holds.LongVector)) {
     return ["cannot hold a vector of more than 4 components", "Type-12297"];
+  }
+  if (
+    holds(v, type, Holds.SpecializedVector) &&
+    (LAID_OUT_STORAGE.includes(storage) || (storage === StorageClass.Workgroup && isBlockType(ir, type)))
+  ) {
+    return ["has an explicit layout, so no vector's length can be specialized", "Function-12294"];
   }
   switch (storage) {
     case StorageClass.UniformConstant:

@@ -14,7 +14,11 @@ export function addArithmetic(table: OperationTable<Op>): void {
   const floatVector = is.shaped(Shape.Float | Shape.Vector);
   const floatMatrix = is.shaped(Shape.Float | Shape.Matrix);
   const elementwise = Shape.ScalarOrVector | Shape.Cooperative;
-  const sameInts = is.sameInts(RESULT, Shape.Int | elementwise);
+  const sameKind = is.typeRule(
+    "an OpTypeVectorIdEXT, like the result",
+    (type, { ir, result }) => ir.op(result) !== Op.TypeVectorIdEXT || ir.op(type) === Op.TypeVectorIdEXT,
+  );
+  const sameInts = is.all(is.sameInts(RESULT, Shape.Int | elementwise), sameKind);
   const sameComponent = is.sameComponent(RESULT);
   const member = is.typeRule(
     "of the type of the result's members",

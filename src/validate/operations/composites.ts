@@ -108,7 +108,7 @@ function checkVectorParts(operation: Operation): boolean {
   let total: number | undefined = 0;
   for (let i = 0; i < operandCount; i++) {
     const type = operation.operandType(i);
-    const isVector = ir.op(type) === Op.TypeVector || ir.op(type) === Op.TypeVectorIdEXT;
+    const isVector = ir.op(type) === Op.TypeVector || ir.op(type) === ir.op(result);
     if ((isVector ? componentOf(ir, type) : type) !== component) {
       return operation.reject(CODE, i, `a scalar or vector of ${typeText(v, component)}`);
     }
@@ -122,6 +122,11 @@ function checkVectorParts(operation: Operation): boolean {
   );
 }
 
+/** spirv-val does not check indexes into such a vector, and passes take no part out of one. */
+function isSizedById(ir: ReadonlyIr, type: Inst): boolean {
+  return ir.op(type) === Op.TypeVectorIdEXT;
+}
+
 function checkShuffle(operation: Operation): void {
   const { v, ir, result } = operation;
   const count = operation.operandCount - 2;
@@ -131,10 +136,13 @@ function checkShuffle(operation: Operation): void {
   const unknown = Number.POSITIVE_INFINITY;
   const available =
     (laneCount(ir, operation.operandType(0)) ?? unknown) + (laneCount(ir, operation.operandType(1)) ?? unknown);
+  const isWarning = isSizedById(ir, operation.operandType(0)) || isSizedById(ir, operation.operandType(1));
   for (let i = 0; i < count; i++) {
     const component = operation.literal(2 + i);
     if (component < available || component === UNDEFINED_COMPONENT) continue;
-    operation.fault("composite/index", `component ${component} is out of bounds: the two vectors have ${available}`);
+    operation.fault("composite/index", `component ${component} is out of bounds: the two vectors have ${available}`, {
+      isWarning,
+    });
   }
 }
 
@@ -150,7 +158,9 @@ function checkIndexedPart(operation: Operation, compositePlace: number, partPlac
     const index = operation.literal(i);
     const part = ir.types.partType(type, index);
     if (!part || index >= (knownPartCount(ir, type) ?? Number.POSITIVE_INFINITY)) {
-      return operation.fault("composite/index", `${typeText(v, type)} has no part with the index ${index}`);
+      const isWarning = isSizedById(ir, type);
+      operation.fault("composite/index", `${typeText(v, type)} has no part with the index ${index}`, { isWarning });
+      if (!isWarning) return false;
     }
     type = part;
   }

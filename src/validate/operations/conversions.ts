@@ -24,6 +24,9 @@ const CODE = "conversion/type";
 export function addConversions(table: OperationTable<Op>): void {
   const to = (component: Shape): is.TypeRule => is.shaped(component | Shape.ScalarOrVector | Shape.Cooperative);
   const alike = is.typeRule(is.sameDimensions(RESULT).text, (type, { ir, inst, result }) => {
+    if (ir.op(type) === Op.TypeVectorIdEXT || ir.op(result) === Op.TypeVectorIdEXT) {
+      return ir.op(type) === ir.op(result) && mayEqual(laneCount(ir, type), laneCount(ir, result));
+    }
     if (ir.op(type) !== Op.TypeCooperativeMatrixKHR || ir.op(result) !== ir.op(type)) {
       return haveSameDimensions(ir, type, result);
     }
@@ -44,7 +47,12 @@ export function addConversions(table: OperationTable<Op>): void {
     (type, { ir, result }) => componentOf(ir, type) !== componentOf(ir, result),
   );
   const generic = is.pointerInto(StorageClass.Generic);
-  const specific = is.pointerInto(StorageClass.Workgroup, StorageClass.CrossWorkgroup, StorageClass.Function);
+  const specific = is.pointerInto(
+    StorageClass.Workgroup,
+    StorageClass.CrossWorkgroup,
+    StorageClass.Function,
+    StorageClass.CodeSectionINTEL,
+  );
   const samePointee = is.samePointee(RESULT);
   const orVector = (rule: is.TypeRule): is.TypeRule =>
     is.typeRule(rule.text, (type, site) => !is.brokenRule(rule, site.ir.types.scalarOf(type), site));
@@ -100,14 +108,18 @@ function checkBitcast(operation: Operation): boolean {
   if (!isCastable(result)) return operation.reject(CODE, RESULT, "a pointer, or a numeric scalar or vector");
   if (!isCastable(source)) return operation.reject(CODE, 0, "a pointer, or a numeric scalar or vector");
   if (isCooperativeMatrix(ir, result) || isCooperativeMatrix(ir, source)) {
-    const isAlike = haveSameDimensions(ir, source, result) && componentWidth(ir, source) === componentWidth(ir, result);
-    return isAlike || operation.reject(CODE, 0, "a cooperative matrix exactly when the result is one, and of its size");
+    if (!haveSameDimensions(ir, source, result)) {
+      return operation.reject(CODE, 0, "a cooperative matrix exactly when the result is one, and of its size");
+    }
+    const isAsWide = componentWidth(ir, source) === componentWidth(ir, result);
+    return isAsWide || operation.reject(CODE, 0, "of the result's bit width", { isWarning: true });
   }
   if (types.isPointer(result) && types.isPointer(source)) return true;
   if (types.isPointer(result)) return holdsAddress(operation, source, 0);
   if (types.isPointer(source)) return holdsAddress(operation, result, RESULT);
   const bits = totalBits(ir, result);
-  return mayEqual(bits, totalBits(ir, source)) || operation.reject(CODE, 0, `${bits} bits in all, like the result`);
+  const size = bits === undefined ? "of a specialized length" : `${bits} bits in all`;
+  return bits === totalBits(ir, source) || operation.reject(CODE, 0, `${size}, like the result`);
 }
 
 function holdsAddress(operation: Operation, type: Inst, place: number): boolean {

@@ -1,6 +1,7 @@
 import { Capability, Op } from "../../spirv/enums.js";
 import { requireCapability } from "../features/availability.js";
-import { componentWidth, laneCount, Shape } from "../types/shapes.js";
+import { componentWidth, hasShape, laneCount, Shape } from "../types/shapes.js";
+import { VENDOR_TYPE } from "./rare-operations.js";
 import { type Operation, type OperationTable, span } from "./signatures.js";
 import * as is from "./type-rules.js";
 import { RESULT } from "./type-rules.js";
@@ -15,13 +16,29 @@ export function addDotProducts(table: OperationTable<Op>): void {
 
 /** SPV_VALVE_mixed_float_dot_product. */
 function addMixedDotProducts(table: OperationTable<Op>): void {
-  const pair = is.vector(Shape.AnyFloat, 2, 16);
+  const halves = is.all(is.shaped(Shape.AnyFloat | Shape.Vector), is.width(16));
+  const pair = is.all(is.vector(Shape.AnyFloat, 2, 16), is.sameComponent(0));
   const quad = is.vector(Shape.AnyFloat, 4, 8);
   table.signatures(CODE, [
-    [[Op.FDot2MixAcc32VALVE], is.FLOAT32, pair, is.sameType(0), is.SAME],
-    [[Op.FDot2MixAcc16VALVE], is.componentOfType(0), pair, is.sameType(0), is.SAME],
+    [[Op.FDot2MixAcc32VALVE], is.FLOAT32, halves, pair, is.SAME],
+    [[Op.FDot2MixAcc16VALVE], is.componentOfType(0), halves, pair, is.SAME],
     [[Op.FDot4MixAcc32VALVE], is.FLOAT32, quad, quad, is.SAME],
   ]);
+  // spirv-val counts the components of the second vector only.
+  table.signatures(VENDOR_TYPE, [[[Op.FDot2MixAcc32VALVE, Op.FDot2MixAcc16VALVE], undefined, is.sameType(1)]]);
+  table.add([Op.FDot2MixAcc32VALVE], (operation) =>
+    checkEncoding(operation, Capability.DotProductFloat16AccFloat32VALVE),
+  );
+  table.add([Op.FDot2MixAcc16VALVE], (operation) =>
+    checkEncoding(operation, Capability.DotProductFloat16AccFloat16VALVE),
+  );
+}
+
+function checkEncoding(operation: Operation, forHalves: Capability): void {
+  const { v, ir, inst } = operation;
+  if (hasShape(ir, operation.operandType(0), Shape.BFloat16 | Shape.Vector)) {
+    requireCapability(v, inst, "a dot product of bfloat16", Capability.DotProductBFloat16AccVALVE);
+  } else requireCapability(v, inst, "this dot product of IEEE floats", forHalves);
 }
 
 /** SPV_KHR_integer_dot_product. */

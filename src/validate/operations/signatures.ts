@@ -1,7 +1,7 @@
 import { type Inst, NONE } from "../../ir/handles.js";
 import type { ReadonlyIr } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
-import { type GrammarEntry, instructions } from "../../spirv/grammar.js";
+import { type GrammarEntry, instructions, opName } from "../../spirv/grammar.js";
 import type { FaultDetails, InstructionRule, Validation } from "../context.js";
 import { typeText } from "../types/type-text.js";
 import { brokenRule, type Site, type TypeRule } from "./type-rules.js";
@@ -76,7 +76,10 @@ export class Operation implements Site {
   }
 
   fault(code: string, message: string, details?: FaultDetails): false {
-    this.v.fault(this.inst, code, `${this.entry?.name}: ${message}`, { isWarning: isVendorCode(code), ...details });
+    this.v.fault(this.inst, code, `${this.entry?.name ?? opName(this.ir.op(this.inst))}: ${message}`, {
+      isWarning: isVendorCode(code),
+      ...details,
+    });
     return false;
   }
 

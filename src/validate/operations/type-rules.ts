@@ -118,7 +118,7 @@ export function vector(component: number, count: number, ...widths: number[]): T
     text,
     (type, { ir }) =>
       hasShape(ir, type, mask) &&
-      mayEqual(count, laneCount(ir, type)) &&
+      count === laneCount(ir, type) &&
       (widths.length === 0 || widths.includes(componentWidth(ir, type))),
   );
 }
@@ -176,7 +176,7 @@ export function singleOrAmdHalf(): TypeRule {
 export function lanes(...counts: number[]): TypeRule {
   return typeRule(
     () => `of ${counts.join(" or ")} components`,
-    (type, { ir }) => counts.some((count) => mayEqual(count, laneCount(ir, type))),
+    (type, { ir }) => counts.includes(laneCount(ir, type) ?? 0),
   );
 }
 

@@ -28,7 +28,7 @@ export const entryPointRules: RuleFamily = {
     }
     checkUsedVariablesAreListed(v, entries);
     const stages = stagesOfModule(v);
-    if (v.isVulkan && stages & (Stage.TaskEXT | Stage.MeshEXT) && stages & (Stage.TaskNV | Stage.MeshNV)) {
+    if (stages & (Stage.TaskEXT | Stage.MeshEXT) && stages & (Stage.TaskNV | Stage.MeshNV)) {
       const message = "a module cannot mix the NV and the EXT task and mesh execution models";
       v.fault(entries[0].inst, "entry-point/mixed-mesh", message, standalone(v, "MeshEXT-07102"));
     }

@@ -1,8 +1,10 @@
 import { type Inst, Section } from "../../ir/handles.js";
+import { forEachInModule } from "../../ir/traversal.js";
 import { Decoration, ExecutionMode, FPFastMathMode, Op, OperandKind } from "../../spirv/enums.js";
 import { enumerantName } from "../../spirv/grammar.js";
 import type { RuleFamily, Validation } from "../context.js";
-import { entriesOf, entriesReaching, entryName, findMode } from "./stages.js";
+import { perRun } from "../environment/run.js";
+import { type Entry, entriesOf, entriesReaching, entriesUsing, entryName, findMode } from "./stages.js";
 
 const TRANSFORM_NEEDS = FPFastMathMode.AllowContract | FPFastMathMode.AllowReassoc;
 /** Fast, and anything above the highest flag. Like spirv-val, this lets the unassigned bits in between pass. */
@@ -61,8 +63,22 @@ function checkDecoration(v: Validation, inst: Inst, hasDefaults: boolean): void 
   }
   checkTransform(v, inst, flags);
   if (!hasDefaults || (kind !== Decoration.NoContraction && !(flags & FPFastMathMode.Fast))) return;
-  const entry = entriesReaching(v, target).find((each) => findMode(v, each, ExecutionMode.FPFastMathDefault));
+  const entry = entriesSeeing(v, target).find((each) => findMode(v, each, ExecutionMode.FPFastMathDefault));
   if (!entry) return;
   const what = kind === Decoration.NoContraction ? "NoContraction" : "the Fast flag";
   v.fault(target, "float-controls/conflict", `${entryName(v, entry)} has FPFastMathDefault, which excludes ${what}`);
+}
+
+const valuesByType = perRun(({ ir }) => {
+  const values = new Map<Inst, Inst[]>();
+  forEachInModule(ir, (inst) => {
+    if (!values.get(ir.typeOf(inst))?.push(inst)) values.set(ir.typeOf(inst), [inst]);
+  });
+  return values;
+});
+
+/** The entry points whose code holds an instruction, names it, or has a value of it as a type. */
+function entriesSeeing(v: Validation, target: Inst): Entry[] {
+  const subjects = [target, ...(v.ir.uses.isResultType(target) ? (valuesByType(v).get(target) ?? []) : [])];
+  return subjects.flatMap((each) => [...(v.ir.isGlobal(each) ? entriesUsing(v, each) : entriesReaching(v, each))]);
 }

@@ -245,10 +245,13 @@ export class IdChecker {
     if (home !== block && ir.functionOf(def) !== this.fn) {
       return this.reject(inst, "id/other-function", `${v.name(def)} is used outside the function that defines it`);
     }
-    // Labels and parameters are visible everywhere, and the operands of a phi have a rule of their own.
+    // Labels are visible everywhere, and the operands of a phi have a rule of their own.
     const op = ir.op(inst);
-    if (home === this.fn || op === Op.Phi || op === Op.ExtInstWithForwardRefsKHR) return true;
-    if (this.known[home === block ? def : home] === Known.Nothing) return this.rejectForward(inst, def);
+    if (ir.op(def) === Op.Label || op === Op.Phi || op === Op.ExtInstWithForwardRefsKHR) return true;
+    if (this.known[home === block || home === this.fn ? def : home] === Known.Nothing)
+      return this.rejectForward(inst, def);
+    // Dominance has no say about parameters, nor about the debug instructions that stand between blocks.
+    if (home === this.fn || ir.parent(inst) === this.fn) return true;
     if (home === block || v.flow.dominators.dominates(home as Block, block) || !v.flow.cfg.isReachable(block))
       return true;
     const rule = `the definition of ${v.name(def)} in block ${v.name(home as Block)} does not dominate its use in block`;
@@ -281,6 +284,9 @@ export class IdChecker {
       case Op.GraphEntryPointARM:
         return true;
       case Op.Source:
+      case Op.AliasDomainDeclINTEL:
+      case Op.AliasScopeDeclINTEL:
+      case Op.AliasScopeListDeclINTEL:
         return false;
       default:
         return ir.parent(inst) < Section.Globals || (isTypeOp(op) && this.isDeclaredForward(def));

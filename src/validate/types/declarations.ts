@@ -154,7 +154,10 @@ function checkFunctionType(v: Validation, type: Inst): void {
   }
   if (ir.features.has(Capability.FunctionPointersINTEL)) return;
   const mayUse = (user: Inst): boolean =>
-    ir.op(user) === Op.Function || ir.parent(user) === Section.Annotations || isNonSemantic(ir, user);
+    ir.op(user) === Op.Function ||
+    ir.op(user) === Op.AsmINTEL ||
+    ir.parent(user) === Section.Annotations ||
+    isNonSemantic(ir, user);
   const misuse = ir.uses.users(type).find((user) => !mayUse(user));
   if (misuse || ir.uses.isResultType(type)) {
     const how = misuse ? `by ${opName(ir.op(misuse))}` : "as a result type";
@@ -162,6 +165,7 @@ function checkFunctionType(v: Validation, type: Inst): void {
       misuse ?? type,
       "type/function-use",
       `the function type ${v.name(type)} is only for OpFunction, but is used ${how}`,
+      { isWarning: !misuse && ir.features.has(Capability.AsmINTEL) },
     );
   }
 }

@@ -103,9 +103,9 @@ export function isCooperativeMatrix(ir: ReadonlyIr, type: Inst): boolean {
   return ir.op(type) === Op.TypeCooperativeMatrixKHR || ir.op(type) === Op.TypeCooperativeMatrixNV;
 }
 
-/** Whether two types have the same arrangement of components. */
+/** Whether two types have the same arrangement of components. A specialized vector length matches only another. */
 export function haveSameDimensions(ir: ReadonlyIr, a: Inst, b: Inst): boolean {
-  if (!isCooperativeMatrix(ir, a) && !isCooperativeMatrix(ir, b)) return mayEqual(laneCount(ir, a), laneCount(ir, b));
+  if (!isCooperativeMatrix(ir, a) && !isCooperativeMatrix(ir, b)) return laneCount(ir, a) === laneCount(ir, b);
   if (ir.op(a) !== ir.op(b)) return false;
   for (let i = ir.operandCount(a) - 1; i > 0; i--) {
     if (!mayEqual(ir.constants.index(ir.operand(a, i)), ir.constants.index(ir.operand(b, i)))) return false;

@@ -1,15 +1,17 @@
+import { distinctParts, TypeTable } from "../../analysis/type-table.js";
 import { type Inst, Section } from "../../ir/handles.js";
 import type { ReadonlyIr } from "../../ir/ir.js";
 import { forEachInModule } from "../../ir/traversal.js";
 import { Capability, Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
 import { isConstantOp, isVariable } from "../../spirv/opcodes.js";
+import { OpCopyMemory } from "../../spirv/operand-names.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { dataTypeOf, storageName } from "../environment/run.js";
 import { requireCapability } from "../features/availability.js";
 import { isNonSemantic } from "../structure/operand-roles.js";
 import { Shape, shapeOf } from "./shapes.js";
-import { distinctParts, TypeTable, withoutArrays } from "./type-facts.js";
+import { withoutArrays } from "./type-facts.js";
 import { typeText } from "./type-text.js";
 
 const CODE = "narrow/storage-only";
@@ -56,6 +58,7 @@ export const storageOnlyRules: RuleFamily = {
     forEachInModule(ir, (inst) => {
       if (isVariable(ir.op(inst))) checkVariable(v, inst, widths);
       else if (ir.typeOf(inst) && ir.op(inst) !== Op.Function && widths.get(ir.typeOf(inst))) checkValue(v, inst);
+      else if (ir.op(inst) === Op.CopyMemory || ir.op(inst) === Op.CopyMemorySized) checkCopy(v, inst, widths);
     });
   },
 };
@@ -83,9 +86,7 @@ function checkVariable(v: Validation, variable: Inst, widths: TypeTable<number>)
   const held = widths.get(type);
   for (const width of [8, 16].filter((each) => held & each)) {
     const isBuffer =
-      width === 16 &&
-      storage === StorageClass.Uniform &&
-      ir.decorations.has(withoutArrays(v, type), Decoration.BufferBlock);
+      storage === StorageClass.Uniform && ir.decorations.has(withoutArrays(v, type), Decoration.BufferBlock);
     const capability = storageCapabilities(isBuffer ? StorageClass.StorageBuffer : storage)?.[width === 8 ? 0 : 1];
     const what = `${width}-bit data in ${storageName(storage)} storage`;
     if (capability !== undefined) requireCapability(v, variable, what, capability);
@@ -93,13 +94,22 @@ function checkVariable(v: Validation, variable: Inst, widths: TypeTable<number>)
   }
 }
 
+function checkCopy(v: Validation, copy: Inst, widths: TypeTable<number>): void {
+  const { ir } = v;
+  let type = ir.typeOf(ir.operand(copy, OpCopyMemory.Target));
+  while (ir.types.pointee(type)) type = ir.types.pointee(type);
+  if (widths.get(type)) rejectUse(v, copy, type, "copy");
+}
+
+function rejectUse(v: Validation, at: Inst, type: Inst, verb: string): void {
+  const rule = `without Int8, Int16 or Float16, ${typeText(v, type)} is only for loads, stores and width conversions`;
+  v.fault(at, CODE, `${rule}, so ${opName(v.ir.op(at))} cannot ${verb} it`);
+}
+
 function checkValue(v: Validation, inst: Inst): void {
   const { ir } = v;
   const op = ir.op(inst);
-  const reject = (at: Inst, verb: string): void => {
-    const rule = `without Int8, Int16 or Float16, ${typeText(v, ir.typeOf(inst))} is only for loads, stores and width conversions`;
-    v.fault(at, CODE, `${rule}, so ${opName(ir.op(at))} cannot ${verb} it`);
-  };
+  const reject = (at: Inst, verb: string): void => rejectUse(v, at, ir.typeOf(inst), verb);
   const isComposing = op >= Op.VectorExtractDynamic && op <= Op.Transpose && op !== Op.CopyObject;
   const isConverting = op >= Op.ConvertFToU && op <= Op.Bitcast && !WIDTH_CONVERSIONS.includes(op);
   if (isConstantOp(op) || op === Op.Undef || isComposing || isConverting) reject(inst, "make");

@@ -1,8 +1,9 @@
+import { TypeTable } from "../../analysis/type-table.js";
 import type { Inst } from "../../ir/handles.js";
 import { Capability, Op } from "../../spirv/enums.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { perRun, standalone } from "../environment/run.js";
-import { Holds, holds, isBlockType, TypeTable } from "./type-facts.js";
+import { Holds, holds, isBlockType } from "./type-facts.js";
 
 /** The members of structs (§3.3.6), and the limits on them (§2.17). */
 export const structRules: RuleFamily = {

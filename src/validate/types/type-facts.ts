@@ -1,48 +1,10 @@
+import { distinctParts, TypeTable } from "../../analysis/type-table.js";
 import { type Inst, NONE } from "../../ir/handles.js";
 import type { ReadonlyIr } from "../../ir/ir.js";
 import { Decoration, FPEncoding, Op, StorageClass } from "../../spirv/enums.js";
 import type { Validation } from "../context.js";
 import { perRun } from "../environment/run.js";
 import { laneCount } from "./shapes.js";
-
-/** A fact about each type that follows from the same fact about its parts. Pointees are not parts. */
-export class TypeTable<Fact> {
-  private readonly facts = new Map<Inst, Fact>();
-
-  /** `fallback` stands for a type that contains itself, which only a broken module has. */
-  constructor(
-    private readonly ir: ReadonlyIr,
-    private readonly fallback: Fact,
-    private readonly compute: (type: Inst, table: TypeTable<Fact>) => Fact,
-  ) {}
-
-  get(type: Inst): Fact {
-    return this.facts.get(type) ?? this.fill(type);
-  }
-
-  private fill(root: Inst): Fact {
-    const { ir, facts } = this;
-    if (distinctParts(ir, root) === 0) return this.compute(root, this);
-    // A type is pushed as itself to be opened, and negated to be computed once its parts have been.
-    const stack: number[] = [root];
-    for (let top = stack.pop(); top !== undefined; top = stack.pop()) {
-      const type = Math.abs(top) as Inst;
-      if (top < 0) facts.set(type, this.compute(type, this));
-      else if (!facts.has(type)) {
-        facts.set(type, this.fallback);
-        stack.push(-type);
-        for (let i = distinctParts(ir, type) - 1; i >= 0; i--) stack.push(ir.operand(type, i));
-      }
-    }
-    return facts.get(root) ?? this.fallback;
-  }
-}
-
-/** How many leading operands of a type are the types of its parts. */
-export function distinctParts(ir: ReadonlyIr, type: Inst): number {
-  if (ir.op(type) === Op.TypeStruct) return ir.operandCount(type);
-  return ir.types.partType(type, 0) ? 1 : 0;
-}
 
 /** What a type is, or has among its parts. */
 export enum Holds {
@@ -62,6 +24,9 @@ export enum Holds {
   SizedById = 2048,
   ImageOrSampler = 4096,
   SampledImage = 8192,
+  AccelerationStructure = 16384,
+  /** A vector whose length is a specialization constant. */
+  SpecializedVector = 32768,
 }
 
 function ownContents(ir: ReadonlyIr, type: Inst): number {
@@ -73,8 +38,10 @@ function ownContents(ir: ReadonlyIr, type: Inst): number {
       return ir.literal(type, 1) === FPEncoding.BFloat16KHR ? Holds.BFloat16 : Holds.Float8;
     case Op.TypeVector:
       return ir.literal(type, 1) > 4 ? Holds.LongVector : 0;
-    case Op.TypeVectorIdEXT:
-      return Holds.SizedById | ((laneCount(ir, type) ?? 0) > 4 ? Holds.LongVector : 0);
+    case Op.TypeVectorIdEXT: {
+      const lanes = laneCount(ir, type);
+      return Holds.SizedById | (lanes === undefined ? Holds.SpecializedVector : lanes > 4 ? Holds.LongVector : 0);
+    }
     case Op.TypeMatrix:
       return Holds.Matrix;
     case Op.TypePointer:
@@ -88,6 +55,7 @@ function ownContents(ir: ReadonlyIr, type: Inst): number {
     case Op.TypeSampledImage:
       return Holds.Descriptor | Holds.SampledImage;
     case Op.TypeAccelerationStructureKHR:
+      return Holds.Descriptor | Holds.AccelerationStructure;
     case Op.TypeTensorARM:
     case Op.TypeBufferEXT:
       return Holds.Descriptor;

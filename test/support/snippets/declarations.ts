@@ -13,6 +13,8 @@ const FIXED: Readonly<Record<string, string>> = {
   half: "OpTypeFloat 16; OpCapability Float16",
   float: "OpTypeFloat 32",
   double: "OpTypeFloat 64; OpCapability Float64",
+  bfloat: "OpTypeFloat 16 BFloat16KHR; OpCapability BFloat16TypeKHR",
+  efloat: "OpTypeFloat 8 Float8E4M3EXT; OpCapability Float8EXT",
   true: "OpConstantTrue %bool",
   sampler: "OpTypeSampler",
   event: "OpTypeEvent",

@@ -33,11 +33,13 @@ const ENUMERANT_KINDS = [
 const SECTIONS = {
   capabilities: /^OpCapability/,
   extensions: /^OpExtension/,
+  imports: /= OpExtInstImport/,
   entries: /^OpEntryPoint/,
   modes: /^OpExecutionMode/,
+  strings: /= OpString/,
   annotations: /^Op(Group)?(Member)?Decorate|OpDecorationGroup/,
   locals: /= Op(Untyped)?Variable\w* \S+ Function/,
-  globals: /^(\S+ = )?Op(Type|Constant|SpecConstant|Undef|Variable |UntypedVariableKHR)/,
+  globals: /^global |^(\S+ = )?Op(Type|Constant|SpecConstant|Undef|Variable |UntypedVariableKHR|Asm(Target)?INTEL)/,
 };
 
 /**
@@ -46,6 +48,7 @@ const SECTIONS = {
  * - `stage Fragment` chooses the execution model of `%main`, which is otherwise GLCompute;
  * - `mode X` is short for `OpExecutionMode %main X`, and `+X` for `OpCapability X`;
  * - `without X` drops the generated lines that contain X, and `unlisted %x` keeps a variable off the interface;
+ * - `global` before an instruction puts it among the types and constants;
  * - `functions` ends the body of `%main`; what follows comes after it.
  */
 export function snippetText(snippet: string, env: string): string {
@@ -61,7 +64,7 @@ export function snippetText(snippet: string, env: string): string {
     ...(NEEDED_MODES[stage] ?? []).map((mode) => `OpExecutionMode %main ${mode}`).filter(isKept),
     ...directives("mode ").map((mode) => `OpExecutionMode${mode.includes("%") ? "Id" : ""} %main ${mode}`),
     ...directives("+").map((capability) => `OpCapability ${capability}`),
-    ...written.filter((line) => /^(Op|%|functions$)/.test(line)),
+    ...written.filter((line) => /^(Op|%|global |functions$)/.test(line)),
   ]);
   const isKernel = stage === "Kernel";
   const needs = [
@@ -70,7 +73,7 @@ export function snippetText(snippet: string, env: string): string {
   ];
   const features = [...new Set(needs)].filter(isKept);
   const section = (name: keyof typeof SECTIONS): string[] =>
-    lines.filter((line) => sectionOf(line) === name && (name !== "annotations" || isKept(line)));
+    lines.filter((line) => sectionOf(line) === name && (name !== "annotations" || isKept(line))).map(unmarked);
   const listed = section("globals")
     .filter(
       (line) => /Variable/.test(line.split(" ")[2] ?? "") && (version >= Version.V1_4 || / (In|Out)put\b/.test(line)),
@@ -88,9 +91,10 @@ export function snippetText(snippet: string, env: string): string {
   const model = features.includes("OpCapability VulkanMemoryModel") ? "Vulkan" : "GLSL450";
   return [
     ...features.sort(),
+    ...section("imports"),
     isKernel ? "OpMemoryModel Physical64 OpenCL" : `OpMemoryModel ${addressing} ${model}`,
     `OpEntryPoint ${stage} %main "main" ${listed.join(" ")}`,
-    ...(["entries", "modes", "annotations", "globals"] as const).flatMap(section),
+    ...(["entries", "modes", "strings", "annotations", "globals"] as const).flatMap(section),
     "%main = OpFunction %void None %action",
     "%entry = OpLabel",
     ...section("locals"),
@@ -109,13 +113,17 @@ function split(text: string): string[] {
   return text.split(/[;\n]/).map((line) => line.trim());
 }
 
+function unmarked(line: string): string {
+  return line.replace(/^global /, "");
+}
+
 function sectionOf(line: string): string | undefined {
   return Object.entries(SECTIONS).find(([, pattern]) => pattern.test(line))?.[0];
 }
 
 /** The lines, each preceded by the declarations that it needs and the snippet lacks. */
 function withDeclarations(lines: readonly string[]): string[] {
-  const defined = new Set(["%main", "%entry", ...lines.map((line) => line.split(" ")[0])]);
+  const defined = new Set(["%main", "%entry", ...lines.map((line) => unmarked(line).split(" ")[0])]);
   const result: string[] = [];
   const add = (line: string): void => {
     for (const name of line.match(/%[\w-]+/g) ?? []) {

@@ -3,6 +3,7 @@ import { extensionCases, imageCases, memoryCases, synchronizationCases } from ".
 import { decorationCases, interfaceCases, layoutCases, stageCases } from "./interface-cases.js";
 import { kernelCases } from "./kernel-cases.js";
 import { machineLearningCases } from "./machine-learning-cases.js";
+import { extendedSetCases, heapLayoutCases, longVectorCases, scatteredCases } from "./recent-cases.js";
 import { heapCases, vendorImageCases, vendorShaderCases } from "./vendor-cases.js";
 
 export const CASES: Readonly<Record<string, readonly Case[]>> = {
@@ -14,6 +15,10 @@ export const CASES: Readonly<Record<string, readonly Case[]>> = {
   vendorShaders: vendorShaderCases,
   machineLearning: machineLearningCases,
   heaps: heapCases,
+  heapLayouts: heapLayoutCases,
+  longVectors: longVectorCases,
+  sets: extendedSetCases,
+  scattered: scatteredCases,
   kernels: kernelCases,
   stages: stageCases,
   decorations: decorationCases,
