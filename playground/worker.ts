@@ -59,7 +59,7 @@ function outcomeOf({ input, flags, sourceText }: Job): Outcome {
     }),
   );
   const { pipeline: written, settings } = parseFlags(flags);
-  const pipeline = pipelineWithSettings(written, { converge: settings.converge });
+  const pipeline = pipelineWithSettings(written, { converge: settings.converge, skipPasses: settings.skipPasses });
   const report = attempt((): Report => {
     const ir = loadModule(input.bytes, { targetEnv: settings.targetEnv });
     const onProgress = meter.advance.bind(meter);

@@ -21,7 +21,7 @@ function buildLibrary() {
     index: "src/index.ts",
     full: "src/cli/full.ts",
     "opt-worker": "src/cli/opt-worker.ts",
-    "search-worker": "src/cli/lab/search-worker.ts",
+    "lab-worker": "src/cli/lab/lab-worker.ts",
   };
   buildSync({ ...common, entryPoints, format: "esm", splitting: true, outdir: "dist" });
   buildSync({ ...common, entryPoints: ["src/index.ts"], format: "cjs", outfile: "dist/index.cjs" });

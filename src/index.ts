@@ -30,11 +30,8 @@ export { type Block, type Container, type Fn, type Inst, NONE, Role, Section, ty
 export { type Header, Ir } from "./ir/ir.js";
 export * from "./ir/tables.js";
 export { forEachInModule, forEachWithin, moduleWords } from "./ir/traversal.js";
-export * from "./ir-api.js";
-export { generateModule } from "./lab/generate/generate.js";
+export { equivIr, runIr, runPipeline, validateIr } from "./ir-api.js";
 export * from "./lab/index.js";
-export { type Failure, findFailure } from "./lab/reduce/failure.js";
-export { type ReduceOptions, type Reduction, reduce } from "./lab/reduce/reduce.js";
 export * from "./passes/pass.js";
 export { builtInPasses, PASS_GROUPS, PassRegistry } from "./passes/registry.js";
 export { configText, pipelineFlags } from "./pipeline/config-text.js";

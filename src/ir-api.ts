@@ -12,7 +12,7 @@ import { checkOptions, refuseValue } from "./spirv/shape.js";
 import type { ValidateOptions } from "./validate/options.js";
 import { validateIr as faultsOf } from "./validate/validate.js";
 
-function checkIr(owner: string, ir: Ir): void {
+export function checkIr(owner: string, ir: Ir): void {
   if (typeof ir?.dispose !== "function") refuseValue(`${owner}: the module`, "an Ir from loadModule", ir);
 }
 

@@ -2,8 +2,9 @@ import { Command, CommanderError } from "commander";
 import { VERSION } from "../version.js";
 import { addAblateCommand } from "./lab/ablate.js";
 import { addCfgCommand } from "./lab/cfg.js";
+import { addCompareCommand } from "./lab/compare.js";
 import { addCostCommand } from "./lab/cost.js";
-import { addEquivCommand } from "./lab/equiv.js";
+import { addEquivCommand, EQUIV_STATUS } from "./lab/equiv.js";
 import { addMergeCommand } from "./lab/merge.js";
 import { addReduceCommand } from "./lab/reduce.js";
 import { addReportCommand } from "./lab/report.js";
@@ -16,6 +17,7 @@ const SUB_COMMANDS: readonly ((program: Command) => void)[] = [
   addRunCommand,
   addEquivCommand,
   addReduceCommand,
+  addCompareCommand,
   addSearchCommand,
   addMergeCommand,
   addAblateCommand,
@@ -24,13 +26,13 @@ const SUB_COMMANDS: readonly ((program: Command) => void)[] = [
   addCfgCommand,
 ];
 
-export function labCommand(args: readonly string[]): Promise<Status> {
+export async function labCommand(args: readonly string[]): Promise<Status> {
   const program = new Command("spirv-ts-lab")
     .description("Experiments with SPIR-V modules and pass pipelines.")
     .version(`spirv-ts-lab ${VERSION}`, "--version")
     .exitOverride();
   for (const addTo of SUB_COMMANDS) addTo(program);
-  return reportingErrors(async () => {
+  const status = await reportingErrors(async () => {
     try {
       await program.parseAsync(args, { from: "user" });
       return 0;
@@ -40,4 +42,7 @@ export function labCommand(args: readonly string[]): Promise<Status> {
       throw error;
     }
   });
+  if (status === 0 || args[0] !== "equiv") return status;
+  process.exitCode = EQUIV_STATUS.unknown;
+  return 0;
 }

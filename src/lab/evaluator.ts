@@ -45,12 +45,12 @@ export function totalOf(parts: readonly Measurement[]): Measurement {
   );
 }
 
-export function failedMeasurement(subject: Subject, error: unknown): Measurement {
+function failedMeasurement(subject: Subject, error: unknown): Measurement {
   return { score: Number.POSITIVE_INFINITY, bytes: 0, milliseconds: 0, error: `${subject.name}: ${messageOf(error)}` };
 }
 
 /** Runs a pipeline on a module in place, with no sharing, and measures the result. */
-export function runAndMeasure(ir: Ir, pipeline: Pipeline, settings: ExperimentSettings): Measurement {
+function runAndMeasure(ir: Ir, pipeline: Pipeline, settings: ExperimentSettings): Measurement {
   const score = (settings.objective ?? BYTES).scorerFor?.(ir);
   let milliseconds = Number.POSITIVE_INFINITY;
   for (let runsLeft = score ? 1 : TIMING_RUNS; runsLeft > 0; runsLeft--) {

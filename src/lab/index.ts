@@ -1,10 +1,13 @@
 // The laboratory's part of the library's public surface.
 
-export { type Ablation, ablate, type Contribution, type Enabling } from "./ablate.js";
-export { type Cost, type CostOptions, measureCosts } from "./cost/cost.js";
-export { applyPipelinePatches, editPipeline, type Patch, type PipelineDraft, type PipelineEdit } from "./edit.js";
-export { Evaluator, type ExperimentSettings, type Measurement, type Subject } from "./evaluator.js";
-export { type Metrics, metricsOf } from "./metrics.js";
+export type { Ablation, Contribution, Enabling } from "./ablate.js";
+export * from "./api.js";
+export type { CompareOptions, Contender, ModuleResults, PipelineResult } from "./compare/measure.js";
+export type { PipelineComparison, PipelineSummary } from "./compare/summary.js";
+export type { Cost, CostOptions } from "./cost/cost.js";
+export type { Patch, PipelineDraft, PipelineEdit } from "./edit.js";
+export type { ExperimentSettings, Measurement, Subject } from "./evaluator.js";
+export type { Metrics } from "./metrics.js";
 export {
   BYTES,
   COMPILE_TIME,
@@ -15,13 +18,15 @@ export {
   objective,
   type Scorer,
 } from "./objectives.js";
+export type { Failure } from "./reduce/failure.js";
+export type { ReduceOptions, Reduction } from "./reduce/reduce.js";
 export type { Report, ReportStep } from "./report/data.js";
-export { type ReportSettings, recordReport } from "./report/record.js";
-export { reportPage } from "./report/report-page.js";
+export type { ReportSettings } from "./report/record.js";
 export type { SearchOptions } from "./search/plan.js";
-export { type Outcome, type SearchResult, search } from "./search/search.js";
+export type { Rejection, WinnerCheck } from "./search/referee.js";
+export type { Outcome, SearchResult } from "./search/search.js";
 export type { Trial } from "./search/trial.js";
 export type { SearchControl } from "./search/trial-loop.js";
-export { defaultSearchPasses, type NamedPipeline } from "./space.js";
-export { formatCsv, formatTable, type Table } from "./table.js";
+export type { NamedPipeline } from "./space.js";
+export type { Table } from "./table.js";
 export { Workbench, type WorkbenchOptions } from "./workbench.js";

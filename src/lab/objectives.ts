@@ -3,6 +3,7 @@ import { Subject } from "../interpret/subject.js";
 import type { Ir } from "../ir/ir.js";
 import { outputBytes, outputWords, withOutputForm } from "../pipeline/output.js";
 import { fail } from "../spirv/diagnostic.js";
+import { FUNCTION, STRING } from "../spirv/shape.js";
 import { metricsOf } from "./metrics.js";
 
 /** Scores an optimized module, which it must not edit. Lower is better. */
@@ -46,11 +47,14 @@ export const EXECUTED: Objective = {
 
 /** The size after `compress`, such as `gzipSync` of `node:zlib`. */
 export function compressedBytes(compress: (bytes: Uint8Array) => Uint8Array): Objective {
+  FUNCTION(compress, "compressedBytes: compress");
   return { name: "compressed", scorerFor: () => (ir) => compress(outputBytes(ir)).length };
 }
 
 /** A user's own objective. */
 export function objective(name: string, score: Scorer): Objective {
+  STRING(name, "objective: name");
+  FUNCTION(score, "objective: score");
   const checked = (ir: Ir): number => {
     const clock = ir.history.clock;
     const value: unknown = score(ir);

@@ -1,8 +1,10 @@
 import { locate, type ModuleSource } from "../format/read-module.js";
 import type { Ir } from "../ir/ir.js";
 import { DEFAULT_PASS_OPTIONS, type PassOptions } from "../passes/pass.js";
+import { builtInPasses, type PassRegistry } from "../passes/registry.js";
 import { converge, type Pipeline } from "../pipeline/pipeline.js";
-import type { OptimizeSettings } from "../pipeline/settings.js";
+import { type OptimizeSettings, settingFlags } from "../pipeline/settings.js";
+import { withoutPasses } from "../pipeline/skip-passes.js";
 import { fail, SpirvError } from "../spirv/diagnostic.js";
 import { soundnessFaults } from "../validate/soundness.js";
 import { validateIr } from "../validate/validate.js";
@@ -12,14 +14,19 @@ const OPTIMIZER_ONLY = ["printAll", "timeReport", "passLimit", "validateAfterAll
 
 export type OptimizerOnly = (typeof OPTIMIZER_ONLY)[number];
 
-function flagNamed(key: string): string {
-  return `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-}
-
 /** The pipeline that the optimizer would run, given these settings. */
-export function pipelineWithSettings(pipeline: Pipeline, settings: OptimizeSettings): Pipeline {
-  const unsupported = OPTIMIZER_ONLY.find((key) => settings[key] !== undefined);
-  if (unsupported) fail("usage/argument", `${flagNamed(unsupported)} cannot be used in an experiment`);
+export function pipelineWithSettings(
+  written: Pipeline,
+  settings: OptimizeSettings,
+  registry: PassRegistry = builtInPasses,
+): Pipeline {
+  const unsupported = OPTIMIZER_ONLY.find((key) => settings[key] !== undefined && settings[key] !== false);
+  if (unsupported)
+    fail(
+      "usage/argument",
+      `${settingFlags({ [unsupported]: settings[unsupported] })[0]} cannot be used in an experiment`,
+    );
+  const pipeline = withoutPasses(written, settings.skipPasses ?? [], registry);
   return settings.converge && pipeline.length > 0 ? [converge(pipeline)] : pipeline;
 }
 
@@ -31,9 +38,10 @@ export function checkInput(ir: Ir, source: ModuleSource, settings: OptimizeSetti
 
 /** The flags that give these options, without which a pipeline would not replay to the same bytes. */
 export function passOptionFlags(options: Partial<PassOptions> = {}): string[] {
-  const shown = (value: PassOptions[keyof PassOptions]): unknown => (typeof value === "object" ? value.name : value);
-  return (Object.keys(DEFAULT_PASS_OPTIONS) as (keyof PassOptions)[]).flatMap((key) => {
-    const [value, usual] = [options[key] ?? DEFAULT_PASS_OPTIONS[key], DEFAULT_PASS_OPTIONS[key]].map(shown);
-    return value === usual ? [] : [value === true ? flagNamed(key) : `${flagNamed(key)}=${value}`];
-  });
+  const usual = new Set(settingFlags(settingsOf(DEFAULT_PASS_OPTIONS)));
+  return settingFlags(settingsOf({ ...DEFAULT_PASS_OPTIONS, ...options })).filter((flag) => !usual.has(flag));
+}
+
+function settingsOf({ targetEnv, maxIdBound, ...rest }: PassOptions): OptimizeSettings {
+  return { ...rest, targetEnv: targetEnv.name, limits: { idBound: maxIdBound } };
 }

@@ -18,12 +18,16 @@ export interface NamedPipeline {
 /** The passes of the other groups strip information, adapt a module to a target or serve experiments, but for these. */
 const OTHER_OPTIMIZATIONS = ["outline-repeats", "remove-duplicates", "unify-const", "compact-ids"];
 
+export function isOwnPass(pass: Pass): boolean {
+  return builtInPasses.get(pass.name) !== pass;
+}
+
 /** The passes that optimize, keep the module's meaning and need no argument; a user's own passes among them. */
 export function defaultSearchPasses(registry: PassRegistry = builtInPasses): PassStep[] {
   const groups = [controlFlowPasses, callsPasses, memoryPasses, valuesPasses, deadCodePasses, loopsPasses, sizePasses];
   const optimizing = new Set(groups.flat());
   const isOptimization = (pass: Pass): boolean =>
-    optimizing.has(pass) || OTHER_OPTIMIZATIONS.includes(pass.name) || builtInPasses.get(pass.name) !== pass;
+    optimizing.has(pass) || OTHER_OPTIMIZATIONS.includes(pass.name) || isOwnPass(pass);
   const chosen = registry
     .all()
     .filter((pass) => isOptimization(pass) && !pass.changesMeaning && !pass.argument?.required);

@@ -8,12 +8,12 @@ export interface Table {
   readonly rows: readonly (readonly Cell[])[];
 }
 
-/** Whole numbers in full with thousands separators, and others to three significant digits or so. */
+/** Whole numbers in full with thousands separators, and others to three significant digits or so: a ratio near 1 gets a fourth. */
 export function formatNumber(value: number): string {
   if (!Number.isFinite(value)) return "-";
   const size = Math.abs(value);
   if (Number.isInteger(value) || size >= 100) return String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ",");
-  return value.toFixed(size >= 10 ? 1 : size >= 1 ? 2 : 3);
+  return value.toFixed(size >= 10 ? 1 : size >= 2 ? 2 : 3);
 }
 
 export function formatCell(cell: Cell): string {

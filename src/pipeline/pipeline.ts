@@ -1,3 +1,6 @@
+import { refuseValue } from "../spirv/shape.js";
+import { quoted } from "../spirv/strings.js";
+
 /** One run of a pass, by the name of its flag. */
 export interface PassStep {
   readonly kind: "pass";
@@ -31,14 +34,22 @@ export type Step = PassStep | RepeatStep | FixedPointStep | ConvergeStep;
 export type Pipeline = readonly Step[];
 
 const DEFAULT_ROUND_LIMIT = 16;
+const SPREAD = "; did you mean to spread it with ...?";
 
 /** Steps from pass names, each with an optional `=argument`. */
 export function passes(...names: readonly string[]): PassStep[] {
-  return names.map((text) => {
+  return names.map((text, index) => {
+    checkName(text, `passes: names[${index}]`);
     const equals = text.indexOf("=");
     if (equals < 0) return { kind: "pass", name: text };
     return { kind: "pass", name: text.slice(0, equals), argument: text.slice(equals + 1) };
   });
+}
+
+function checkName(name: unknown, place: string): void {
+  if (typeof name !== "string") refuseValue(place, "a string", name, Array.isArray(name) ? SPREAD : "");
+  const hint = name.startsWith("--") ? `; did you mean ${quoted(name.slice(2))}?` : "; for flags, use parseFlags";
+  if (name.startsWith("-")) refuseValue(place, "the name of a pass", name, hint);
 }
 
 export function repeat(times: number, steps: Pipeline): RepeatStep {

@@ -1,42 +1,19 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { optimize } from "../../src/api.js";
-import { scriptOf, workspace } from "../support/commands.js";
+import { scriptOf } from "../support/commands.js";
 import { bundled, HOSTILE_NAME, INVALID_SHADER, SHADER_WITH_SOURCE, shaderNamed } from "../support/lab.js";
+import { labIn } from "../support/lab-commands.js";
 import { BRANCHING_SHADER } from "../support/modules.js";
 
 const SHADER = { "a.spv": bundled("skinning.vert").bytes };
 
-function labIn(files: Record<string, Uint8Array | string> = SHADER) {
-  const space = workspace(files);
-  const lab = (line: string) => {
-    const { status, stdout, stderr } = space.run("lab", line);
-    return { status, stdout: stdout.toString(), stderr };
-  };
-  const json = (line: string) => {
-    const { status, stdout, stderr } = lab(`${line} --json`);
-    // On a busy machine a search lasts long enough to report its progress.
-    expect([status, stderr.replace(/^trial \d+ .*\n/gm, "")]).toEqual([0, ""]);
-    return JSON.parse(stdout);
-  };
-  const read = (name: string): string => readFileSync(space.path(name), "utf8");
-  /** The trials of a log, without their times. */
-  const trials = (name: string) =>
-    read(name)
-      .trimEnd()
-      .split("\n")
-      .map((line) => JSON.parse(line))
-      .filter(({ type }) => type === "trial")
-      .map(({ index, score, flags }) => ({ index, score, flags }));
-  return { ...space, lab, json, read, trials };
-}
-
 describe("search", () => {
   test("--best replays to the reported size, with the options that it was found under", () => {
-    const { json, run, read } = labIn();
+    const { json, run, read } = labIn(SHADER);
     const { best } = json("search a.spv --trials 30 --strict-float --best best.txt -o page.html");
     expect(read("best.txt")).toContain("--strict-float\n");
     expect(run("opt", "-Oconfig=best.txt a.spv").stdout.length).toBe(best.bytes);
@@ -53,7 +30,7 @@ describe("search", () => {
   });
 
   test("a log that was cut in mid-line resumes to the same trials, and no other search may use it", () => {
-    const { json, lab, read, path, trials } = labIn();
+    const { json, lab, read, path, trials } = labIn({ ...SHADER, "note.txt": "a note" });
     json("search a.spv --trials 30 --log whole.jsonl");
     writeFileSync(path("cut.jsonl"), read("whole.jsonl").slice(0, read("whole.jsonl").indexOf('"index":17') + 30));
     json("search a.spv --trials 30 --log cut.jsonl");
@@ -61,12 +38,12 @@ describe("search", () => {
     expect(read("cut.jsonl").split("\n").slice(0, 18)).toEqual(read("whole.jsonl").split("\n").slice(0, 18));
 
     expect(lab("search a.spv --seed 2 --log cut.jsonl").stderr).toMatch(/cut.jsonl:1: .*"seed"/);
-    expect(lab("search a.spv --log a.spv").stderr).toContain("not a record");
-    expect(readFileSync(path("a.spv"))).toEqual(SHADER["a.spv"]);
+    expect(lab("search a.spv --log note.txt").stderr).toContain("not a record");
+    expect(read("note.txt")).toBe("a note");
   });
 
   test("the shards of a random search merge into the whole", () => {
-    const { json, lab, read, path } = labIn();
+    const { json, lab, read, path } = labIn(SHADER);
     const search = "search a.spv --strategy random --trials 24";
     const whole = json(`${search} --best whole.txt`);
     for (const shard of [1, 2]) json(`${search} --shard ${shard}/2 --log ${shard}.jsonl`);
@@ -78,7 +55,7 @@ describe("search", () => {
   });
 
   test("Ctrl-C keeps the best so far", async () => {
-    const { root, env, path, read, run, trials } = labIn();
+    const { root, env, path, read, run, trials } = labIn(SHADER);
     const args = "search a.spv --time 100 --log log.jsonl --best best.txt".split(" ");
     const child = spawn(process.execPath, [scriptOf("lab"), ...args], { cwd: root, env, stdio: "ignore" });
     const exit = once(child, "exit");
@@ -130,10 +107,10 @@ test("report and cfg leave source text out, unless it is asked for", () => {
 });
 
 test("report --against gives the second order the settings of the first", () => {
-  const [{ steps, against }] = labIn().json("report -O --strict-float --against -Os a.spv");
+  const [{ steps, against }] = labIn(SHADER).json("report -O --strict-float --against -Os a.spv");
   const sizes = ["-O", "-Os"].map((flags) => optimize(SHADER["a.spv"], { flags, strictFloat: true }).length);
   expect([steps.at(-1).bytes, against.at(-1).bytes]).toEqual(sizes);
-  const { lab, read } = labIn();
+  const { lab, read } = labIn(SHADER);
   lab("report --ccp --strict-float --against -Os a.spv -o a.html");
   expect(read("a.html")).toContain('"order":"--strict-float -Os"');
 });

@@ -2,16 +2,20 @@ import { expect, test } from "vitest";
 import { assemble, optimize, validate } from "../../src/api.js";
 import { decode } from "../../src/format/decode.js";
 import { ablate } from "../../src/lab/ablate.js";
+import { measureCosts } from "../../src/lab/cost/cost.js";
 import { enlarge } from "../../src/lab/cost/enlarge.js";
 import { applyPipelinePatches, editPipeline } from "../../src/lab/edit.js";
 import { metricsOf } from "../../src/lab/metrics.js";
 import { passOptionFlags } from "../../src/lab/settings.js";
-import { growthExponent, quantile } from "../../src/lab/statistics.js";
+import { type Estimate, geometricMeanOf, growthExponent, medianOf, quantile, sum } from "../../src/lab/statistics.js";
 import { Workbench } from "../../src/lab/workbench.js";
+import { modulePass } from "../../src/passes/pass.js";
+import { builtInPasses } from "../../src/passes/registry.js";
 import { parseFlags } from "../../src/pipeline/flags.js";
 import { outputBytes } from "../../src/pipeline/output.js";
 import { passes, repeat } from "../../src/pipeline/pipeline.js";
 import { passOptionsOf } from "../../src/pipeline/settings.js";
+import { Random } from "../../src/spirv/random.js";
 import { withPrelude } from "../support/fixture.js";
 import { bundled, INVALID_SHADER } from "../support/lab.js";
 import { BRANCHING_SHADER, refusalOf } from "../support/modules.js";
@@ -69,14 +73,47 @@ test("an enlarged module is valid, with more and larger functions", () => {
 
 test("statistics", () => {
   expect([0, 0.5, 1].map((fraction) => quantile([10, 2, 4, 8], fraction))).toEqual([2, 6, 10]);
-  expect(growthExponent([1, 2, 4].map((size) => ({ size, cost: 3 * size ** 2 })))).toBeCloseTo(2);
-  expect(growthExponent([10, 11].map((size) => ({ size, cost: size })))).toBeUndefined();
+  const squares = [1, 2, 4].map((size) => ({ size, cost: 3 * size ** 2 }));
+  expect(growthExponent(squares)).toEqual({ value: expect.closeTo(2), error: expect.closeTo(0) });
+  expect(growthExponent([10, 11, 12].map((size) => ({ size, cost: size })))).toBeUndefined();
+  expect(medianOf([1, 2, 3, 4, 5])).toEqual({ value: 3 });
+  expect(medianOf([9, 8, 7, 6, 5, 4, 3, 2, 1])).toEqual({ value: 5, low: 2, high: 8 });
+  expect(geometricMeanOf([0.5, 2]).high).toBeCloseTo(2 ** 12.706, 0);
+});
+
+test("each interval holds the true value about 95 times in 100", () => {
+  const random = new Random(1);
+  const noise = () => Math.exp(sum(Array.from({ length: 12 }, () => random.below(1001) / 1000 - 0.5)) / 5);
+  const hits = (holds: () => boolean) => Array.from({ length: 2000 }, holds).filter(Boolean).length / 2000;
+  const holdsOne = ({ low, high }: Estimate) => low <= 1 && 1 <= high;
+  const growth = () => growthExponent([1, 2, 4, 8, 1, 2, 4, 8].map((size) => ({ size, cost: size * noise() })));
+  const shares = [
+    hits(() => holdsOne(geometricMeanOf(Array.from({ length: 4 }, noise)))),
+    hits(() => holdsOne(medianOf(Array.from({ length: 17 }, noise)))),
+    hits(() => [growth()].every(({ value, error }) => Math.abs(value - 1) <= error)),
+  ];
+  for (const share of shares) expect(Math.abs(share - 0.95)).toBeLessThan(0.015);
+});
+
+test("cost counts CPU time, which waiting does not add to", () => {
+  const sleep = modulePass(
+    { name: "sleep", summary: "" },
+    () => void Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10),
+  );
+  const subject = { name: "a", bytes: assemble(BRANCHING_SHADER) };
+  const [cost] = measureCosts([subject], { registry: builtInPasses.with(sleep), pipeline: passes("sleep") });
+  expect(cost.lowMilliseconds).toBeLessThan(10);
+  expect([cost.lowMilliseconds <= cost.medianMilliseconds, cost.medianMilliseconds <= cost.highMilliseconds]).toEqual([
+    true,
+    true,
+  ]);
+  expect(cost.growthError).toBeGreaterThan(0);
 });
 
 test("every option that steers passes is written back as its flag", () => {
   const flags = `--target-env=vulkan1.1 --strict-float --preserve-bindings --preserve-interface
     --preserve-spec-constants --max-id-bound=99 --loop-peeling-threshold=5`;
-  expect(passOptionFlags(passOptionsOf(parseFlags(flags).settings))).toEqual(flags.split(/\s+/));
+  expect(passOptionFlags(passOptionsOf(parseFlags(flags).settings)).sort()).toEqual(flags.split(/\s+/).sort());
 });
 
 test("without validation, a module on which passes might never end is still refused, at its line", () => {

@@ -194,7 +194,7 @@ test("a damaged log gives a result or a diagnostic, and every cut line is recogn
     const [merger, victim] = [new LogMerger(), random.below(lines.length)];
     try {
       for (const [index, line] of lines.entries()) merger.add(parseRecord(index === victim ? damage(line) : line));
-      return merger.standings().trials > 0 ? "read" : "empty";
+      return merger.result().standings.trials > 0 ? "read" : "empty";
     } catch (error) {
       return error instanceof SpirvError ? "refused" : String(error);
     }

@@ -1,7 +1,6 @@
 import { assemble, disassemble, Optimizer, validate } from "../../../src/api.js";
 import { type LogRecord, parseRecord, recordLine } from "../../../src/lab/search/log.js";
 import { LogMerger } from "../../../src/lab/search/merge.js";
-import { resultFromStandings } from "../../../src/lab/search/summary.js";
 import { builtInPasses } from "../../../src/passes/registry.js";
 import { configText } from "../../../src/pipeline/config-text.js";
 import { parseFlags } from "../../../src/pipeline/flags.js";
@@ -105,7 +104,7 @@ function searchLog(random: Random): FuzzCase {
   const merge = (): void => {
     const merger = new LogMerger();
     for (const line of input.trimEnd().split("\n")) merger.add(parseRecord(line));
-    resultFromStandings(merger.setup, merger.standings());
+    merger.result();
   };
   return { kind: "search log", input, run: () => mayRefuse(merge) };
 }

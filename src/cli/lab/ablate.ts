@@ -1,13 +1,13 @@
 import type { Command } from "commander";
-import { type Ablation, ablate } from "../../lab/ablate.js";
-import { optimizingRecipes } from "../../lab/space.js";
+import { type Ablation, checkAblationObjective, sumAblations } from "../../lab/ablate.js";
 import { formatNumber, type Table } from "../../lab/table.js";
-import { readExperiment, readSubjects } from "./experiment.js";
+import { givenOrRecipes, readExperiment, readSubjects } from "./experiment.js";
 import { loadObjective, OBJECTIVE_HELP } from "./objective.js";
-import { type ExperimentFlags, experimentCommand } from "./options.js";
+import { type ExperimentFlags, experimentCommand, type JobFlags, withJobs } from "./options.js";
 import { printResult } from "./presentation.js";
+import { performAll, valuesOf } from "./tasks.js";
 
-interface AblateFlags extends ExperimentFlags {
+interface AblateFlags extends ExperimentFlags, JobFlags {
   readonly objective: string;
   readonly pairs?: boolean;
 }
@@ -16,7 +16,7 @@ const PAIRS_SHOWN = 15;
 
 export function addAblateCommand(program: Command): void {
   const description = "Show what each pass of a pipeline (by default -O) contributes, and which passes enable which.";
-  experimentCommand(program, "ablate", description)
+  withJobs(experimentCommand(program, "ablate", description))
     .option("--objective <NAME>", OBJECTIVE_HELP, "bytes")
     .option("--pairs", "print only the pairs, and all of them")
     .action(ablateCommand);
@@ -24,11 +24,15 @@ export function addAblateCommand(program: Command): void {
 
 async function ablateCommand(flags: AblateFlags, command: Command): Promise<void> {
   const experiment = await readExperiment(command, flags.loadPass);
-  const pipeline = experiment.pipeline.length > 0 ? experiment.pipeline : optimizingRecipes()[0].pipeline;
+  const [{ pipeline }] = givenOrRecipes(experiment);
   const objective = await loadObjective(flags.objective);
+  checkAblationObjective(objective);
   const subjects = await readSubjects(experiment, objective);
-  if (subjects.length === 0) return;
-  const result = ablate(subjects, pipeline, { registry: experiment.registry, options: experiment.options, objective });
+  const setup = { passFiles: flags.loadPass, objective: flags.objective, settings: { options: experiment.options } };
+  const items = subjects.map((subject) => ({ subject, pipeline }));
+  const parts = valuesOf(await performAll("ablate", items, setup, flags.jobs), subjects);
+  if (parts.length === 0) return;
+  const result = sumAblations(parts);
   const [steps, pairs] = [stepTable(result), pairTable(result)];
   if (flags.pairs) printResult(flags, { json: result.pairs, csv: pairs });
   else

@@ -1,8 +1,9 @@
 import type { Command } from "commander";
-import { measureCosts } from "../../lab/cost/cost.js";
+import { DEFAULT_COST_SAMPLES, measureCosts } from "../../lab/cost/cost.js";
+import { measurablePasses } from "../../lab/cost/items.js";
 import type { Table } from "../../lab/table.js";
 import { Progress } from "../messages.js";
-import { readExperiment, readSubjects } from "./experiment.js";
+import { readExperiment, readSubjects, withoutSkipped } from "./experiment.js";
 import { countOption, type ExperimentFlags, experimentCommand } from "./options.js";
 import { printResult } from "./presentation.js";
 
@@ -10,7 +11,7 @@ export function addCostCommand(program: Command): void {
   const description =
     "Time each pass (or those of the FLAGs) and each analysis, and show how its time grows with size.";
   experimentCommand(program, "cost", description)
-    .option("--samples <N>", "timed rounds for each", countOption("--samples", 1, 10_000), 7)
+    .option("--samples <N>", "timed rounds for each", countOption("--samples", 1, 10_000), DEFAULT_COST_SAMPLES)
     .action(costCommand);
 }
 
@@ -18,10 +19,10 @@ async function costCommand(flags: ExperimentFlags & { readonly samples: number }
   const experiment = await readExperiment(command, flags.loadPass);
   const subjects = await readSubjects(experiment);
   if (subjects.length === 0) return;
-  const { pipeline, registry, options } = experiment;
+  const { hasPasses, pipeline, registry, options } = experiment;
   const progress = new Progress();
   const costs = measureCosts(subjects, {
-    pipeline: pipeline.length > 0 ? pipeline : undefined,
+    pipeline: hasPasses ? pipeline : withoutSkipped(measurablePasses(registry), experiment),
     registry,
     options,
     samples: flags.samples,
@@ -29,18 +30,33 @@ async function costCommand(flags: ExperimentFlags & { readonly samples: number }
   });
   progress.clear();
   const table: Table = {
-    title: "Time of one run over the input. Growth is k in time ~ instructions^k.",
-    columns: ["name", "kind", "median ms", "quartile 1", "quartile 3", "ns/instruction", "growth", "refusals"],
+    title: "CPU time of one run over the input. Growth is k in time ~ instructions^k. Intervals are at 95% confidence.",
+    columns: [
+      "name",
+      "kind",
+      "median ms",
+      "low ms",
+      "high ms",
+      "quartile 1",
+      "quartile 3",
+      "ns/instruction",
+      "growth",
+      "growth +/-",
+      "refusals",
+    ],
     rows: costs
       .toSorted((a, b) => b.medianMilliseconds - a.medianMilliseconds)
       .map((cost) => [
         cost.name,
         cost.kind,
         cost.medianMilliseconds,
+        cost.lowMilliseconds,
+        cost.highMilliseconds,
         cost.lowerQuartileMilliseconds,
         cost.upperQuartileMilliseconds,
         cost.nanosecondsPerInstruction,
         cost.growth,
+        cost.growthError,
         cost.refusals,
       ]),
   };

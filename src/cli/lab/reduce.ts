@@ -11,12 +11,13 @@ import { pipelineFlags } from "../../pipeline/config-text.js";
 import { converge, type Pipeline } from "../../pipeline/pipeline.js";
 import { fail } from "../../spirv/diagnostic.js";
 import { quoted } from "../../spirv/strings.js";
-import { readInput, writeOutput } from "../files.js";
+import { holdsText, readInput, writeOutput } from "../files.js";
 import { loadPasses } from "../load-passes.js";
 import { Progress, printableLines, printError, reportingErrors } from "../messages.js";
 import { optCommand, readInputSpec, shellCommand } from "../reproducer.js";
 import { expectFiles, readOptimizerFlags } from "./module-flags.js";
 import { countOption, withLoadPass } from "./options.js";
+import { checkOutputs } from "./outputs.js";
 
 interface ReduceFlags {
   readonly output?: string;
@@ -56,6 +57,7 @@ async function reduceCommand(flags: ReduceFlags, command: Command): Promise<void
   const { operands, settings, pipeline } = readOptimizerFlags(command, builtInPasses.with(...passes));
   expectFiles(command, operands, 1);
   const [file] = operands;
+  checkOutputs([flags.output], [file, ...(flags.loadPass ?? [])]);
   const verifyInputs = flags.verifyInputs === undefined ? undefined : readInputSpec(flags.verifyInputs);
   const progress = new Progress();
   const status = await reportingErrors(() => {
@@ -107,7 +109,7 @@ function save(
 ): void {
   const { output = "-" } = flags;
   if (output === "-") writeOutput(output, printableLines(disassemble(module)));
-  else writeOutput(output, output.endsWith(".spvasm") ? disassemble(module) : module);
+  else writeOutput(output, holdsText(output) ? disassemble(module) : module);
   const remaining = pipelineFlags(pipeline);
   const lines = [
     `reduced from ${sizeBefore} to ${module.length} bytes in ${tests} tests`,

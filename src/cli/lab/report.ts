@@ -68,7 +68,7 @@ function secondOrder({ registry, settings: shared }: Experiment, flags: string):
     ...splitConfig(flags).map(({ text }) => text),
   ];
   const { pipeline, settings } = parseFlags(words, { registry, readConfig });
-  return { pipeline: pipelineWithSettings(pipeline, settings), settings };
+  return { pipeline: pipelineWithSettings(pipeline, settings, registry), settings };
 }
 
 function printFaults({ steps }: Report, title: string): void {

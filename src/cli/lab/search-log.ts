@@ -8,6 +8,7 @@ import {
   recordLine,
 } from "../../lab/search/log.js";
 import { LogMerger } from "../../lab/search/merge.js";
+import type { Rejection } from "../../lab/search/referee.js";
 import { pipelineFlags } from "../../pipeline/config-text.js";
 import type { Pipeline } from "../../pipeline/pipeline.js";
 import { fail, SpirvError } from "../../spirv/diagnostic.js";
@@ -86,6 +87,11 @@ export class SearchLog {
     const trial = this.earlier.trial(index);
     if (!trial || trial.flags.join(" ") === pipelineFlags(pipeline).join(" ")) return trial;
     fail("log/mismatch", `${this.path} cannot be resumed: its trial ${index} is not the one that this search makes`);
+  }
+
+  /** A search that is resumed comes to its rejections again. */
+  reject({ index, reason, barred }: Rejection): void {
+    if (!this.earlier.isRejected(index)) this.append({ type: "rejection", index, reason, barred });
   }
 
   append(record: LogRecord): void {

@@ -1,13 +1,11 @@
-import { accessSync, constants } from "node:fs";
-import { dirname } from "node:path";
 import type { Command } from "commander";
 import type { LogSetup } from "../../lab/search/log.js";
 import type { SearchResult } from "../../lab/search/search.js";
 import { searchPage } from "../../lab/search/search-page.js";
-import { replayConfig, summarize, summaryTable } from "../../lab/search/summary.js";
+import { checkSummary, replayConfig, summarize, summaryTable } from "../../lab/search/summary.js";
 import { formatNumber } from "../../lab/table.js";
 import { printable } from "../../spirv/strings.js";
-import { attempt, writeOutput } from "../files.js";
+import { writeThenPrint } from "./outputs.js";
 import { type FormatFlags, printResult, warn } from "./presentation.js";
 
 export interface SearchOutputFlags extends FormatFlags {
@@ -21,29 +19,29 @@ export function withSearchOutputs(command: Command): Command {
     .option("-o, --html <FILE>", "write a page with charts of the search");
 }
 
-/** A mistyped path should show before a long run, not after it. */
-export function checkSearchOutputs({ best, html }: SearchOutputFlags): void {
-  for (const path of [best, html]) {
-    if (path !== undefined) attempt("write", path, () => accessSync(dirname(path), constants.F_OK));
-  }
-}
-
 export function writeSearchOutputs(
   flags: SearchOutputFlags,
   title: string,
   setup: LogSetup,
-  result: Omit<SearchResult, "rejections">,
+  result: SearchResult,
 ): void {
   const summary = summarize(setup, result);
   const { failures, firstFailure, points } = result.standings;
   if (firstFailure)
     warn("search/failed", `${failures} trials failed; trial ${firstFailure.index}: ${firstFailure.error}`);
-  if (flags.best !== undefined) writeOutput(flags.best, replayConfig(setup, result.best.trial.pipeline));
-  if (flags.html !== undefined) writeOutput(flags.html, searchPage(title, summary, points));
+  const gaps = result.check?.notChecked.length ?? 1;
+  if (gaps > 0) warn("verify/not-checked", `the best order is ${checkSummary(result.check)}`);
 
   const { trials, strategy, objective, seconds, best } = summary;
   const heldOut = result.best.heldOut.length > 0 ? `; modules held out: ${result.best.heldOut.length}` : "";
   const heading = `${formatNumber(trials)} trials of ${strategy} search by ${objective} in ${formatNumber(seconds)} s`;
   const table = { ...summaryTable(summary), title: heading + heldOut };
-  printResult(flags, { json: summary, csv: table, text: [table, `best: ${printable(best.flags.join(" "))}`] });
+  const text = [table, `best: ${printable(best.flags.join(" "))}\n${printable(checkSummary(result.check))}`];
+  writeThenPrint(
+    [
+      [flags.best, () => replayConfig(setup, result)],
+      [flags.html, () => searchPage(title, summary, points)],
+    ],
+    () => printResult(flags, { json: summary, csv: table, text }),
+  );
 }

@@ -1,31 +1,35 @@
-import { availableParallelism } from "node:os";
 import { type Command, Option } from "commander";
 import { setupOf, trialRecord } from "../../lab/search/log.js";
 import { planSearch, type SearchPlan, type Shard } from "../../lab/search/plan.js";
+import type { Rejection } from "../../lab/search/referee.js";
 import { DEFAULT_TRIALS, localMeasurer, runSearch, type SearchResult, trialLimit } from "../../lab/search/search.js";
 import type { Standings } from "../../lab/search/standings.js";
 import { STRATEGIES, type StrategyName } from "../../lab/search/strategies.js";
+import { describeRejection } from "../../lab/search/summary.js";
 import type { SearchControl } from "../../lab/search/trial-loop.js";
 import { DEFAULT_MEMORY_BYTES } from "../../lab/sharing/memory.js";
+import { defaultSearchPasses } from "../../lab/space.js";
 import { formatNumber } from "../../lab/table.js";
 import { passes } from "../../pipeline/pipeline.js";
 import { fail } from "../../spirv/diagnostic.js";
 import { quoted } from "../../spirv/strings.js";
 import { Progress, printError } from "../messages.js";
 import { isTerminal, STDERR } from "../streams.js";
-import { readExperiment, readSubjects } from "./experiment.js";
+import { givenOrRecipes, readExperiment, readSubjects, withoutSkipped } from "./experiment.js";
 import { loadObjective, OBJECTIVE_HELP } from "./objective.js";
-import { countOption, type ExperimentFlags, experimentCommand } from "./options.js";
+import { countOption, experimentCommand, type JobFlags, withJobs } from "./options.js";
+import { checkOutputs } from "./outputs.js";
 import { warn } from "./presentation.js";
+import { type CheckFlags, checkSettingsOf, Reproducers, withCheckOptions } from "./reproducers.js";
 import { SearchLog } from "./search-log.js";
-import { checkSearchOutputs, type SearchOutputFlags, withSearchOutputs, writeSearchOutputs } from "./search-output.js";
+import { type SearchOutputFlags, withSearchOutputs, writeSearchOutputs } from "./search-output.js";
 import { WorkerMeasurer } from "./search-pool.js";
+import { threadCount } from "./tasks.js";
 
-interface SearchFlags extends ExperimentFlags, SearchOutputFlags {
+interface SearchFlags extends CheckFlags, JobFlags, SearchOutputFlags {
   readonly trials?: number;
   readonly time?: number;
   readonly seed: number;
-  readonly jobs: number;
   readonly strategy: StrategyName;
   readonly objective: string;
   readonly passes?: string;
@@ -39,16 +43,14 @@ interface SearchFlags extends ExperimentFlags, SearchOutputFlags {
 }
 
 const MEGABYTE = 2 ** 20;
-const MAX_JOBS = 64;
 const STOP_SIGNALS = { SIGINT: 130, SIGTERM: 143 } as const;
 
 export function addSearchCommand(program: Command): void {
   const description = "Look for the best order of passes, starting from the built-in recipes or from the FLAGs.";
-  withSearchOutputs(experimentCommand(program, "search", description))
+  const command = withSearchOutputs(experimentCommand(program, "search", description))
     .option("--trials <N>", `stop after N trials (${DEFAULT_TRIALS} if no limit is given)`, countOption("--trials", 1))
     .option("--time <SECONDS>", "stop after this long", decimalOption("--time"))
     .option("--seed <S>", "the seed of every random choice", countOption("--seed", 0), 1)
-    .option("--jobs <N>", "use N threads; 0 means one for each core", countOption("--jobs", 0, MAX_JOBS), 1)
     .addOption(
       new Option("--strategy <NAME>", "how to search").choices(Object.keys(STRATEGIES)).default("hill-climbing"),
     )
@@ -69,8 +71,8 @@ export function addSearchCommand(program: Command): void {
       DEFAULT_MEMORY_BYTES / MEGABYTE,
     )
     .option("--log <FILE>", "append each trial to FILE, and resume from it if it exists")
-    .option("--shard <I/N>", "do part I of N of the search, counted from 1", parseShard)
-    .action(searchCommand);
+    .option("--shard <I/N>", "do part I of N of the search, counted from 1", parseShard);
+  withCheckOptions(withJobs(command), "each order that takes the lead").action(searchCommand);
 }
 
 function decimalOption(flag: string): (text: string) => number {
@@ -86,29 +88,43 @@ function parseShard(text: string): Shard {
 
 async function searchCommand(flags: SearchFlags, command: Command): Promise<void> {
   const experiment = await readExperiment(command, flags.loadPass);
-  const { pipeline, registry, options } = experiment;
-  if (flags.fromScratch && pipeline.length > 0)
-    fail("usage/search", "--from-scratch leaves no use for passes to start from");
-  checkSearchOutputs(flags);
+  const { hasPasses, registry } = experiment;
+  if (flags.fromScratch && hasPasses) fail("usage/search", "--from-scratch leaves no use for passes to start from");
+  checkOutputs([flags.best, flags.html, flags.log], [...experiment.sources, flags.verifyInputs, flags.objective]);
+  const checks = checkSettingsOf(flags, experiment);
+  const reproducers = new Reproducers(flags);
   const objective = await loadObjective(flags.objective);
   const subjects = await readSubjects(experiment, objective);
   if (subjects.length === 0) return;
   const names = flags.passes?.split(/[\s,]+/).filter((name) => name !== "");
+  const pool = names ? passes(...names.map((name) => name.replace(/^--/, ""))) : defaultSearchPasses(registry);
+  const { strategy, seed, maxLength, depth, holdOut, shard } = flags;
   const plan = planSearch(subjects, {
-    ...flags,
+    strategy,
+    seed,
+    maxLength,
+    depth,
+    holdOut,
+    shard,
+    ...checks,
     registry,
-    options,
     objective,
-    starts: flags.fromScratch || pipeline.length > 0 ? [{ name: "start", pipeline }] : undefined,
-    passes: names && passes(...names.map((name) => name.replace(/^--/, ""))),
+    starts: flags.fromScratch ? [{ name: "start", pipeline: [] }] : givenOrRecipes(experiment),
+    passes: withoutSkipped(pool, experiment),
     memoryBytes: flags.memory * MEGABYTE,
   });
-  const result = await runInterruptibly(plan, flags);
+  const result = await runInterruptibly(plan, flags, ({ module, reproducer }) => {
+    if (module !== undefined && reproducer) reproducers.save(module, reproducer, experiment.settings);
+  });
   writeSearchOutputs(flags, experiment.operands.join(" "), setupOf(plan), result);
 }
 
 /** The first Ctrl-C ends the search with its best so far; a second one ends the process. */
-async function runInterruptibly(plan: SearchPlan, flags: SearchFlags): Promise<SearchResult> {
+async function runInterruptibly(
+  plan: SearchPlan,
+  flags: SearchFlags,
+  save: (rejection: Rejection) => void,
+): Promise<SearchResult> {
   const shard = `${plan.shard.index}/${plan.shard.count}`;
   const log = flags.log === undefined ? undefined : new SearchLog(flags.log, setupOf(plan), shard);
   const stop = new AbortController();
@@ -128,28 +144,24 @@ async function runInterruptibly(plan: SearchPlan, flags: SearchFlags): Promise<S
       log?.append(trialRecord(trial));
       progress.update(trial.index, standings);
     },
+    onRejection(rejection) {
+      log?.reject(rejection);
+      progress.clear();
+      warn("search/rejected", describeRejection(rejection));
+      save(rejection);
+    },
   };
-  const workers = startWorkers(plan, flags);
+  const jobs = threadCount(flags.jobs);
+  const workers =
+    jobs > 1 ? new WorkerMeasurer(plan, { passFiles: flags.loadPass, objective: flags.objective }, jobs) : undefined;
   try {
     const result = await runSearch(plan, workers ?? localMeasurer(plan), control);
-    progress.clear();
-    for (const rejection of result.rejections) {
-      log?.append({ type: "rejection", ...rejection });
-      warn("search/rejected", `trial ${rejection.index} is passed over: ${rejection.reason}`);
-    }
+    if (result.check) log?.append({ type: "winner", index: result.best.trial.index, check: result.check });
     return result;
   } finally {
     progress.clear();
     await workers?.close();
   }
-}
-
-function startWorkers({ tuning, settings }: SearchPlan, flags: SearchFlags): WorkerMeasurer | undefined {
-  const jobs = flags.jobs || availableParallelism();
-  if (jobs === 1) return undefined;
-  const { loadPass: passFiles, objective, memory } = flags;
-  const setup = { subjects: tuning, passFiles, objective, options: settings.options, memoryBytes: memory * MEGABYTE };
-  return new WorkerMeasurer(setup, jobs);
 }
 
 /** A line that is redrawn on a terminal, and repeated now and then in a job's log. */

@@ -4,16 +4,17 @@ import { outputBytes } from "../../pipeline/output.js";
 import { type Pipeline, passStepsOf } from "../../pipeline/pipeline.js";
 import type { RunSettings } from "../../pipeline/runner.js";
 import { SpirvError } from "../../spirv/diagnostic.js";
+import { cpuMillisecondsOf } from "../cpu-time.js";
 import type { Subject } from "../evaluator.js";
 import { metricsOf } from "../metrics.js";
-import { growthExponent, median, quantile, sum } from "../statistics.js";
+import { growthExponent, medianOf, quantile, sum } from "../statistics.js";
 import { enlarge } from "./enlarge.js";
 import { analysisItems, type CostItem, measurablePasses, passItem, STAGE_ITEMS } from "./items.js";
 
 export interface CostOptions extends Pick<RunSettings, "options" | "registry"> {
   /** Its passes are measured, each on the input as it is. By default, all that need no argument. */
   readonly pipeline?: Pipeline;
-  /** Timed rounds over all the modules: 7 by default. */
+  /** Timed rounds over all the modules: 9 by default. */
   readonly samples?: number;
   readonly onProgress?: (done: number, total: number) => void;
 }
@@ -21,19 +22,27 @@ export interface CostOptions extends Pick<RunSettings, "options" | "registry"> {
 /** Times are for one run over all the modules. */
 export interface Cost extends Pick<CostItem, "name" | "kind"> {
   readonly medianMilliseconds: number;
+  /** A confidence interval of at least 95% for the median. It takes six samples. */
+  readonly lowMilliseconds: number | undefined;
+  readonly highMilliseconds: number | undefined;
   readonly lowerQuartileMilliseconds: number;
   readonly upperQuartileMilliseconds: number;
   readonly nanosecondsPerInstruction: number;
   /** The k in time = c * instructions^k, over enlarged copies of one module: 1 is linear. */
   readonly growth: number | undefined;
+  /** Half the width of its 95% confidence interval. */
+  readonly growthError: number | undefined;
   /** The number of modules that a pass refused. They are timed up to the refusal. */
   readonly refusals: number;
 }
 
-const GROWTH_FACTORS = [1, 2, 4, 8];
+export const DEFAULT_COST_SAMPLES = 9;
+
+/** The largest goes first, so that the others run as warm. */
+const GROWTH_FACTORS = [8, 4, 2, 1];
 /** The module to enlarge is the one nearest this many instructions, at which fixed costs no longer count. */
 const GROWTH_BASE_INSTRUCTIONS = 3000;
-const GROWTH_SAMPLES = 3;
+const GROWTH_SAMPLES = 4;
 const WARM_UP_MILLISECONDS = 25;
 
 interface Sample {
@@ -43,30 +52,37 @@ interface Sample {
 
 /** Measures each pass, analysis and stage: its time, the spread of that, and how it grows with the module. */
 export function measureCosts(subjects: readonly Subject[], options: CostOptions = {}): Cost[] {
-  const { samples = 7, pipeline = measurablePasses(options.registry), onProgress } = options;
+  const { samples = DEFAULT_COST_SAMPLES, pipeline = measurablePasses(options.registry) } = options;
   const passItems = new Map(passStepsOf(pipeline).map((step) => [JSON.stringify(step), passItem(step, options)]));
   const items = [...passItems.values(), ...analysisItems(), ...STAGE_ITEMS];
   const modules = subjects.map(({ bytes }) => sampleOf(bytes));
   const instructions = sum(modules.map(({ size }) => size));
   const enlarged = enlargedCopies(modules);
   return items.map((item, index) => {
-    onProgress?.(index, items.length);
+    options.onProgress?.(index, items.length);
     const refused = new Set<Ir>();
     const round = (): number => sum(modules.map(({ ir }) => timeOnce(item, ir, refused)));
     for (const start = performance.now(); performance.now() - start < WARM_UP_MILLISECONDS; ) round();
     const times = Array.from({ length: samples }, round);
-    const least = ({ ir }: Sample): number =>
-      Math.min(...Array.from({ length: GROWTH_SAMPLES }, () => timeOnce(item, ir)));
-    // The largest goes first, so that the others run as warm.
-    const growth = growthExponent(enlarged.toReversed().map((copy) => ({ size: copy.size, cost: least(copy) })));
+    const sweep = () => enlarged.map(({ ir, size }) => ({ size, cost: timeOnce(item, ir) }));
+    // The first sweep is there to warm up.
+    const growth = growthExponent(
+      Array.from({ length: 1 + GROWTH_SAMPLES }, sweep)
+        .slice(1)
+        .flat(),
+    );
+    const median = medianOf(times);
     return {
       name: item.name,
       kind: item.kind,
-      medianMilliseconds: median(times),
+      medianMilliseconds: median.value,
+      lowMilliseconds: median.low,
+      highMilliseconds: median.high,
       lowerQuartileMilliseconds: quantile(times, 0.25),
       upperQuartileMilliseconds: quantile(times, 0.75),
-      nanosecondsPerInstruction: (1e6 * median(times)) / instructions,
-      growth,
+      nanosecondsPerInstruction: (1e6 * median.value) / instructions,
+      growth: growth?.value,
+      growthError: growth?.error,
       refusals: refused.size,
     };
   });
@@ -92,10 +108,7 @@ function enlargedCopies(modules: readonly Sample[]): Sample[] {
 function timeOnce(item: CostItem, original: Ir, refused?: Set<Ir>): number {
   const ir = original.clone();
   const work = item.prepare(ir);
-  const start = performance.now();
-  const isDone = attemptWork(work);
-  const milliseconds = performance.now() - start;
-  if (!isDone) refused?.add(original);
+  const milliseconds = cpuMillisecondsOf(() => attemptWork(work) || refused?.add(original));
   ir.dispose();
   return milliseconds;
 }

@@ -5,7 +5,7 @@ import type { Measurement, Subject } from "../evaluator.js";
 import { passOptionFlags } from "../settings.js";
 import { Digest } from "../sharing/fingerprint.js";
 import type { SearchPlan } from "./plan.js";
-import type { Rejection } from "./search.js";
+import type { Rejection, WinnerCheck } from "./referee.js";
 import type { Trial } from "./trial.js";
 
 const FORMAT = "spirv-ts-lab search";
@@ -36,7 +36,8 @@ export interface LoggedTrial extends Measurement {
 export type LogRecord =
   | { readonly type: "header"; readonly shard: string; readonly setup: LogSetup }
   | ({ readonly type: "trial" } & LoggedTrial)
-  | ({ readonly type: "rejection" } & Rejection);
+  | ({ readonly type: "rejection" } & Pick<Rejection, "index" | "reason" | "barred">)
+  | { readonly type: "winner"; readonly index: number; readonly check: WinnerCheck };
 
 export function setupOf({ tuning, settings, strategy, seed, starts, space, depth }: SearchPlan): LogSetup {
   return {
@@ -60,7 +61,9 @@ function hashOf(subjects: readonly Subject[]): string {
 
 /** The first setting in which two setups differ. */
 export function setupDifference(a: LogSetup, b: LogSetup): string | undefined {
-  return (Object.keys(a) as (keyof LogSetup)[]).find((key) => JSON.stringify(a[key]) !== JSON.stringify(b[key]));
+  const text = (setup: LogSetup, key: keyof LogSetup): string =>
+    JSON.stringify(key === "optionFlags" ? setup[key].toSorted() : setup[key]);
+  return (Object.keys(a) as (keyof LogSetup)[]).find((key) => text(a, key) !== text(b, key));
 }
 
 export function trialRecord({ index, origin, score, bytes, milliseconds, seconds, error, pipeline }: Trial): LogRecord {
@@ -75,7 +78,7 @@ export function recordLine(record: LogRecord): string {
 
 /** Whether text is the start of a record without its end, as a kill in mid-line leaves it. */
 export function isCutRecord(text: string): boolean {
-  const openings = ["header", "trial", "rejection"].map((type) => `{"type":"${type}"`);
+  const openings = ["header", "trial", "rejection", "winner"].map((type) => `{"type":"${type}"`);
   return openings.some((opening) => text.startsWith(opening) || opening.startsWith(text)) && !parseJson(text).type;
 }
 
@@ -88,8 +91,9 @@ export function parseRecord(text: string): LogRecord {
   } else if (fields.type === "trial" && isTrial(fields)) {
     // JSON has no infinity.
     return { ...fields, score: fields.score ?? Number.POSITIVE_INFINITY } as LogRecord;
-  } else if (fields.type === "rejection" && isCount(fields.index) && typeof fields.reason === "string") {
-    return fields as LogRecord;
+  } else if (isCount(fields.index)) {
+    if (fields.type === "rejection" && isStrings([fields.reason, fields.barred ?? ""])) return fields as LogRecord;
+    if (fields.type === "winner" && isCheck(fields.check)) return fields as LogRecord;
   }
   fail("log/record", "this line is not a record of a search");
 }
@@ -128,5 +132,15 @@ function isTrial({ index, score, bytes, milliseconds, seconds, error, flags }: F
     [score ?? 0, milliseconds, seconds].every(Number.isFinite) &&
     isStrings([error ?? ""]) &&
     isStrings(flags)
+  );
+}
+
+function isCheck(value: unknown): boolean {
+  const { tested, coverage, notChecked }: Fields = Object(value);
+  const { reached, blocks }: Fields = Object(coverage);
+  return (
+    [tested, reached, blocks].every(isCount) &&
+    Array.isArray(notChecked) &&
+    notChecked.every((each) => isStrings([each?.module, each?.reason]))
   );
 }

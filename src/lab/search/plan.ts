@@ -5,6 +5,7 @@ import { fail } from "../../spirv/diagnostic.js";
 import { Random } from "../../spirv/random.js";
 import type { ExperimentSettings, Subject } from "../evaluator.js";
 import { BYTES, type Objective } from "../objectives.js";
+import type { CheckSettings } from "../order-checker.js";
 import { defaultSearchPasses, type NamedPipeline, optimizingRecipes } from "../space.js";
 import type { Space } from "./mutations.js";
 import { STRATEGIES, type StrategyName } from "./strategies.js";
@@ -16,7 +17,7 @@ export interface Shard {
   readonly count: number;
 }
 
-export interface SearchOptions extends ExperimentSettings {
+export interface SearchOptions extends ExperimentSettings, CheckSettings {
   /** By default, hill climbing. */
   readonly strategy?: StrategyName;
   readonly seed?: number;
@@ -43,7 +44,7 @@ export interface SearchPlan {
   readonly space: Space;
   readonly depth: number;
   readonly shard: Shard;
-  readonly settings: ExperimentSettings & { readonly objective: Objective };
+  readonly settings: ExperimentSettings & CheckSettings & { readonly objective: Objective };
 }
 
 const SHORTEST_MAX_LENGTH = 16;
@@ -63,7 +64,9 @@ export function planSearch(subjects: readonly Subject[], options: SearchOptions 
 
   const longest = Math.max(...starts.map((start) => passCount(start.pipeline)));
   const maxLength = options.maxLength ?? Math.max(SHORTEST_MAX_LENGTH, Math.ceil(1.5 * longest));
-  const settings = { options: options.options, memoryBytes: options.memoryBytes, registry, objective };
+  const { memoryBytes, validation, verifyAfterAll, verifyInputs } = options;
+  const checks = { validation, verifyAfterAll, verifyInputs };
+  const settings = { options: options.options, memoryBytes, registry, objective, ...checks };
   const space = { passes, maxLength };
   return { ...split(subjects, holdOut, seed), strategy, seed, starts, space, depth, shard, settings };
 }

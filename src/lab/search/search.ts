@@ -1,10 +1,7 @@
-import { decode } from "../../format/decode.js";
-import { withOutputForm } from "../../pipeline/output.js";
-import type { Pipeline } from "../../pipeline/pipeline.js";
-import { fail, SpirvError } from "../../spirv/diagnostic.js";
-import { validateIr } from "../../validate/validate.js";
-import { Evaluator, failedMeasurement, type Measurement, runAndMeasure, type Subject, totalOf } from "../evaluator.js";
+import { fail } from "../../spirv/diagnostic.js";
+import { Evaluator, type Measurement, type Subject, totalOf } from "../evaluator.js";
 import { planSearch, type SearchOptions, type SearchPlan } from "./plan.js";
+import { objectionTo, Referee, type Rejection, type WinnerCheck } from "./referee.js";
 import type { Standings } from "./standings.js";
 import type { Trial } from "./trial.js";
 import { type Measurer, type SearchControl, TrialLoop } from "./trial-loop.js";
@@ -20,17 +17,13 @@ export interface Outcome {
   readonly heldOut: readonly Measurement[];
 }
 
-/** A leading order that gave an invalid module, or failed, when it was run afresh. */
-export interface Rejection {
-  readonly index: number;
-  readonly reason: string;
-}
-
 export interface SearchResult {
   readonly standings: Standings;
   readonly best: Outcome;
   readonly starts: readonly Outcome[];
   readonly rejections: readonly Rejection[];
+  /** Undefined only in the result of logs that hold no check of their best trial. */
+  readonly check: WinnerCheck | undefined;
 }
 
 /** Looks for the best order of passes for some modules, on this thread. */
@@ -64,36 +57,38 @@ export function trialLimit(plan: SearchPlan, { trials, seconds }: SearchControl)
 }
 
 export async function runSearch(plan: SearchPlan, measurer: Measurer, control: SearchControl): Promise<SearchResult> {
-  const standings = await new TrialLoop(plan, measurer, { ...control, trials: trialLimit(plan, control) }).run();
-  const rejections: Rejection[] = [];
-  const starts = standings.starts.map((trial) => replay(plan, plan.starts[trial.index].name, trial));
-  for (const trial of new Set([...standings.leaders, ...standings.starts])) {
-    const best = starts[trial.index] ?? replay(plan, `trial ${trial.index}`, trial);
+  const referee = new Referee(plan, control.onRejection);
+  const { rejections } = referee;
+  const limits = { ...control, trials: trialLimit(plan, control) };
+  const standings = await new TrialLoop(plan, measurer, referee, limits).run();
+  const replayedStarts = standings.starts.map((trial) => replay(plan, plan.starts[trial.index].name, trial));
+  for (; standings.leaders.length > 0; standings.withdraw(rejections)) {
+    const [trial] = standings.leaders;
+    const check = referee.confirm(trial);
+    if (!check) continue;
+    const best = replayedStarts[trial.index] ?? replay(plan, `trial ${trial.index}`, trial);
     const reason = totalOf([best.tuning, ...best.heldOut]).error;
-    if (reason === undefined) return { standings, best, starts, rejections };
-    rejections.push({ index: trial.index, reason });
+    const starts = replayedStarts.map((start) => withoutScoreIfRejected(start, rejections));
+    if (reason === undefined) return { standings, best, starts, rejections, check };
+    referee.reject({ index: trial.index, reason });
   }
-  fail("search/no-result", `no order gave a result: ${rejections[0].reason}`);
+  fail("search/no-result", `no order gave a result: ${rejections[0]?.reason ?? standings.firstFailure?.error}`);
 }
 
 function replay(plan: SearchPlan, name: string, trial: Trial): Outcome {
-  const measure = (subject: Subject): Measurement => measureAndValidate(plan, subject, trial.pipeline);
+  const evaluator = new Evaluator({ ...plan.settings, memoryBytes: 0 });
+  const measure = (subject: Subject): Measurement => evaluator.measure(subject, trial.pipeline);
   return { name, trial, tuning: totalOf(plan.tuning.map(measure)), heldOut: plan.heldOut.map(measure) };
 }
 
-function measureAndValidate({ settings }: SearchPlan, subject: Subject, pipeline: Pipeline): Measurement {
-  const ir = decode(subject.bytes);
-  const options = { targetEnv: settings.options?.targetEnv?.name };
-  // An input that only relaxed rules let in says nothing about the passes.
-  const wasValid = validateIr(ir, options).length === 0;
-  try {
-    const measurement = runAndMeasure(ir, pipeline, settings);
-    const faults = wasValid ? withOutputForm(ir, (output) => validateIr(output, options)) : [];
-    if (faults.length > 0) throw new SpirvError(faults, `the output is invalid: ${faults[0].message}`);
-    return measurement;
-  } catch (error) {
-    return failedMeasurement(subject, error);
-  } finally {
-    ir.dispose();
-  }
+function withoutScoreIfRejected(outcome: Outcome, rejections: readonly Rejection[]): Outcome {
+  const error = objectionTo(outcome.trial, rejections);
+  if (error === undefined) return outcome;
+  const out = { score: Number.POSITIVE_INFINITY, error };
+  return {
+    name: outcome.name,
+    trial: { ...outcome.trial, ...out },
+    tuning: { ...outcome.tuning, ...out },
+    heldOut: outcome.heldOut.map((each) => ({ ...each, ...out })),
+  };
 }

@@ -1,11 +1,10 @@
 import { configText, pipelineFlags } from "../../pipeline/config-text.js";
-import type { Pipeline } from "../../pipeline/pipeline.js";
-import { fail } from "../../spirv/diagnostic.js";
+import { printable } from "../../spirv/strings.js";
 import { totalOf } from "../evaluator.js";
 import type { Table } from "../table.js";
 import type { LogSetup } from "./log.js";
+import type { Rejection, WinnerCheck } from "./referee.js";
 import type { Outcome, SearchResult } from "./search.js";
-import type { Standings } from "./standings.js";
 import { compareTrials, passCount } from "./trial.js";
 
 /** One order in a summary. Figures are totals over the modules that were tuned on, unless they say otherwise. */
@@ -28,9 +27,12 @@ export interface SearchSummary extends Pick<LogSetup, "objective" | "strategy" |
   readonly seconds: number;
   readonly best: OrderSummary;
   readonly starts: readonly OrderSummary[];
+  /** Null if the logs of a merged search hold no check of the best order. */
+  readonly check: WinnerCheck | null;
+  readonly rejections: readonly Pick<Rejection, "index" | "reason" | "barred">[];
 }
 
-export function summarize(setup: LogSetup, result: Omit<SearchResult, "rejections">): SearchSummary {
+export function summarize(setup: LogSetup, result: SearchResult): SearchSummary {
   const { standings, best, starts } = result;
   const rival = starts.toSorted((a, b) => compareTrials(a.trial, b.trial))[0] ?? best;
   const { objective, strategy, seed } = setup;
@@ -43,19 +45,9 @@ export function summarize(setup: LogSetup, result: Omit<SearchResult, "rejection
     seconds: standings.points.reduce((latest, { seconds }) => Math.max(latest, seconds), 0),
     best: { ...summarizeOrder(best, rival), name: "best" },
     starts: starts.map((start) => summarizeOrder(start, rival)),
+    check: result.check ?? null,
+    rejections: result.rejections.map(({ index, reason, barred }) => ({ index, reason, barred })),
   };
-}
-
-/** The result that standings imply, for logs whose modules are not at hand to replay the orders on. */
-export function resultFromStandings(setup: LogSetup, standings: Standings): Omit<SearchResult, "rejections"> {
-  const leader = standings.leaders[0] ?? fail("log/empty", "the logs hold no successful trial");
-  const [best, ...starts] = [leader, ...standings.starts].map((trial) => ({
-    name: setup.starts[trial.index]?.name ?? `trial ${trial.index}`,
-    trial,
-    tuning: trial,
-    heldOut: [],
-  }));
-  return { standings, best, starts };
 }
 
 function summarizeOrder({ name, trial, tuning, heldOut }: Outcome, rival: Outcome): OrderSummary {
@@ -85,8 +77,27 @@ export function summaryTable({ best, starts }: SearchSummary): Table {
   };
 }
 
+/** One sentence on how far the best order is known to be right. */
+export function checkSummary(check: WinnerCheck | null | undefined): string {
+  if (!check) return "not checked: the logs hold no check of this order; run its search again to finish it";
+  const { tested, coverage, notChecked } = check;
+  const [first] = notChecked;
+  const gap = first ? `${first.module}: ${first.reason}` : "";
+  if (tested === 0) return `not checked: ${gap}`;
+  const reach = coverage.blocks > 0 ? `, on inputs that reach ${coverage.reached} of ${coverage.blocks} blocks` : "";
+  const rest = first ? `; ${notChecked.length} not checked, such as ${gap}` : "";
+  return `verified: valid and the same in ${tested} of ${tested + notChecked.length} modules${reach}${rest}`;
+}
+
+export function describeRejection({ index, reason, barred }: Rejection): string {
+  return `trial ${index} is rejected${barred === undefined ? "" : `, and so is every order with --${barred}`}: ${reason}`;
+}
+
 /** The file for `-Oconfig` that replays an order, with the options that it was found under. */
-export function replayConfig(setup: LogSetup, pipeline: Pipeline): string {
+export function replayConfig(setup: LogSetup, { best, check }: SearchResult): string {
   const comment = `The best order by ${setup.objective} of a ${setup.strategy} search with seed ${setup.seed}.`;
-  return configText(pipeline, [comment]) + setup.optionFlags.map((flag) => `${flag}\n`).join("");
+  return (
+    configText(best.trial.pipeline, [comment, printable(checkSummary(check))]) +
+    setup.optionFlags.map((flag) => `${flag}\n`).join("")
+  );
 }

@@ -1,10 +1,10 @@
 import type { Pipeline } from "../../pipeline/pipeline.js";
 import { hashStep, Random, scramble } from "../../spirv/random.js";
 import type { Measurement } from "../evaluator.js";
-import { COMPILE_TIME } from "../objectives.js";
 import type { SearchPlan } from "./plan.js";
+import { objectionTo, type Referee, type Rejection } from "./referee.js";
 import { Standings } from "./standings.js";
-import { STRATEGIES, type Strategy } from "./strategies.js";
+import { STRATEGIES, type Strategy, type StrategySetup } from "./strategies.js";
 import type { Candidate, Trial } from "./trial.js";
 
 /** Whoever measures the trials: this thread, or a pool of workers. */
@@ -23,8 +23,9 @@ export interface SearchControl {
   readonly signal?: AbortSignal;
   /** The result of a trial that an earlier run has made, so that this one resumes it. */
   recall?(index: number, pipeline: Pipeline): (Measurement & { readonly seconds: number }) | undefined;
-  /** Gets each trial that is not recalled, in order. */
+  /** Gets each trial that is not recalled, in order and as it was measured. */
   onTrial?(trial: Trial, standings: Standings): void;
+  onRejection?(rejection: Rejection): void;
 }
 
 /**
@@ -36,7 +37,8 @@ const LEARNING_DELAY = 8;
 export class TrialLoop {
   private readonly standings: Standings;
   private readonly running: Promise<{ trial: Trial; isNew: boolean }>[] = [];
-  private readonly unlearned: Trial[] = [];
+  /** A trial that got a pass barred comes with the setup from which the strategy begins again. */
+  private readonly unlearned: { trial: Trial; restart?: StrategySetup }[] = [];
   private readonly startTime = performance.now();
   /** The running time of the earlier runs that this one resumes. */
   private earlierSeconds = 0;
@@ -44,6 +46,7 @@ export class TrialLoop {
   constructor(
     private readonly plan: SearchPlan,
     private readonly measurer: Measurer,
+    private readonly referee: Referee,
     private readonly control: SearchControl,
   ) {
     this.standings = new Standings(plan.starts.length);
@@ -56,13 +59,14 @@ export class TrialLoop {
     while (this.running.length > 0) await this.finishOldest();
     this.unlearned.length = 0;
 
-    const strategy = STRATEGIES[plan.strategy]({ starts: standings.starts, space: plan.space, depth: plan.depth });
+    const whole = STRATEGIES[plan.strategy]({ starts: standings.starts, space: plan.space, depth: plan.depth });
+    let strategy = this.referee.rejections.length > 0 ? this.restarted(whole, this.cleanSetup()) : whole;
     const width = Math.min(this.measurer.concurrency, strategy.learn ? LEARNING_DELAY : Number.POSITIVE_INFINITY);
     for (let number = plan.shard.index - 1; ; number += plan.shard.count) {
       while (this.running.length >= width) await this.finishOldest();
       const index = plan.starts.length + number;
       if (this.mustStop(index)) break;
-      this.teach(strategy);
+      strategy = this.teach(strategy);
       const candidate = strategy.propose(number, new Random(scramble(hashStep(scramble(plan.seed), index))));
       if (!candidate) break;
       this.launch(index, candidate);
@@ -80,9 +84,28 @@ export class TrialLoop {
     return index >= trials || this.seconds >= seconds || signal?.aborted === true;
   }
 
-  private teach(strategy: Strategy): void {
+  private teach(current: Strategy): Strategy {
+    let strategy = current;
     const due = this.unlearned.length + this.running.length + 1 - LEARNING_DELAY;
-    for (const trial of this.unlearned.splice(0, Math.max(due, 0))) strategy.learn?.(trial);
+    for (const { trial, restart } of this.unlearned.splice(0, Math.max(due, 0))) {
+      if (restart) strategy = this.restarted(strategy, restart);
+      else strategy.learn?.(trial);
+    }
+    return strategy;
+  }
+
+  /** A strategy that does not learn keeps its course, so that its shards still add up to the whole search. */
+  private restarted(strategy: Strategy, setup: StrategySetup): Strategy {
+    if (!strategy.learn) return strategy;
+    return setup.space.passes.length > 0 ? STRATEGIES[this.plan.strategy](setup) : { propose: () => undefined };
+  }
+
+  /** What is left to build on without the barred passes. */
+  private cleanSetup(): StrategySetup {
+    const { leaders, starts } = this.standings;
+    const { space, depth } = this.plan;
+    const passes = space.passes.filter(({ name }) => this.referee.rejections.every(({ barred }) => barred !== name));
+    return { starts: leaders.length > 0 ? leaders : starts, space: { ...space, passes }, depth };
   }
 
   private launch(index: number, candidate: Candidate): void {
@@ -102,13 +125,17 @@ export class TrialLoop {
     const { trial: measured, isNew } = await this.running[0];
     this.running.shift();
     const trial = this.isTooLarge(measured) ? { ...measured, score: Number.POSITIVE_INFINITY } : measured;
-    this.standings.add(trial);
-    this.unlearned.push(trial);
-    if (isNew) this.control.onTrial?.(trial, this.standings);
+    const { standings, referee } = this;
+    const isContender = standings.wouldLead(trial) && objectionTo(trial, referee.rejections) === undefined;
+    const isBarring = isContender && referee.screen(trial)?.barred !== undefined;
+    if (isBarring) standings.withdraw(referee.rejections);
+    const counted = standings.add(trial, referee.rejections);
+    this.unlearned.push({ trial: counted, restart: isBarring ? this.cleanSetup() : undefined });
+    if (isNew) this.control.onTrial?.(trial, standings);
   }
 
   private isTooLarge(trial: Trial): boolean {
     const [first] = this.standings.starts;
-    return this.plan.settings.objective === COMPILE_TIME && first !== undefined && trial.bytes > first.bytes;
+    return !this.plan.settings.objective.scorerFor && first !== undefined && trial.bytes > first.bytes;
   }
 }
