@@ -20,6 +20,7 @@ import {
   timeReport,
   validateAfterEach,
 } from "./pipeline/hooks.js";
+import { requireLegal } from "./pipeline/legal-result.js";
 import { OPTIMIZE_SHAPE, type OptimizeOptions } from "./pipeline/optimize-options.js";
 import { converge, type Pipeline } from "./pipeline/pipeline.js";
 import { ReproducerHook } from "./pipeline/reproducer.js";
@@ -182,6 +183,7 @@ export class Optimizer {
       throw error;
     }
     if (!options.skipValidation) specialization.finish(ir, options);
+    if (options.requireLegal && passLimit === undefined) requireLegal(ir, options);
     if (verifier) {
       for (const warning of verificationWarnings(verifier.result)) onWarning?.(warning);
       if (options.onVerified) options.onVerified(verifier.result);

@@ -68,13 +68,11 @@ test("freezing a value that makes the module invalid is an error, unless the cod
   expect(validate(specializer.variant({ 0: 4 })).valid).toBe(true);
 });
 
-test("a length of zero stays open, with a warning", () => {
+test("a length of zero is an error", () => {
   const text = withPrelude(
     "compute",
     "OpDecorate %n SpecId 0\n%n = OpSpecConstant %uint 2\n%Row = OpTypeArray %uint %n",
   );
-  const codes: string[] = [];
-  const specializer = new Specializer(text, { targetEnv: "vulkan1.1", onWarning: ({ code }) => codes.push(code) });
-  expect(validate(specializer.variant({ 0: 0 })).valid).toBe(true);
-  expect(codes).toEqual(["pass/skipped"]);
+  const specializer = new Specializer(text, { targetEnv: "vulkan1.1" });
+  expect(() => specializer.variant({ 0: 0 })).toThrow(/constant 0 is a length or a stride/);
 });

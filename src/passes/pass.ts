@@ -1,5 +1,5 @@
 import type { Fn } from "../ir/handles.js";
-import type { Ir } from "../ir/ir.js";
+import type { Ir, ReadonlyIr } from "../ir/ir.js";
 import { fail } from "../spirv/diagnostic.js";
 import { UNIVERSAL_LIMITS } from "../spirv/limits.js";
 import { type TargetEnv, targetEnv } from "../spirv/target-env.js";
@@ -56,6 +56,10 @@ export interface PassInfo<Argument = unknown> {
   readonly argument?: PassArgument<Argument>;
   /** Its purpose is to change behaviour or the interface, so verification and searches leave it out. */
   readonly changesMeaning?: boolean;
+  /** A build relies on its work being whole: where it cannot be, the pass calls `refuse`, and never skips. */
+  readonly guarantees?: boolean;
+  /** Checks the guarantee on the pipeline's result, for a pass whose work later passes may still complete. */
+  checkResult?(ir: ReadonlyIr): void;
 }
 
 export interface FunctionPass<Argument = unknown> extends PassInfo<Argument> {

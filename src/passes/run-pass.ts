@@ -3,11 +3,13 @@ import type { Fn } from "../ir/handles.js";
 import type { Ir } from "../ir/ir.js";
 import { withTables } from "../ir/tables.js";
 import type { Pass, PassContext } from "./pass.js";
+import { refuseFrozenFunctions } from "./refusal.js";
 import { replaceNegativeIndices } from "./rewrite/negative-indices.js";
 import { restoreBlockOrder, restoreGlobalOrder } from "./rewrite/ordering.js";
 
 /** Runs one pass and tidies up after it. Returns whether it edited. */
 export function runPass(ir: Ir, pass: Pass, context: PassContext): boolean {
+  if (pass.guarantees) refuseFrozenFunctions(ir);
   const before = ir.history.clock;
   holdingAnalyses(ir, () => {
     if (pass.scope === "module") withTables(() => pass.run(ir, context));

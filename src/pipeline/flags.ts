@@ -130,7 +130,7 @@ class FlagParser {
       reader.refuseValue();
       this.steps.push(...recipe.pipeline);
       // Its input is by definition not legal yet.
-      if (flag === "--legalize-hlsl") this.settings.beforeHlslLegalization = true;
+      if (flag === "--legalize-hlsl") this.settings.beforeHlslLegalization = this.settings.requireLegal = true;
     } else if (pass) {
       const argument = pass.argument?.required ? reader.value(pass.argument.syntax) : reader.attached || undefined;
       const step: PassStep = { kind: "pass", name: pass.name, ...(argument !== undefined && { argument }) };

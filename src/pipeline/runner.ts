@@ -45,7 +45,10 @@ export interface RunSettings {
 
 /** Runs a pipeline on a module in place, and tells whether anything changed. Get the result with `outputBytes`. */
 export function runPipeline(ir: Ir, pipeline: Pipeline, settings: RunSettings = {}): boolean {
-  return walkPipeline(new Runner(ir, settings), pipeline);
+  const runner = new Runner(ir, settings);
+  const changed = walkPipeline(runner, pipeline);
+  if (!runner.isStopped) runner.checkResult();
+  return changed;
 }
 
 /** The pass of a step, and its parsed argument. Throws a usage error that names the flag. */
@@ -84,6 +87,8 @@ export class Runner implements Walker<Ir> {
   private readonly hooks: readonly Hook[];
   /** For each function pass, the time at which it last began. If that is still the time, it has nothing to do. */
   private readonly lastRuns = new Map<string, number>();
+  /** The last run of each pass that has a check for the result. */
+  private readonly unchecked = new Map<Pass, PassRun>();
 
   constructor(
     readonly ir: Ir,
@@ -136,6 +141,7 @@ export class Runner implements Walker<Ir> {
       warn: (code, message) => this.settings.onWarning?.({ severity: "warning", code, message }),
     };
     const run: PassRun = { ir, pass, step, position: ++this.position };
+    if (pass.checkResult) this.unchecked.set(pass, run);
     for (const hook of hooks) hook.before?.(run);
     let changed: boolean;
     try {
@@ -145,6 +151,16 @@ export class Runner implements Walker<Ir> {
     }
     for (let i = hooks.length - 1; i >= 0; i--) hooks[i].after?.(run, changed);
     return changed;
+  }
+
+  checkResult(): void {
+    for (const [pass, run] of this.unchecked) {
+      try {
+        pass.checkResult?.(this.ir);
+      } catch (error) {
+        throw passFailure(run, error);
+      }
+    }
   }
 
   /** An unchanged function would not do: a pass may also look at its callees, and at the globals. */

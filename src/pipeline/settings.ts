@@ -8,6 +8,8 @@ import { countRow, type Mutable, type OptionRow, parseCount, switchRow } from ".
 /** Everything that flags can say besides which passes run. Each is named after its flag. */
 export interface OptimizeSettings extends ValidateOptions, Partial<Omit<PassOptions, "targetEnv">> {
   readonly skipValidation?: boolean;
+  /** Fail if the result has a pattern that only `beforeHlslLegalization` allows. */
+  readonly requireLegal?: boolean;
   readonly validateAfterAll?: boolean;
   /** Implies `validateAfterAll`, unless validation is skipped. */
   readonly verifyAfterAll?: boolean;
@@ -121,6 +123,7 @@ export const OPTIMIZER_ROWS: readonly OptionRow<Mutable<OptimizeSettings>>[] = [
   switchRow("--converge", "converge", "Repeat the whole pipeline while the module shrinks."),
   countRow("--pass-limit", "passLimit", 0, "Stop after N passes, to find the one at fault."),
   switchRow("--skip-validation", "skipValidation", "Do not validate the input."),
+  switchRow("--require-legal", "requireLegal", "Fail if the result still needs --legalize-hlsl, which implies this."),
   switchRow("--validate-after-all", "validateAfterAll", "Validate after each pass, and name the one at fault."),
   switchRow(
     "--verify-after-all",

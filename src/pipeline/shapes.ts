@@ -95,6 +95,7 @@ export const SETTINGS_SHAPE: Shape<OptimizeSettings> = {
   ...PASS_OPTIONS_SHAPE,
   ...VALIDATE_SHAPE,
   skipValidation: BOOLEAN,
+  requireLegal: BOOLEAN,
   validateAfterAll: BOOLEAN,
   verifyAfterAll: BOOLEAN,
   printAll: BOOLEAN,

@@ -1,4 +1,4 @@
 import type { Pass } from "../pass.js";
-import { stripDebug } from "./strip-debug.js";
+import { stripDebug, stripDebugKeepReflection } from "./strip-debug.js";
 
-export const debugPasses: readonly Pass[] = [stripDebug];
+export const debugPasses: readonly Pass[] = [stripDebug, stripDebugKeepReflection];

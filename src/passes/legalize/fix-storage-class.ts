@@ -1,11 +1,12 @@
 import { Builder } from "../../ir/builder.js";
 import { type Inst, NONE } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { Ir, ReadonlyIr } from "../../ir/ir.js";
 import { borrowSet, type InstSet } from "../../ir/tables.js";
 import { Op } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
 import { MemoryOp, OpAccessChain, OpStore, OpTypePointer } from "../../spirv/operand-names.js";
 import { functionPass } from "../pass.js";
+import { refuse } from "../refusal.js";
 
 export const fixStorageClass = functionPass(
   {
@@ -13,6 +14,14 @@ export const fixStorageClass = functionPass(
     summary:
       "Gives each derived pointer the storage class and pointee of its base, and copies member by member where a " +
       "load or store then disagrees in layout.",
+    guarantees: true,
+    checkResult(ir) {
+      for (const fn of ir.bodies()) {
+        ir.forEachInst(fn, (inst) => {
+          if (mixesPointers(ir, inst)) refuse(ir, "pointers of different types meet, so no one type is right", inst);
+        });
+      }
+    },
   },
   (ir, fn) => {
     const accesses: Inst[] = [];
@@ -31,6 +40,12 @@ export const fixStorageClass = functionPass(
     for (const access of accesses) fixAccess(ir, access);
   },
 );
+
+function mixesPointers(ir: ReadonlyIr, inst: Inst): boolean {
+  const [op, type] = [ir.op(inst), ir.typeOf(inst)];
+  if ((op !== Op.Phi && op !== Op.Select) || !ir.types.isPointer(type)) return false;
+  return ir.operands(inst).some((input) => ir.types.isPointer(ir.typeOf(input)) && ir.typeOf(input) !== type);
+}
 
 function fixPointer(ir: Ir, inst: Inst, fixed: InstSet): void {
   const { types } = ir;

@@ -18,9 +18,10 @@ export const placeInterlocks = modulePass(
     summary:
       "Widens a fragment shader's critical sections into one, in its entry point, that begins and ends exactly " +
       "once on every path.",
+    guarantees: true,
   },
   (ir) => {
-    if (ir.hasUnknownWords || !ir.features.hasExtension("SPV_EXT_fragment_shader_interlock")) return;
+    if (!ir.features.hasExtension("SPV_EXT_fragment_shader_interlock")) return;
     const fragments = entryPoints(ir).filter((entry) => entry.model === ExecutionModel.Fragment);
     const entries = new Set(fragments.map((entry) => entry.fn));
     hoistOutOfCalls(ir, entries);
@@ -69,7 +70,15 @@ function mergeSections(ir: Ir, fn: Fn): void {
   });
   const first = sites.find((site) => ir.op(site.inst) === BEGIN);
   const last = sites.filter((site) => ir.op(site.inst) === END).pop();
-  if (!first || !last || last.step < first.step) return;
+  if (!first || !last || last.step < first.step) {
+    if (first || last)
+      coverWholeFunction(
+        ir,
+        fn,
+        sites.map((site) => site.inst),
+      );
+    return;
+  }
 
   let [from, to] = [first.step, last.runsOnce ? last.step : last.step + 1];
   while (ir.flow.isLoopHeader(spine[from])) from--;
@@ -84,4 +93,13 @@ function mergeSections(ir: Ir, fn: Fn): void {
     else Builder.before(ir, inst).emit(END, NONE, []);
   }
   for (const { inst } of sites) if (!isReturn(ir.op(inst)) && !kept.has(inst)) ir.erase(inst);
+}
+
+/** For markers that do not pair up. The widest section is sure to hold whatever they were meant to. */
+function coverWholeFunction(ir: Ir, fn: Fn, markersAndReturns: readonly Inst[]): void {
+  for (const inst of markersAndReturns) {
+    if (isReturn(ir.op(inst))) Builder.before(ir, inst).emit(END, NONE, []);
+    else ir.erase(inst);
+  }
+  Builder.before(ir, ir.flow.blockStart(ir.entryBlock(fn))).emit(BEGIN, NONE, []);
 }

@@ -1,10 +1,12 @@
 import { Builder } from "../../ir/builder.js";
 import type { Inst } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
+import type { Ir, ReadonlyIr } from "../../ir/ir.js";
 import { storageOf } from "../../ir/pointers.js";
 import { Glsl, Op, StorageClass } from "../../spirv/enums.js";
 import { Derived, OpCompositeExtract, OpExtInst, OpLoad, OpVectorShuffle } from "../../spirv/operand-names.js";
 import { modulePass } from "../pass.js";
+import { refuse } from "../refusal.js";
+import { inheritQualifiers } from "../resources/variables.js";
 
 /** The operand of an InterpolateAt instruction, after its set and number. */
 const INTERPOLANT = 2;
@@ -13,16 +15,25 @@ export const interpolateFixup = modulePass(
   {
     name: "interpolate-fixup",
     summary: "Gives GLSL.std.450's InterpolateAt instructions a pointer to the input, where HLSL gave them its value.",
+    guarantees: true,
+    checkResult(ir) {
+      const left = interpolations(ir).find((inst) => !ir.types.isPointer(ir.typeOf(ir.operand(inst, INTERPOLANT))));
+      if (left) refuse(ir, "the value to interpolate is not a part of an input", left);
+    },
   },
   (ir) => {
-    const set = ir.features.findImport("GLSL.std.450");
-    for (const inst of set ? ir.uses.users(set) : []) {
-      if (ir.op(inst) !== Op.ExtInst || !ir.blockOf(inst) || !ir.isEditable(ir.functionOf(inst))) continue;
-      const instruction = ir.literal(inst, OpExtInst.Instruction);
-      if (instruction >= Glsl.InterpolateAtCentroid && instruction <= Glsl.InterpolateAtOffset) fix(ir, inst);
-    }
+    for (const inst of interpolations(ir)) fix(ir, inst);
   },
 );
+
+function interpolations(ir: ReadonlyIr): Inst[] {
+  const set = ir.features.findImport("GLSL.std.450");
+  return (set ? ir.uses.users(set) : []).filter((inst) => {
+    if (ir.op(inst) !== Op.ExtInst || !ir.blockOf(inst)) return false;
+    const instruction = ir.literal(inst, OpExtInst.Instruction);
+    return instruction >= Glsl.InterpolateAtCentroid && instruction <= Glsl.InterpolateAtOffset;
+  });
+}
 
 function fix(ir: Ir, interpolation: Inst): void {
   const { types } = ir;
@@ -49,6 +60,7 @@ function fix(ir: Ir, interpolation: Inst): void {
     const isShuffle = ir.op(pick) === Op.VectorShuffle;
     const sources = isShuffle ? [result, result] : [result];
     result = build.emit(ir.op(pick), ir.typeOf(pick), [...sources, ...ir.operands(pick, sources.length)]);
+    inheritQualifiers(ir, interpolation, result);
   }
   ir.replace(interpolation, result);
 }

@@ -2,38 +2,42 @@ import { Builder } from "../../ir/builder.js";
 import { type Inst, NONE, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Decoration, Op, StorageClass } from "../../spirv/enums.js";
-import { isAccessChain } from "../../spirv/opcodes.js";
+import { isAccessChain, isVariable } from "../../spirv/opcodes.js";
 import { OpAccessChain, OpTypeArray, OpVariable } from "../../spirv/operand-names.js";
+import { modulePass } from "../pass.js";
+import { refuse, refuseUnknownWords } from "../refusal.js";
+import { exposeAccesses } from "../resources/expose.js";
 import {
   codeUsersOf,
   describeDescriptor,
   eraseWithUnusedTypes,
+  heldType,
   isArrayType,
+  pointsToArray,
   setPointee,
 } from "../resources/variables.js";
 import { inheritNonUniform } from "../rewrite/values.js";
-import { wholeModulePass } from "../rewrite/whole-module.js";
 
 const RESOURCE_STORAGE = [StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer];
 
-export const legalizeMultidimArray = wholeModulePass(
+export const legalizeMultidimArray = modulePass(
   {
     name: "legalize-multidim-array",
     summary: "Flattens each array of arrays of resources into one dimension, in row-major order, as Vulkan requires.",
+    guarantees: true,
     changesMeaning: true,
   },
-  (ir, context) => {
+  (ir) => {
     for (const variable of ir.children(Section.Globals)) {
-      if (ir.op(variable) !== Op.Variable || !RESOURCE_STORAGE.includes(ir.literal(variable, OpVariable.StorageClass)))
+      if (!isVariable(ir.op(variable)) || !RESOURCE_STORAGE.includes(ir.literal(variable, OpVariable.StorageClass)))
         continue;
       const arrays: Inst[] = [];
-      let element = ir.types.pointee(ir.typeOf(variable));
+      let element = heldType(ir, variable);
       for (; isArrayType(ir, element); element = ir.operand(element, OpTypeArray.ElementType)) arrays.push(element);
       if (arrays.length < 2 || !isResource(ir, element)) continue;
-      if (!flatten(ir, variable, arrays, element)) {
-        const reason = "a length is not known, or a whole row of it is used";
-        context.warn("pass/skipped", `${describeDescriptor(ir, variable)} is not flattened: ${reason}`);
-      }
+      refuseUnknownWords(ir);
+      exposeAccesses(ir, variable, (pointer) => pointsToArray(ir, pointer));
+      flatten(ir, variable, arrays, element);
     }
   },
 );
@@ -43,17 +47,22 @@ function isResource(ir: Ir, type: Inst): boolean {
   return ir.decorations.has(type, Decoration.Block) || ir.decorations.has(type, Decoration.BufferBlock);
 }
 
-function flatten(ir: Ir, variable: Inst, arrays: readonly Inst[], element: Inst): boolean {
+function flatten(ir: Ir, variable: Inst, arrays: readonly Inst[], element: Inst): void {
+  const keep = (reason: string, place: Inst): never =>
+    refuse(ir, `${describeDescriptor(ir, variable)} cannot be flattened: ${reason}`, place);
+  if (ir.op(variable) !== Op.Variable) keep("its pointer is untyped", variable);
   const lengths = arrays.map((array) => ir.types.partCount(array));
   const isUnbounded = ir.op(arrays[0]) === Op.TypeRuntimeArray;
   const total = lengths.slice(isUnbounded ? 1 : 0).reduce((product, length) => product * length);
-  if (total === 0 || total > 0x7fffffff) return false;
+  if (total === 0) keep("a length is not a constant", variable);
+  if (total > 0x7fffffff) keep("it has too many elements", variable);
 
   // The indices that lead from the variable to each pointer, as far as the first that reaches a resource.
   const paths = new Map<Inst, Inst[]>([[variable, []]]);
   for (const [pointer, path] of paths) {
     for (const user of path.length < arrays.length ? codeUsersOf(ir, pointer) : []) {
-      if (!isAccessChain(ir.op(user)) && ir.op(user) !== Op.CopyObject) return false;
+      if (!isAccessChain(ir.op(user))) keep("a whole row of it is used", user);
+      inheritNonUniform(ir, pointer, user);
       paths.set(user, [...path, ...ir.operands(user, OpAccessChain.Indexes)]);
     }
   }
@@ -69,7 +78,6 @@ function flatten(ir: Ir, variable: Inst, arrays: readonly Inst[], element: Inst)
     variable,
     isUnbounded ? ir.intern(Op.TypeRuntimeArray, NONE, [element]) : ir.types.array(element, total),
   );
-  return true;
 }
 
 function flatIndex(build: Builder, indices: readonly Inst[], lengths: readonly number[]): Inst {

@@ -3,14 +3,15 @@ import { addLocalVariable, Builder } from "../../ir/builder.js";
 import { isHandleType } from "../../ir/effects.js";
 import { type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { isLogicalPointerType, pointsToReadOnly } from "../../ir/pointers.js";
-import { Op } from "../../spirv/enums.js";
+import { isLogicalPointerType, pointsToReadOnly, storageOf } from "../../ir/pointers.js";
+import { Op, StorageClass } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
-import { Derived, OpAccessChain, OpImageTexelPointer, OpLoad } from "../../spirv/operand-names.js";
+import { Derived, OpAccessChain, OpCompositeExtract, OpImageTexelPointer, OpLoad } from "../../spirv/operand-names.js";
 import { accessesOf, contentType, plainLocals } from "../memory/accesses.js";
+import { copyPropagateArrays } from "../memory/copy-propagate-arrays.js";
 import { promoteVariables } from "../memory/promotion.js";
 import { functionPass } from "../pass.js";
-import { localizeHandles, recomputeBefore, replaceValue } from "../rewrite/values.js";
+import { inheritNonUniform, localizeHandles, recomputeBefore, replaceValue } from "../rewrite/values.js";
 
 export const promoteResourceLocals = functionPass(
   {
@@ -20,18 +21,13 @@ export const promoteResourceLocals = functionPass(
       "gives the same resource. Unlike --ssa-rewrite, it sees through joins and loops.",
   },
   (ir, fn, context) => {
+    const texelPointers = loadImagesOfAtomics(ir, fn);
+    const readsLocalArray = (inst: Inst): boolean =>
+      isAccessChain(ir.op(ir.operand(ir.operand(inst, OpImageTexelPointer.Image), OpLoad.Pointer)));
+    if (texelPointers.some(readsLocalArray) && copyPropagateArrays.scope === "function")
+      copyPropagateArrays.run(ir, fn, context);
     const locals = plainLocals(ir, fn).filter((variable) => isResource(ir, contentType(ir, variable)));
-    if (locals.length === 0) return;
-    // An atomic takes the pointer to its image. For the moment it takes the value, so that this can be traced too.
-    const texelPointers = locals
-      .flatMap((local) => ir.uses.users(local))
-      .filter((user) => ir.op(user) === Op.ImageTexelPointer);
-    for (const inst of texelPointers)
-      ir.setOperand(
-        inst,
-        OpImageTexelPointer.Image,
-        Builder.before(ir, inst).load(ir.operand(inst, OpImageTexelPointer.Image)),
-      );
+    if (locals.length + texelPointers.length === 0) return;
     const variables = locals.flatMap((variable) => {
       const accesses = accessesOf(ir, variable);
       return accesses?.chains.length === 0 ? [{ variable, accesses, forcesPhis: true }] : [];
@@ -45,21 +41,29 @@ export const promoteResourceLocals = functionPass(
       resourcePhis(ir, fn).filter((phi) => !given.has(phi)),
     );
     for (const phi of choices) demote(ir, fn, phi);
-    for (const inst of texelPointers)
-      ir.setOperand(
-        inst,
-        OpImageTexelPointer.Image,
-        pointerTo(ir, fn, ir.operand(inst, OpImageTexelPointer.Image), inst),
-      );
-    for (const block of ir.blocks(fn)) localizeHandles(ir, block);
-    if (choices.length > 0) {
-      context.warn(
-        "pass/resource-choice",
-        "a resource is chosen at run time, which Vulkan allows only by indexing an array",
-      );
+    for (const inst of texelPointers) {
+      const image = ir.operand(inst, OpImageTexelPointer.Image);
+      inheritNonUniform(ir, image, inst);
+      ir.setOperand(inst, OpImageTexelPointer.Image, pointerTo(ir, fn, image, inst));
+      if (ir.op(image) === Op.Load && !ir.hasUses(image)) ir.erase(image);
     }
+    for (const block of ir.blocks(fn)) localizeHandles(ir, block);
   },
 );
+
+/** An atomic takes the pointer to its image. For the moment it takes the value, so that a local one can be traced too. */
+function loadImagesOfAtomics(ir: Ir, fn: Fn): Inst[] {
+  const texelPointers: Inst[] = [];
+  ir.forEachInst(fn, (inst) => {
+    const pointer = ir.op(inst) === Op.ImageTexelPointer ? ir.operand(inst, OpImageTexelPointer.Image) : NONE;
+    if (storageOf(ir, pointer) !== StorageClass.Function) return;
+    const image = Builder.before(ir, inst).load(pointer);
+    inheritNonUniform(ir, pointer, image);
+    ir.setOperand(inst, OpImageTexelPointer.Image, image);
+    texelPointers.push(inst);
+  });
+  return texelPointers;
+}
 
 function isResource(ir: Ir, type: Inst): boolean {
   return isHandleType(ir, type) || isLogicalPointerType(ir, type);
@@ -86,8 +90,20 @@ function resolvePhis(ir: Ir, fn: Fn, phis: readonly Inst[]): Inst[] {
 
 /** The descriptor that an image was loaded from or, failing that, a variable that holds it at `user`. */
 function pointerTo(ir: Ir, fn: Fn, image: Inst, user: Inst): Inst {
-  if (ir.op(image) === Op.Load && pointsToReadOnly(ir, ir.operand(image, OpLoad.Pointer)))
-    return ir.operand(image, OpLoad.Pointer);
+  const path: number[] = [];
+  let whole = image;
+  for (
+    ;
+    ir.op(whole) === Op.CompositeExtract || ir.op(whole) === Op.CopyObject;
+    whole = ir.operand(whole, Derived.Source)
+  )
+    path.unshift(...ir.operands(whole, OpCompositeExtract.Indexes));
+  const source = ir.op(whole) === Op.Load ? ir.operand(whole, OpLoad.Pointer) : NONE;
+  if (source && (pointsToReadOnly(ir, source) || ir.next(whole) === user))
+    return Builder.before(ir, user).accessChain(
+      source,
+      path.map((index) => ir.constants.uint(index)),
+    );
   const variable = addLocalVariable(ir, fn, ir.typeOf(image));
   Builder.before(ir, user).store(variable, image);
   return variable;

@@ -7,6 +7,7 @@ import { BuiltIn, Decoration, ExecutionModel, MemoryAccess, MemoryModel, Op } fr
 import { OpLoad } from "../../spirv/operand-names.js";
 import { Version } from "../../spirv/version.js";
 import { modulePass } from "../pass.js";
+import { splitCopyMemory } from "../rewrite/split-copy.js";
 
 export const spreadVolatileSemantics = modulePass(
   {
@@ -14,6 +15,7 @@ export const spreadVolatileSemantics = modulePass(
     summary:
       "Marks as volatile the built-ins that can change during an invocation: subgroup ones in ray tracing stages, " +
       "and HelperInvocation from SPIR-V 1.6. Under the Vulkan memory model it marks their loads.",
+    guarantees: true,
   },
   (ir) => {
     const graph = callGraphOf(ir);
@@ -54,9 +56,9 @@ function canChange(ir: Ir, { model }: EntryPoint, variable: Inst): boolean {
 function markLoads(ir: Ir, variable: Inst, functions: ReadonlySet<Fn>): void {
   const pointers = [variable];
   for (const pointer of pointers) {
-    for (const user of ir.uses.users(pointer)) {
-      const fn = ir.functionOf(user);
-      if (!functions.has(fn) || !ir.isEditable(fn)) continue;
+    for (const access of ir.uses.users(pointer)) {
+      if (!functions.has(ir.functionOf(access))) continue;
+      const user = ir.op(access) === Op.CopyMemory ? splitCopyMemory(ir, access) : access;
       if (basePointer(ir, user) === pointer) pointers.push(user);
       else if (ir.op(user) === Op.Load && !(memoryAccessOf(ir, user) & MemoryAccess.Volatile)) {
         ir.setOperands(user, [

@@ -11,6 +11,7 @@ export const avoidUnreachableInLoops = functionPass(
   {
     name: "workaround-1209",
     summary: "Replaces OpUnreachable inside a loop, which some drivers mishandle, with a branch out of that loop.",
+    guarantees: true,
   },
   (ir, fn) => {
     const blocks = ir.blocks(fn).filter((block) => ir.op(ir.terminator(block)) === Op.Unreachable);

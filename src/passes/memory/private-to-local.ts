@@ -6,7 +6,7 @@ import type { Ir } from "../../ir/ir.js";
 import { borrowMap, withTables } from "../../ir/tables.js";
 import { Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
-import { OpVariable } from "../../spirv/operand-names.js";
+import { OpStore, OpVariable } from "../../spirv/operand-names.js";
 import { localizeDebugVariable } from "../debug/variables.js";
 import { modulePass } from "../pass.js";
 import { cloneInst } from "../rewrite/clone.js";
@@ -23,10 +23,7 @@ export const privateToLocal = modulePass(
   (ir) => {
     let hasMoved = false;
     const roots = new Map<Fn, Fn>();
-    const rootOf = (fn: Fn): Fn => {
-      if (!roots.has(fn)) roots.set(fn, ir.isEditable(fn) ? soleRootOf(ir, fn) : NONE);
-      return roots.get(fn) as Fn;
-    };
+    const rootOf = (fn: Fn): Fn => (ir.isEditable(fn) ? soleRootOf(ir, fn, roots) : NONE);
     for (const variable of ir.children(Section.Globals)) {
       if (ir.op(variable) !== Op.Variable || ir.literal(variable, OpVariable.StorageClass) !== StorageClass.Private)
         continue;
@@ -52,6 +49,8 @@ export const privateToLocal = modulePass(
   },
 );
 
+const ANY_STORAGE = [Op.Load, Op.CopyMemory, Op.ImageTexelPointer];
+
 /** The functions that use a variable; none, unless every use takes any storage class. Adds its access chains. */
 function userFunctions(ir: Ir, pointers: Inst[]): Fn[] {
   const functions = new Set<Fn>();
@@ -60,7 +59,7 @@ function userFunctions(ir: Ir, pointers: Inst[]): Fn[] {
       const user = ir.uses.user(use);
       const op = ir.op(user);
       if (op === Op.EntryPoint) continue;
-      const isAccess = op === Op.Load || op === Op.CopyMemory || (op === Op.Store && ir.uses.index(use) === 0);
+      const isAccess = ANY_STORAGE.includes(op) || (op === Op.Store && ir.uses.index(use) === OpStore.Pointer);
       if (!isAccess && !isAccessChain(op)) return [];
       if (!isAccess) pointers.push(user);
       functions.add(ir.functionOf(user));
@@ -73,18 +72,32 @@ function userFunctions(ir: Ir, pointers: Inst[]): Fn[] {
  * The uncalled function, such as an entry point, through which alone `start` runs, and at most once. NONE if there is
  * none, since a variable could then carry a value from one call to the next.
  */
-function soleRootOf(ir: Ir, start: Fn): Fn {
-  const seen = new Set([start]);
-  for (const fn of seen) {
-    const calls = callSitesOf(ir, fn);
-    if (ir.decorations.has(fn, Decoration.LinkageAttributes)) return NONE;
-    // An instruction that takes a function, as a cooperative matrix's reduction does, may run it often.
-    if (calls.length === 0) return ir.uses.users(fn).every((user) => isEntryDeclaration(ir, user)) ? fn : NONE;
-    const caller = ir.functionOf(calls[0]);
-    if (calls.length > 1 || isExternallyVisible(ir, fn) || loopsOf(ir, caller).of(ir.blockOf(calls[0]))) return NONE;
-    seen.add(caller);
+function soleRootOf(ir: Ir, start: Fn, known: Map<Fn, Fn>): Fn {
+  const path: Fn[] = [];
+  let fn = start;
+  for (; fn && !known.has(fn); fn = soleCallerOf(ir, fn)) {
+    // Until the walk ends, this is also the answer for a cycle of calls.
+    known.set(fn, isRoot(ir, fn) ? fn : NONE);
+    path.push(fn);
   }
-  return NONE;
+  const root = known.get(fn || path[path.length - 1]) as Fn;
+  for (const each of path) known.set(each, root);
+  return root;
+}
+
+/** An instruction that takes a function, as a cooperative matrix's reduction does, may run it often. */
+function isRoot(ir: Ir, fn: Fn): boolean {
+  if (ir.decorations.has(fn, Decoration.LinkageAttributes)) return false;
+  return ir.uses.users(fn).every((user) => isEntryDeclaration(ir, user));
+}
+
+/** The function that holds the only call of `fn`, outside any loop; or NONE. */
+function soleCallerOf(ir: Ir, fn: Fn): Fn {
+  const calls = callSitesOf(ir, fn);
+  if (calls.length !== 1 || ir.decorations.has(fn, Decoration.LinkageAttributes) || isExternallyVisible(ir, fn))
+    return NONE;
+  const caller = ir.functionOf(calls[0]);
+  return loopsOf(ir, caller).of(ir.blockOf(calls[0])) ? NONE : caller;
 }
 
 function isEntryDeclaration(ir: Ir, inst: Inst): boolean {

@@ -2,13 +2,16 @@ import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { forEachInModule } from "../../ir/traversal.js";
 import { hasResult } from "../../spirv/opcodes.js";
-import { modulePass } from "../pass.js";
+import { wholeModulePass } from "../rewrite/whole-module.js";
 
-export const compactIds = modulePass(
-  { name: "compact-ids", summary: "Renumbers the results from 1, without gaps, in the order of their definitions." },
+export const compactIds = wholeModulePass(
+  {
+    name: "compact-ids",
+    summary: "Renumbers the results from 1, without gaps, in the order of their definitions.",
+  },
   (ir) => {
     // The encoder numbers whatever has no id, so debug instructions that it has yet to see leave no gaps either.
-    if (!ir.hasUnknownWords && !isCompact(ir)) assignIds(ir, () => 0, 1);
+    if (!isCompact(ir)) assignIds(ir, () => 0, 1);
   },
 );
 

@@ -4,12 +4,14 @@ import { pointsToReadOnly, storageOf } from "../../ir/pointers.js";
 import { forEachInModule } from "../../ir/traversal.js";
 import { Capability, Decoration, Op, OperandKind, StorageClass } from "../../spirv/enums.js";
 import { enumerantName, instructions, opName } from "../../spirv/grammar.js";
-import { Derived, OpStore, OpTypePointer, OpVariable } from "../../spirv/operand-names.js";
+import { isAccessChain } from "../../spirv/opcodes.js";
+import { Derived, OpAccessChain, OpStore, OpTypePointer, OpVariable } from "../../spirv/operand-names.js";
 import { isDebugInst } from "../debug/debug-insts.js";
 import { forgetValue } from "../debug/lost-values.js";
-import type { PassContext } from "../pass.js";
+import { refuse } from "../refusal.js";
 import { elementOf, isArrayType } from "../resources/variables.js";
 import { splitCopyMemory } from "../rewrite/split-copy.js";
+import { inheritNonUniform } from "../rewrite/values.js";
 import { wholeModulePass } from "../rewrite/whole-module.js";
 import { mergeRepeats } from "./remove-duplicates.js";
 
@@ -46,10 +48,11 @@ export const convertToUntyped = wholeModulePass(
   {
     name: "convert-to-untyped",
     summary: "Uses the untyped pointers of SPV_KHR_untyped_pointers for all memory that has an explicit layout.",
+    guarantees: true,
     changesMeaning: true,
   },
-  (ir, context) => {
-    const classes = convertibleClasses(ir, context);
+  (ir) => {
+    const classes = convertibleClasses(ir);
     const types = new Set(
       ir
         .children(Section.Globals)
@@ -68,7 +71,7 @@ export const convertToUntyped = wholeModulePass(
   },
 );
 
-function convertibleClasses(ir: Ir, context: PassContext): Set<StorageClass | undefined> {
+function convertibleClasses(ir: Ir): Set<StorageClass | undefined> {
   const classes = new Set<StorageClass | undefined>([
     StorageClass.Uniform,
     StorageClass.StorageBuffer,
@@ -76,18 +79,26 @@ function convertibleClasses(ir: Ir, context: PassContext): Set<StorageClass | un
     StorageClass.PhysicalStorageBuffer,
   ]);
   if (hasExplicitWorkgroupLayout(ir)) classes.add(StorageClass.Workgroup);
-  forEachInModule(ir, (inst) =>
+  forEachInModule(ir, (inst) => {
+    if (isAccessChain(ir.op(inst)) && classes.has(storageOf(ir, inst))) startAboveMatrix(ir, inst);
     ir.forEachOperand(inst, (def) => {
-      const storage = ir.types.pointee(ir.typeOf(def))
-        ? ir.literal(ir.typeOf(def), OpTypePointer.StorageClass)
-        : undefined;
+      const storage = ir.types.pointee(ir.typeOf(def)) ? storageOf(ir, def) : undefined;
       if (storage === undefined || !classes.has(storage) || canTakeUntyped(ir, inst, def)) return;
-      classes.delete(storage);
       const name = enumerantName(OperandKind.StorageClass, storage);
-      context.warn("pass/skipped", `${name} pointers stay typed: an ${opName(ir.op(inst))} depends on their types`);
-    }),
-  );
+      refuse(ir, `this ${opName(ir.op(inst))} depends on the type of its ${name} pointer`, inst);
+    });
+  });
   return classes;
+}
+
+/** A matrix takes its layout from the struct member that it is reached through, so a chain must pass that member. */
+function startAboveMatrix(ir: Ir, chain: Inst): void {
+  for (let base = ir.operand(chain, OpAccessChain.Base); ; base = ir.operand(chain, OpAccessChain.Base)) {
+    const isDerived = isAccessChain(ir.op(base)) || ir.op(base) === Op.CopyObject;
+    if (!isDerived || ir.op(elementOf(ir, ir.types.pointee(ir.typeOf(base)))) !== Op.TypeMatrix) return;
+    inheritNonUniform(ir, base, chain);
+    ir.rewrite(chain, Op.AccessChain, [...ir.operands(base), ...ir.operands(chain, OpAccessChain.Indexes)]);
+  }
 }
 
 function hasExplicitWorkgroupLayout(ir: Ir): boolean {
@@ -106,7 +117,7 @@ function canTakeUntyped(ir: Ir, user: Inst, pointer: Inst): boolean {
   // A conversion with a rounding mode must be stored through a pointer to 16-bit floats (§2.16.2).
   if (op === Op.Store && ir.decorations.has(ir.operand(user, OpStore.Object), Decoration.FPRoundingMode)) return false;
   if (UNTYPED_FORMS.has(op)) {
-    // The base type cannot be a pointer. A matrix takes its layout from the struct member that it was reached through.
+    // The base type cannot be a pointer.
     const base = ir.types.pointee(ir.typeOf(pointer));
     return !ir.types.isPointer(base) && ir.op(elementOf(ir, base)) !== Op.TypeMatrix;
   }

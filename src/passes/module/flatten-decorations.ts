@@ -5,7 +5,11 @@ import { OpDecorate } from "../../spirv/operand-names.js";
 import { wholeModulePass } from "../rewrite/whole-module.js";
 
 export const flattenDecorations = wholeModulePass(
-  { name: "flatten-decorations", summary: "Replaces decoration groups with a decoration on each of their targets." },
+  {
+    name: "flatten-decorations",
+    summary: "Replaces decoration groups with a decoration on each of their targets.",
+    guarantees: true,
+  },
   flattenDecorationGroups,
 );
 

@@ -3,6 +3,7 @@ import { amdExtensionsToKhr } from "./amd-to-khr.js";
 import { canonicalizeIds } from "./canonicalize-ids.js";
 import { compactIds } from "./compact-ids.js";
 import { convertToUntyped } from "./convert-to-untyped.js";
+import { keepEntryPoint, renameEntryPoint } from "./entry-points.js";
 import { fixExtInstOpcodes } from "./fix-ext-inst-opcodes.js";
 import { flattenDecorations } from "./flatten-decorations.js";
 import { modifyMaximalReconvergence } from "./maximal-reconvergence.js";
@@ -20,6 +21,8 @@ export const modulePasses: readonly Pass[] = [
   convertToUntyped,
   fixExtInstOpcodes,
   flattenDecorations,
+  keepEntryPoint,
+  renameEntryPoint,
   modifyMaximalReconvergence,
   removeDontInline,
   removeDuplicates,

@@ -5,7 +5,7 @@ import { Trait, traitsOf } from "../../spirv/opcodes.js";
 import { Version } from "../../spirv/version.js";
 import { liftDebugInfo } from "../debug/lift.js";
 import { lowerDebugInfo } from "../debug/lower.js";
-import { eraseDebugInsts } from "../debug/strip-debug.js";
+import { eraseNonSemantic } from "../debug/strip-debug.js";
 import { wholeModulePass } from "../rewrite/whole-module.js";
 import { removeExtensions } from "./extensions.js";
 
@@ -13,12 +13,13 @@ export const stripNonSemantic = wholeModulePass(
   {
     name: "strip-nonsemantic",
     summary: "Removes reflection decorations and the instructions of every NonSemantic set.",
+    guarantees: true,
   },
   strip,
 );
 
 export const stripReflect = wholeModulePass(
-  { name: "strip-reflect", summary: "The former name of --strip-nonsemantic." },
+  { name: "strip-reflect", summary: "The former name of --strip-nonsemantic.", guarantees: true },
   strip,
 );
 
@@ -50,7 +51,7 @@ function stripInstructions(ir: Ir): void {
   const imports = ir.children(Section.Imports).filter((inst) => ir.syntax.importOf(inst)?.isNonSemantic);
   if (imports.length === 0) return;
   lowerDebugInfo(ir);
-  eraseDebugInsts(
+  eraseNonSemantic(
     ir,
     imports.flatMap((set) => ir.uses.users(set)),
   );

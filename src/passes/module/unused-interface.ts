@@ -11,6 +11,7 @@ export const removeUnusedInterfaceVariables = modulePass(
     summary:
       "Takes the variables that an entry point never refers to off its interface, which may then no longer match " +
       "that of another stage.",
+    guarantees: true,
     changesMeaning: true,
   },
   (ir, { options }) => {

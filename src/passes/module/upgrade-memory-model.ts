@@ -13,13 +13,15 @@ import {
   MemoryAccess,
   MemoryModel,
   Op,
+  OperandKind,
   Scope,
   StorageClass,
 } from "../../spirv/enums.js";
-import { ExtSet } from "../../spirv/grammar.js";
+import { ExtSet, instructions } from "../../spirv/grammar.js";
 import { Trait, traitsOf } from "../../spirv/opcodes.js";
 import { MemoryOp, OpCopyMemory, OpExtInst, OpImageWrite, OpLoad, OpMemoryModel } from "../../spirv/operand-names.js";
 import { Version } from "../../spirv/version.js";
+import { refuse } from "../refusal.js";
 import { splitCopyMemory } from "../rewrite/split-copy.js";
 import { wholeModulePass } from "../rewrite/whole-module.js";
 import { synchronizeOutputs, upgradeSynchronization } from "./upgrade-synchronization.js";
@@ -28,12 +30,16 @@ export const upgradeMemoryModel = wholeModulePass(
   {
     name: "upgrade-memory-model",
     summary:
-      "Moves a GLSL450 module to the Vulkan memory model: Coherent and Volatile decorations become operands of " +
+      "Moves a GLSL450 or Simple module to the Vulkan memory model: Coherent and Volatile decorations become operands of " +
       "each access, and Device scope becomes QueueFamily.",
+    guarantees: true,
     changesMeaning: true,
   },
   (ir) => {
-    if (ir.features.memoryModel !== MemoryModel.GLSL450) return;
+    const model = ir.features.memoryModel;
+    if (model === MemoryModel.Vulkan) return;
+    if (model !== MemoryModel.GLSL450 && model !== MemoryModel.Simple)
+      refuse(ir, "only a shader's memory model can be upgraded", ir.first(Section.MemoryModel));
     const patchEntries = entryPoints(ir).filter((entry) => entry.model === ExecutionModel.TessellationControl);
     const sharesOutputs = callGraphOf(ir).reachableFrom(patchEntries.map((entry) => entry.fn));
     for (const fn of ir.bodies()) {
@@ -65,9 +71,11 @@ function upgradeAccess(ir: Ir, inst: Inst): void {
       markPointer(ir, inst, 2, WRITE);
       break;
     case Op.CooperativeMatrixLoadKHR:
+    case Op.CooperativeMatrixLoadNV:
       markPointer(ir, inst, 3, READ);
       break;
     case Op.CooperativeMatrixStoreKHR:
+    case Op.CooperativeMatrixStoreNV:
       markPointer(ir, inst, 4, WRITE);
       break;
     case Op.CopyMemory:
@@ -82,7 +90,17 @@ function upgradeAccess(ir: Ir, inst: Inst): void {
       break;
     case Op.ExtInst:
       if (ir.syntax.extSetOf(inst) === ExtSet.Glsl) exposeStore(ir, inst);
+      break;
+    default:
+      if (wouldLoseDecoration(ir, inst)) refuse(ir, "Coherent or Volatile cannot be moved to this access", inst);
   }
+}
+
+function wouldLoseDecoration(ir: Ir, inst: Inst): boolean {
+  if (!instructions.get(ir.op(inst))?.operands.some(({ kind }) => kind === OperandKind.MemoryAccess)) return false;
+  return ir
+    .operands(inst)
+    .some((def, index) => ir.isIdOperand(inst, index) && ir.types.isPointer(ir.typeOf(def)) && !isPlain(ir, def));
 }
 
 const SHARED_STORAGE = [StorageClass.Uniform, StorageClass.StorageBuffer, StorageClass.PhysicalStorageBuffer];

@@ -1,15 +1,19 @@
 // The scopes and semantics of atomics and barriers, on the way to the Vulkan memory model.
+
 import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { mayPointToDecorated } from "../../ir/pointers.js";
 import { Capability, Decoration, MemorySemantics, Op, OperandKind, Scope } from "../../spirv/enums.js";
 import { ORDERS, SHARED_STORAGE, VULKAN_STORAGE } from "../../spirv/memory-semantics.js";
 import { MemoryOp, OpControlBarrier, OpImageTexelPointer } from "../../spirv/operand-names.js";
+import { refuse } from "../refusal.js";
+
+const OPEN_SEMANTICS = "the memory semantics must change, but are not a constant (run --freeze-spec-const first)";
 
 /** Under GLSL450 a tessellation control barrier orders the outputs without saying so. */
 export function synchronizeOutputs(ir: Ir, barrier: Inst): void {
   const semantics = ir.constants.index(ir.operand(barrier, OpControlBarrier.Semantics));
-  if (semantics === undefined) return;
+  if (semantics === undefined) refuse(ir, OPEN_SEMANTICS, barrier);
   const order = semantics & ORDERS ? MemorySemantics.Relaxed : MemorySemantics.AcquireRelease;
   ir.setOperand(
     barrier,
@@ -33,6 +37,7 @@ export function upgradeSynchronization(ir: Ir, inst: Inst): void {
   let allowedStorage = VULKAN_STORAGE;
   for (let at = first; kinds[at] === OperandKind.IdMemorySemantics; at++) {
     const before = ir.constants.index(ir.operand(inst, at));
+    if (before === undefined && volatility) refuse(ir, OPEN_SEMANTICS, inst);
     if (before === undefined) continue;
     const order = orderFor(ir, inst, before, scope, at > first);
     // An order needs storage to apply to, and storage an order. To order more storage is always safe.

@@ -37,6 +37,7 @@ export const resolveBindingConflicts = modulePass(
     summary:
       "Raises binding numbers until no two descriptors that one entry point uses share one. A sampler gives way " +
       "to an image.",
+    guarantees: true,
     changesMeaning: true,
   },
   (ir) => {

@@ -4,25 +4,27 @@ import type { Ir } from "../../ir/ir.js";
 import { rootPointer } from "../../ir/pointers.js";
 import { Dim, Op } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
-import { OpAccessChain, OpLoad, OpSampledImage } from "../../spirv/operand-names.js";
+import { OpAccessChain, OpLoad, OpSampledImage, OpTypeImage } from "../../spirv/operand-names.js";
 import { badArgument } from "../pass.js";
-import { inheritNonUniform, replaceOperand } from "../rewrite/values.js";
+import { refuse } from "../refusal.js";
+import { replaceOperand } from "../rewrite/values.js";
 import { wholeModulePass } from "../rewrite/whole-module.js";
 import { parseWordPair } from "./arguments.js";
+import { exposeAccesses } from "./expose.js";
 import {
   bindingOf,
   codeUsersOf,
   describeDescriptor,
   descriptorVariables,
   elementOf,
+  heldType,
+  inheritQualifiers,
   retireVariables,
   setOf,
   setPointee,
   withElement,
 } from "./variables.js";
 
-/** The operands of OpTypeImage that decide whether it can be sampled. */
-const [DIM, SAMPLED] = [1, 5];
 const STORAGE_IMAGE = 2;
 
 export const convertToSampledImage = wholeModulePass<readonly (readonly number[])[]>(
@@ -31,6 +33,7 @@ export const convertToSampledImage = wholeModulePass<readonly (readonly number[]
     summary:
       "Turns the image at each given binding into a combined image sampler, which also stands in for a sampler " +
       "at the same binding.",
+    guarantees: true,
     changesMeaning: true,
     argument: {
       syntax: '"SET:BINDING ..."',
@@ -48,42 +51,48 @@ export const convertToSampledImage = wholeModulePass<readonly (readonly number[]
       const bound = descriptors.filter(
         (each) => !ir.isErased(each) && setOf(ir, each) === set && bindingOf(ir, each) === binding,
       );
-      const holding = (op: Op): Inst[] => bound.filter((each) => ir.op(elementOf(ir, ir.typeOf(each))) === op);
-      const [images, samplers] = [holding(Op.TypeImage), holding(Op.TypeSampler)];
-      const skip = (variable: Inst, reason: string): void =>
-        context.warn("pass/skipped", `${describeDescriptor(ir, variable)} is not converted: ${reason}`);
-      if (images.length === 0) for (const sampler of samplers) skip(sampler, "no image shares its binding");
-      let converted = false;
+      const kindOf = (variable: Inst): Op => ir.op(elementOf(ir, heldType(ir, variable)));
+      const [images, samplers, combined] = [Op.TypeImage, Op.TypeSampler, Op.TypeSampledImage].map((op) =>
+        bound.filter((each) => kindOf(each) === op),
+      );
+      if (bound.length > 0 && images.length + combined.length === 0)
+        refuse(ir, `${describeDescriptor(ir, bound[0])} cannot be converted: no image has that binding`, bound[0]);
       for (const image of images) {
-        const accesses = accessTree(ir, image);
-        if (!canBeSampled(ir, elementOf(ir, ir.typeOf(image)))) skip(image, "its image type cannot be sampled");
-        else if (!accesses) skip(image, "it is used other than by loading one image");
-        else {
-          convert(ir, accesses, samplers);
-          converted = true;
-        }
+        if (!canBeSampled(ir, elementOf(ir, heldType(ir, image))))
+          refuse(ir, `${describeDescriptor(ir, image)} cannot be converted: its image type cannot be sampled`, image);
+        exposeAccesses(ir, image, () => true);
+        const tree = accessTree(ir, image);
+        const other = tree.find((inst) => !reachesOneElement(ir, inst));
+        if (other)
+          refuse(
+            ir,
+            `${describeDescriptor(ir, image)} is used other than by loading one image through a typed pointer`,
+            other,
+          );
+        convert(ir, tree, samplers);
       }
-      if (converted) for (const sampler of samplers) removeIfUnused(ir, sampler);
+      if (images.length > 0) for (const sampler of samplers) removeIfUnused(ir, sampler);
     }
   },
 );
 
 function canBeSampled(ir: Ir, image: Inst): boolean {
-  const dim: Dim = ir.literal(image, DIM);
-  return ir.literal(image, SAMPLED) !== STORAGE_IMAGE && dim !== Dim.Buffer && dim !== Dim.SubpassData;
+  const dim: Dim = ir.literal(image, OpTypeImage.Dim);
+  return ir.literal(image, OpTypeImage.Sampled) !== STORAGE_IMAGE && dim !== Dim.Buffer && dim !== Dim.SubpassData;
 }
 
-/** A variable with its access chains and loads of one element; undefined if it has any other use. */
-function accessTree(ir: Ir, variable: Inst): Inst[] | undefined {
+/** A variable and its users, through any access chains. */
+function accessTree(ir: Ir, variable: Inst): Inst[] {
   const tree = [variable];
   for (const node of tree) {
-    for (const user of ir.op(node) === Op.Load ? [] : codeUsersOf(ir, node)) {
-      const loadsOne = ir.op(user) === Op.Load && elementOf(ir, ir.typeOf(user)) === ir.typeOf(user);
-      if (!loadsOne && !isAccessChain(ir.op(user))) return undefined;
-      tree.push(user);
-    }
+    if (node === variable || isAccessChain(ir.op(node))) for (const user of codeUsersOf(ir, node)) tree.push(user);
   }
   return tree;
+}
+
+function reachesOneElement(ir: Ir, inst: Inst): boolean {
+  const op = ir.op(inst);
+  return op === Op.Load ? elementOf(ir, ir.typeOf(inst)) === ir.typeOf(inst) : op === Op.Variable || isAccessChain(op);
 }
 
 function convert(ir: Ir, tree: readonly Inst[], samplers: readonly Inst[]): void {
@@ -122,11 +131,12 @@ function loadsOwnSampler(ir: Ir, value: Inst, imageLoad: Inst, samplers: readonl
 
 function giveImageTo(ir: Ir, users: readonly Inst[], load: Inst, imageType: Inst): void {
   const image = Builder.after(ir, load).emit(Op.Image, imageType, [load]);
-  inheritNonUniform(ir, load, image);
+  inheritQualifiers(ir, load, image);
   for (const user of users) replaceOperand(ir, user, load, image);
 }
 
 function removeIfUnused(ir: Ir, sampler: Inst): void {
-  for (const node of accessTree(ir, sampler)?.slice(1).reverse() ?? []) if (!ir.hasUses(node)) ir.erase(node);
+  for (const node of accessTree(ir, sampler).slice(1).reverse())
+    if (reachesOneElement(ir, node) && !ir.hasUses(node)) ir.erase(node);
   if (codeUsersOf(ir, sampler).length === 0) retireVariables(ir, new Map([[sampler, []]]));
 }

@@ -3,38 +3,60 @@ import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Decoration, Op } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
-import { OpAccessChain, OpCompositeExtract, OpDecorate, OpMemberName, OpTypeArray } from "../../spirv/operand-names.js";
-import type { PassContext } from "../pass.js";
+import {
+  OpAccessChain,
+  OpCompositeExtract,
+  OpDecorate,
+  OpLoad,
+  OpMemberName,
+  OpTypeArray,
+} from "../../spirv/operand-names.js";
+import { refuse } from "../refusal.js";
 import { wholeModulePass } from "../rewrite/whole-module.js";
-import { codeUsersOf, deriveVariable, describeDescriptor, descriptorVariables, retireVariables } from "./variables.js";
+import { exposeAccesses } from "./expose.js";
+import {
+  codeUsersOf,
+  deriveVariable,
+  describeDescriptor,
+  descriptorVariables,
+  heldType,
+  inheritQualifiers,
+  isArrayType,
+  retireVariables,
+} from "./variables.js";
+
+const ARRAYS = [Op.TypeArray, Op.TypeRuntimeArray];
 
 export const descriptorScalarReplacement = wholeModulePass(
   {
     name: "descriptor-scalar-replacement",
     summary:
-      "Splits each array or struct of descriptors that is indexed only by constants into one variable per " +
-      "element, with bindings that count up from its own.",
+      "Splits each array or struct of descriptors into one variable per element, with bindings that count up from " +
+      "its own. It fails unless the length and every index are constants.",
+    guarantees: true,
     changesMeaning: true,
   },
-  (ir, context) => splitDescriptors(ir, context, [Op.TypeArray, Op.TypeStruct]),
+  (ir) => splitDescriptors(ir, [...ARRAYS, Op.TypeStruct]),
 );
 
 export const descriptorArrayScalarReplacement = wholeModulePass(
   {
     name: "descriptor-array-scalar-replacement",
     summary: "Like --descriptor-scalar-replacement, for arrays only.",
+    guarantees: true,
     changesMeaning: true,
   },
-  (ir, context) => splitDescriptors(ir, context, [Op.TypeArray]),
+  (ir) => splitDescriptors(ir, ARRAYS),
 );
 
 export const descriptorCompositeScalarReplacement = wholeModulePass(
   {
     name: "descriptor-composite-scalar-replacement",
     summary: "Like --descriptor-scalar-replacement, for structs only.",
+    guarantees: true,
     changesMeaning: true,
   },
-  (ir, context) => splitDescriptors(ir, context, [Op.TypeStruct]),
+  (ir) => splitDescriptors(ir, [Op.TypeStruct]),
 );
 
 /** The member decorations that mean the same on a variable. */
@@ -54,16 +76,17 @@ const INHERITED_FROM_ACCESS = [
   Decoration.BlockMatchSamplerQCOM,
 ];
 
-function splitDescriptors(ir: Ir, context: PassContext, kinds: readonly Op[]): void {
+function splitDescriptors(ir: Ir, kinds: readonly Op[]): void {
   const successors = new Map<Inst, Inst[]>();
   const pending = descriptorVariables(ir);
   for (const variable of pending) {
-    const type = ir.types.pointee(ir.typeOf(variable));
+    const type = heldType(ir, variable);
     if (!kinds.includes(ir.op(type)) || !isGroupOfDescriptors(ir, type)) continue;
+    exposeAccesses(ir, variable, (pointer) => ir.typeOf(pointer) === ir.typeOf(variable));
     const accesses = codeUsersOf(ir, variable);
-    if (!accesses.every((access) => picksKnownParts(ir, access, ir.types.partCount(type)))) {
-      context.warn("pass/skipped", `${describeDescriptor(ir, variable)} is not split: it is not indexed by constants`);
-      continue;
+    for (const access of accesses) {
+      const obstacle = obstacleIn(ir, access, ir.types.partCount(type));
+      if (obstacle) refuse(ir, `${describeDescriptor(ir, variable)} cannot be split: ${obstacle}`, access);
     }
     const parts = split(ir, variable, accesses);
     successors.set(variable, parts);
@@ -73,16 +96,22 @@ function splitDescriptors(ir: Ir, context: PassContext, kinds: readonly Op[]): v
 }
 
 function isGroupOfDescriptors(ir: Ir, type: Inst): boolean {
-  if (ir.op(type) === Op.TypeArray) return ir.types.partCount(type) > 0;
+  if (isArrayType(ir, type)) return true;
   const { decorations } = ir;
   const isBuffer = decorations.has(type, Decoration.Block) || decorations.has(type, Decoration.BufferBlock);
   return ir.op(type) === Op.TypeStruct && !isBuffer;
 }
 
-function picksKnownParts(ir: Ir, access: Inst, count: number): boolean {
-  if (ir.op(access) === Op.Load) return ir.uses.users(access).every((user) => ir.op(user) === Op.CompositeExtract);
-  if (!isAccessChain(ir.op(access)) || ir.operandCount(access) < 2) return false;
-  return (ir.constants.index(ir.operand(access, OpAccessChain.Indexes)) ?? count) < count;
+/** Why an access does not pick known parts of a variable that has `count`, if it does not. */
+function obstacleIn(ir: Ir, access: Inst, count: number): string | undefined {
+  if (count === 0) return "its length is not a constant";
+  const isExtract = (user: Inst): boolean => ir.op(user) === Op.CompositeExtract;
+  if (ir.op(access) === Op.Load && ir.types.pointee(ir.typeOf(ir.operand(access, OpLoad.Pointer))))
+    return ir.uses.users(access).every(isExtract) ? undefined : "it is used whole (--legalize-hlsl removes copies)";
+  if (!isAccessChain(ir.op(access)) || ir.operandCount(access) < 2) return "it is not reached by a typed access chain";
+  const index = ir.constants.index(ir.operand(access, OpAccessChain.Indexes));
+  if (index === undefined) return "this index is not a constant (see --replace-desc-array-access-using-var-index)";
+  return index < count ? undefined : "this index is out of range";
 }
 
 /** Returns the new variables: one for each part that is used. */
@@ -98,6 +127,7 @@ function split(ir: Ir, variable: Inst, accesses: readonly Inst[]): Inst[] {
       for (const extract of ir.uses.users(access)) {
         const value = Builder.before(ir, access).load(partAt(ir.literal(extract, OpCompositeExtract.Indexes)));
         ir.decorations.copy(access, value);
+        inheritQualifiers(ir, extract, value);
         descend(ir, extract, value);
       }
       ir.erase(access);
@@ -146,7 +176,7 @@ function bindingCount(ir: Ir, root: Inst): number {
     const next = new Map<Inst, number>();
     const add = (type: Inst, copies: number): unknown => next.set(type, (next.get(type) ?? 0) + copies);
     for (const [type, copies] of level) {
-      if (!isGroupOfDescriptors(ir, type)) total += copies;
+      if (!isGroupOfDescriptors(ir, type) || ir.types.partCount(type) === 0) total += copies;
       else if (ir.op(type) === Op.TypeArray)
         add(ir.operand(type, OpTypeArray.ElementType), copies * ir.types.partCount(type));
       else for (const member of ir.operands(type)) add(member, copies);

@@ -1,56 +1,89 @@
 import { Builder } from "../../ir/builder.js";
-import { type Inst, NONE } from "../../ir/handles.js";
+import { type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { basePointer, pointsToReadOnly, storageOf } from "../../ir/pointers.js";
 import { Capability, Glsl, Op, StorageClass } from "../../spirv/enums.js";
+import { opName } from "../../spirv/grammar.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
 import { OpAccessChain, OpTypeArray } from "../../spirv/operand-names.js";
 import { modulePass } from "../pass.js";
-import { inheritNonUniform } from "../rewrite/values.js";
+import { refuse } from "../refusal.js";
+import { inheritNonUniform, recomputeBefore, replaceOperand } from "../rewrite/values.js";
 
 export const graphicsRobustAccess = modulePass(
   {
     name: "graphics-robust-access",
     summary:
       "Clamps every index of an access chain to the bounds of what it indexes, as Vulkan's robustBufferAccess " +
-      "asks. It warns of accesses whose bounds the shader cannot know.",
+      "asks. It fails on an access whose bounds the shader cannot know.",
+    guarantees: true,
     changesMeaning: true,
   },
-  (ir, context) => {
-    if (!ir.features.has(Capability.Shader)) {
-      context.warn("pass/skipped", "--graphics-robust-access was skipped: the module is not a shader");
-      return;
-    }
-    let unclamped = 0;
+  (ir) => {
+    if (!ir.features.has(Capability.Shader)) refuse(ir, "the module is not a shader");
     for (const fn of ir.bodies()) {
+      sinkRuntimeIndexing(ir, fn);
       ir.forEachInst(fn, (inst) => {
-        if (isAccessChain(ir.op(inst))) unclamped += clampChain(ir, inst);
-        else if (ir.op(inst) !== Op.CopyObject && basePointer(ir, inst)) unclamped++;
+        if (isAccessChain(ir.op(inst))) clampChain(ir, inst);
+        else if (isUnbounded(ir, inst)) refuse(ir, `${opName(ir.op(inst))} has no bound to be clamped to`, inst);
       });
     }
-    if (unclamped > 0) context.warn("pass/unclamped", `${unclamped} index(es) have no known bound and are not clamped`);
-    if (ir.hasUnknownWords) context.warn("pass/unclamped", "code with instructions outside the grammar is not clamped");
   },
 );
 
-/** Returns how many indices it had to leave. */
-function clampChain(ir: Ir, chain: Inst): number {
-  const { types } = ir;
-  let unclamped = 0;
-  let type = types.pointee(ir.typeOf(ir.operand(chain, OpAccessChain.Base)));
-  for (let at = 1; at < ir.operandCount(chain); at++) {
-    const index = ir.operand(chain, at);
-    if (ir.op(type) !== Op.TypeStruct) {
-      const count = types.partCount(type);
-      const clamped = count > 0 ? clampToCount(ir, chain, index, count) : clampToLength(ir, chain, at, type);
-      if (clamped) {
-        ir.setOperand(chain, at, clamped);
-        inheritNonUniform(ir, index, clamped);
-      } else unclamped++;
+/** Pointer arithmetic, and the accesses that run on from their pointer by a stride or a size. */
+function isUnbounded(ir: Ir, inst: Inst): boolean {
+  const op = ir.op(inst);
+  if (op === Op.RawAccessChainNV || op === Op.CopyMemorySized) return true;
+  if (basePointer(ir, inst)) return op !== Op.CopyObject;
+  const isPointer = (def: Inst, index: number): boolean =>
+    ir.isIdOperand(inst, index) && ir.types.isPointer(ir.typeOf(def));
+  return opName(op).startsWith("OpCooperative") && ir.operands(inst).some(isPointer);
+}
+
+/** The type that each index of a chain selects from, in order. */
+function indexedTypes(ir: Ir, chain: Inst): Inst[] {
+  let type = ir.types.pointee(ir.typeOf(ir.operand(chain, OpAccessChain.Base)));
+  return ir.operands(chain, OpAccessChain.Indexes).map((index) => {
+    const whole = type;
+    type = ir.types.partType(type, ir.constants.index(index) ?? 0);
+    return whole;
+  });
+}
+
+/**
+ * Asking for an array's length reads its descriptor, which need only be bound, and its index uniform, where the access
+ * runs. So a pointer into a runtime array is made in each block that uses it.
+ */
+function sinkRuntimeIndexing(ir: Ir, fn: Fn): void {
+  const pointers = new Set<Inst>();
+  ir.forEachInst(fn, (inst) => {
+    const isRuntime = (type: Inst): boolean => ir.op(type) === Op.TypeRuntimeArray;
+    if (pointers.has(basePointer(ir, inst)) || (isAccessChain(ir.op(inst)) && indexedTypes(ir, inst).some(isRuntime)))
+      pointers.add(inst);
+  });
+  for (const pointer of [...pointers].reverse()) {
+    const users = new Set(ir.uses.users(pointer));
+    for (const user of users) {
+      if (ir.blockOf(user) === ir.blockOf(pointer) || ir.op(user) === Op.Phi) continue;
+      replaceOperand(ir, user, pointer, recomputeBefore(ir, pointer, user));
     }
-    type = types.partType(type, ir.constants.index(index) ?? 0);
+    if (users.size > 0 && !ir.hasUses(pointer)) ir.erase(pointer);
+    else if (pointers.has(basePointer(ir, pointer))) inheritNonUniform(ir, pointer, basePointer(ir, pointer));
   }
-  return unclamped;
+}
+
+function clampChain(ir: Ir, chain: Inst): void {
+  for (const [level, type] of indexedTypes(ir, chain).entries()) {
+    if (ir.op(type) === Op.TypeStruct) continue;
+    const at = OpAccessChain.Indexes + level;
+    const [index, count] = [ir.operand(chain, at), ir.types.partCount(type)];
+    const clamped = count > 0 ? clampToCount(ir, chain, index, count) : clampToLength(ir, chain, at, type);
+    if (!clamped)
+      refuse(ir, `index ${level + 1} cannot be clamped: the shader cannot learn the length of what it indexes`, chain);
+    ir.setOperand(chain, at, clamped);
+    inheritNonUniform(ir, index, clamped);
+  }
 }
 
 function largestSigned(width: number): bigint {
@@ -75,7 +108,9 @@ function clampToLength(ir: Ir, chain: Inst, at: number, array: Inst): Inst {
   if (constants.index(index) === 0) return index;
   const build = Builder.before(ir, chain);
   const length =
-    ir.op(array) === Op.TypeArray ? ir.operand(array, OpTypeArray.Length) : runtimeLength(build, chain, at, array);
+    ir.op(array) === Op.TypeArray || ir.op(array) === Op.TypeVectorIdEXT
+      ? ir.operand(array, OpTypeArray.Length)
+      : runtimeLength(build, chain, at, array);
   if (!length) return NONE;
   const width = Math.max(types.width(ir.typeOf(index)), types.width(ir.typeOf(length)));
   const type = types.int(width, false);
@@ -108,7 +143,7 @@ function runtimeLength(build: Builder, chain: Inst, at: number, array: Inst): In
   }
   const [base, ...indices] = ir.operands(link).slice(0, end - 1);
   const struct = build.accessChain(base, indices);
-  if (struct !== base) ir.decorations.copy(link, struct);
+  for (const access of [link, chain]) inheritNonUniform(ir, access, struct);
   const member = ir.constants.index(ir.operand(link, end - 1)) ?? 0;
   return build.emit(Op.ArrayLength, ir.types.int(32, false), [struct, member]);
 }

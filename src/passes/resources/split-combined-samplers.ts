@@ -2,11 +2,12 @@ import { callSitesOf, isExternallyVisible } from "../../analysis/call-graph.js";
 import { Builder } from "../../ir/builder.js";
 import { type Fn, type Inst, NONE, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { Decoration, Op, StorageClass } from "../../spirv/enums.js";
+import { Op, StorageClass } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
-import { isAccessChain } from "../../spirv/opcodes.js";
+import { isAccessChain, isVariable } from "../../spirv/opcodes.js";
 import { Derived, OpFunction, OpFunctionCall, OpTypeSampledImage, OpVariable } from "../../spirv/operand-names.js";
-import { replaceOperand } from "../rewrite/values.js";
+import { refuse } from "../refusal.js";
+import { replaceOperand, replaceValue } from "../rewrite/values.js";
 import { wholeModulePass } from "../rewrite/whole-module.js";
 import {
   codeUsersOf,
@@ -14,7 +15,9 @@ import {
   elementOf,
   eraseUnusedType,
   eraseWithUnusedTypes,
+  heldType,
   inherit,
+  inheritQualifiers,
   retireVariables,
   withElement,
 } from "./variables.js";
@@ -27,24 +30,29 @@ export const splitCombinedImageSampler = wholeModulePass(
     summary:
       "Replaces each combined image-sampler variable or parameter with an image and a sampler. Both keep its " +
       "binding: see --resolve-binding-conflicts.",
+    guarantees: true,
     changesMeaning: true,
   },
-  (ir, context) => {
-    const seen = new Set<Inst>();
-    const splittable: Inst[] = [];
+  (ir) => {
+    const values = new Set<Inst>();
     for (const root of [...ir.children(Section.Globals), ...ir.bodies().flatMap((fn) => ir.parameters(fn))]) {
-      if (seen.has(root) || !isRoot(ir, root) || !isCombined(ir, root)) continue;
-      const web = webOf(ir, root);
-      const isSplittable = web.every((value) => canSplit(ir, value));
-      for (const value of web) {
-        seen.add(value);
-        if (isSplittable) splittable.push(value);
+      if (isVariable(ir.op(root)) && !(isRoot(ir, root) && isCombined(ir, root)) && holdsCombined(ir, root))
+        refuse(ir, "a combined image sampler in a struct, a copy or an untyped variable cannot be split", root);
+      if (values.has(root) || !isRoot(ir, root) || !isCombined(ir, root)) continue;
+      for (const value of webOf(ir, root)) {
+        const obstacle = obstacleTo(ir, value);
+        if (obstacle)
+          refuse(ir, "a combined image sampler that is stored, selected or exported cannot be split", obstacle);
+        values.add(value);
       }
-      if (!isSplittable) context.warn("pass/skipped", "a combined image sampler is stored or selected, so it stays");
     }
-    if (splittable.length > 0) splitAll(ir, splittable);
+    if (values.size > 0) splitAll(ir, [...values]);
   },
 );
+
+function holdsCombined(ir: Ir, variable: Inst): boolean {
+  return ir.types.contains(heldType(ir, variable), (part) => ir.op(part) === Op.TypeSampledImage);
+}
 
 function isRoot(ir: Ir, value: Inst): boolean {
   if (ir.op(value) === Op.FunctionParameter) return true;
@@ -80,14 +88,15 @@ function webOf(ir: Ir, root: Inst): Inst[] {
   return [...web];
 }
 
-function canSplit(ir: Ir, value: Inst): boolean {
-  if (!isCombined(ir, value) || !(isRoot(ir, value) || isDerivation(ir.op(value)))) return false;
+/** The instruction that keeps a value from being split, if any. */
+function obstacleTo(ir: Ir, value: Inst): Inst | undefined {
+  if (!isCombined(ir, value) || !(isRoot(ir, value) || isDerivation(ir.op(value)))) return value;
   const fn = ir.op(value) === Op.FunctionParameter ? ir.functionOf(value) : NONE;
-  if (fn && (!ir.isEditable(fn) || isExternallyVisible(ir, fn))) return false;
+  if (fn && (!ir.isEditable(fn) || isExternallyVisible(ir, fn))) return fn;
   const isHandle = ir.op(ir.typeOf(value)) === Op.TypeSampledImage;
-  return codeUsersOf(ir, value).every((user) => {
+  return codeUsersOf(ir, value).find((user) => {
     const op = ir.op(user);
-    return isDerivation(op) || op === Op.FunctionCall || (isHandle && opName(op).startsWith("OpImage"));
+    return !(isDerivation(op) || op === Op.FunctionCall || (isHandle && opName(op).startsWith("OpImage")));
   });
 }
 
@@ -101,7 +110,7 @@ function splitAll(ir: Ir, values: readonly Inst[]): void {
       if (isDerivation(op))
         halves.get(user)?.forEach((half, side) => void ir.setOperand(half, Derived.Source, pair[side]));
       else if (op === Op.FunctionCall) calls.add(user);
-      else if (op === Op.Image) ir.replace(user, pair[0]);
+      else if (op === Op.Image) replaceValue(ir, user, pair[0]);
       else recombine(ir, user, value, pair);
     }
   }
@@ -143,8 +152,6 @@ function createHalves(ir: Ir, value: Inst): Halves {
 /** An OpSampledImage must be in the block of its user, so each user gets its own. */
 function recombine(ir: Ir, user: Inst, value: Inst, halves: Halves): void {
   const combined = Builder.before(ir, user).emit(Op.SampledImage, ir.typeOf(value), halves);
-  for (const kind of [Decoration.NonUniform, Decoration.RelaxedPrecision]) {
-    if (ir.decorations.has(value, kind)) ir.decorations.add(combined, kind);
-  }
+  inheritQualifiers(ir, value, combined);
   replaceOperand(ir, user, value, combined);
 }

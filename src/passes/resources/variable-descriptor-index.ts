@@ -2,15 +2,26 @@ import { addPhi, Builder } from "../../ir/builder.js";
 import { isHandleType } from "../../ir/effects.js";
 import { type Block, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
+import { basePointer } from "../../ir/pointers.js";
 import { borrowMap, withTables } from "../../ir/tables.js";
-import { Op, StorageClass } from "../../spirv/enums.js";
+import { Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { isAccessChain, isTerminator } from "../../spirv/opcodes.js";
-import { OpAccessChain } from "../../spirv/operand-names.js";
+import { OpAccessChain, OpUntypedAccessChainKHR } from "../../spirv/operand-names.js";
+import { refuse } from "../refusal.js";
 import { addBlockAfter, splitBlock, splitLoopHeader } from "../rewrite/blocks.js";
 import { cloneInst } from "../rewrite/clone.js";
 import { wholeModulePass } from "../rewrite/whole-module.js";
 import { isStorageOnly } from "../values/folder.js";
-import { describeDescriptor, descriptorVariables } from "./variables.js";
+import { makeGradientsExplicit, needsDerivatives } from "./explicit-gradients.js";
+import { exposeAccesses } from "./expose.js";
+import {
+  describeDescriptor,
+  descriptorVariables,
+  heldType,
+  inheritQualifiers,
+  isArrayType,
+  pointsToArray,
+} from "./variables.js";
 
 /** The limit on the cases of one OpSwitch (§2.17). */
 const MAX_CASES = 16383;
@@ -21,49 +32,54 @@ export const replaceVariableDescriptorIndex = wholeModulePass(
     summary:
       "Replaces each access to a descriptor array at a variable index with a switch over its elements, so that " +
       "--descriptor-scalar-replacement can split it. An index out of range gives zero.",
+    guarantees: true,
     changesMeaning: true,
   },
-  (ir, context) => {
+  (ir) => {
     for (const variable of descriptorVariables(ir)) {
-      const type = ir.types.pointee(ir.typeOf(variable));
-      const count = ir.op(type) === Op.TypeArray ? ir.types.partCount(type) : 0;
-      if (count > 0 && (count > MAX_CASES || !replaceAccesses(ir, variable, count))) {
-        context.warn("pass/skipped", `${describeDescriptor(ir, variable)} keeps a variable index`);
+      if (!isArrayType(ir, heldType(ir, variable))) continue;
+      exposeAccesses(ir, variable, (pointer) => pointsToArray(ir, pointer) || isVarying(ir, pointer));
+      // An instruction that takes two elements of the array leaves copies of the second access in the cases of the first.
+      for (let chains = varyingChains(ir, variable); chains.length > 0; chains = varyingChains(ir, variable)) {
+        // The newest use comes first, which keeps short the part of a block that each split moves.
+        for (const chain of chains) if (!ir.isErased(chain)) replaceChain(ir, variable, chain);
       }
     }
   },
 );
 
-/** Returns whether it replaced them all. */
-function replaceAccesses(ir: Ir, variable: Inst, count: number): boolean {
-  const refused = new Set<Inst>();
-  const isVarying = (user: Inst): boolean =>
-    isAccessChain(ir.op(user)) &&
-    ir.operandCount(user) > 1 &&
-    ir.constants.index(ir.operand(user, OpAccessChain.Indexes)) === undefined &&
-    !refused.has(user);
-  // An instruction that takes two elements of the array leaves copies of the second access in the cases of the first.
-  for (
-    let chains = ir.uses.users(variable).filter(isVarying);
-    chains.length > 0;
-    chains = ir.uses.users(variable).filter(isVarying)
-  ) {
-    // The newest use comes first, which keeps short the part of a block that each split moves.
-    for (const chain of chains) if (!ir.isErased(chain) && !replaceChain(ir, chain, count)) refused.add(chain);
-  }
-  return refused.size === 0;
+function isVarying(ir: Ir, inst: Inst): boolean {
+  const indices = ir.operands(
+    inst,
+    isAccessChain(ir.op(inst)) ? OpAccessChain.Indexes : OpUntypedAccessChainKHR.Indexes,
+  );
+  const isChain = ir.op(inst) !== Op.CopyObject && basePointer(ir, inst) !== NONE;
+  return isChain && indices.length > 0 && ir.constants.index(indices[0]) === undefined;
 }
 
-function replaceChain(ir: Ir, chain: Inst, count: number): boolean {
+function varyingChains(ir: Ir, variable: Inst): Inst[] {
+  return ir.uses.users(variable).filter((user) => isVarying(ir, user));
+}
+
+function replaceChain(ir: Ir, variable: Inst, chain: Inst): void {
+  const keep = (reason: string, place: Inst): never =>
+    refuse(ir, `${describeDescriptor(ir, variable)} must keep a variable index: ${reason}`, place);
+  const count = ir.types.partCount(heldType(ir, variable));
+  if (!isAccessChain(ir.op(chain))) keep("its pointer is untyped", chain);
+  if (count === 0) keep("its length is not a constant", chain);
+  if (count > MAX_CASES) keep(`a switch has at most ${MAX_CASES} cases`, chain);
   if (count === 1) {
     ir.setOperand(chain, OpAccessChain.Indexes, ir.constants.uint(0));
-    return true;
+    return;
   }
-  const consumers = consumersOf(ir, chain);
-  if (!consumers.every((consumer) => canSwitchOver(ir, consumer))) return false;
-  for (const consumer of consumers) switchOver(ir, consumer, chain, count);
+  for (const consumer of consumersOf(ir, chain)) {
+    if (!canSwitchOver(ir, consumer)) keep("no phi may carry what this gives", consumer);
+    const diverges = stepsTo(ir, consumer).some((step) => ir.decorations.has(step, Decoration.NonUniform));
+    if (diverges && needsDerivatives(ir.op(consumer)) && !makeGradientsExplicit(ir, consumer))
+      keep("a switch on a NonUniform index would leave this instruction's derivatives undefined", consumer);
+    switchOver(ir, consumer, chain, count);
+  }
   for (const step of stepsFrom(ir, chain)) ir.erase(step);
-  return true;
 }
 
 /** Whether an instruction only leads to a resource, as a pointer or a handle that no phi may carry. */
@@ -91,7 +107,9 @@ function canSwitchOver(ir: Ir, consumer: Inst): boolean {
     isHandleType(ir, type) || ir.types.isPointer(type) || isStorageOnly(ir, type);
   const type = ir.typeOf(consumer);
   const isAddress = ir.types.storageClass(type) === StorageClass.PhysicalStorageBuffer;
-  return !isTerminator(ir.op(consumer)) && (isAddress || !ir.types.contains(type, barsPhi));
+  return (
+    !isTerminator(ir.op(consumer)) && ir.op(consumer) !== Op.Phi && (isAddress || !ir.types.contains(type, barsPhi))
+  );
 }
 
 function switchOver(ir: Ir, consumer: Inst, chain: Inst, count: number): void {
@@ -120,7 +138,9 @@ function switchOver(ir: Ir, consumer: Inst, chain: Inst, count: number): void {
   ir.rewrite(ir.terminator(header), Op.Switch, [selector, merge, ...cases]);
   if (hasResult) {
     const outOfRange = ir.types.isPointer(type) ? ir.constants.undef(type) : ir.constants.null(type);
-    ir.replaceAllUses(consumer, addPhi(ir, merge, type, [...incoming, outOfRange, header]));
+    const phi = addPhi(ir, merge, type, [...incoming, outOfRange, header]);
+    inheritQualifiers(ir, consumer, phi);
+    ir.replaceAllUses(consumer, phi);
   }
   ir.erase(consumer);
   for (const step of steps.reverse()) if (step !== chain && !ir.hasUses(step)) ir.erase(step);

@@ -1,10 +1,10 @@
 import { addGlobalVariable } from "../../ir/builder.js";
 import { entryPoints, setInterface } from "../../ir/entry-points.js";
-import { type Inst, Section } from "../../ir/handles.js";
+import { type Inst, NONE, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Decoration, Op } from "../../spirv/enums.js";
 import { isVariable } from "../../spirv/opcodes.js";
-import { OpTypeArray, OpTypePointer, OpVariable } from "../../spirv/operand-names.js";
+import { OpTypeArray, OpTypePointer, OpUntypedVariableKHR, OpVariable } from "../../spirv/operand-names.js";
 import { quoted } from "../../spirv/strings.js";
 import { isDebugInst } from "../debug/debug-insts.js";
 
@@ -25,10 +25,21 @@ export function bindingOf(ir: Ir, variable: Inst): number {
   return ir.decorations.value(variable, Decoration.Binding) ?? 0;
 }
 
-/** How a warning refers to a descriptor. */
+/** How a message refers to a descriptor. */
 export function describeDescriptor(ir: Ir, variable: Inst): string {
   const name = ir.names.of(variable);
   return `the descriptor ${name ? `${quoted(name)} ` : ""}at ${setOf(ir, variable)}:${bindingOf(ir, variable)}`;
+}
+
+/** The type of what a variable holds, be its pointer typed or not. */
+export function heldType(ir: Ir, variable: Inst): Inst {
+  if (ir.op(variable) !== Op.UntypedVariableKHR) return ir.types.pointee(ir.typeOf(variable));
+  const hasType = ir.operandCount(variable) > OpUntypedVariableKHR.DataType;
+  return hasType ? ir.operand(variable, OpUntypedVariableKHR.DataType) : NONE;
+}
+
+export function pointsToArray(ir: Ir, pointer: Inst): boolean {
+  return isArrayType(ir, ir.types.pointee(ir.typeOf(pointer)));
 }
 
 export function isArrayType(ir: Ir, type: Inst): boolean {
@@ -40,6 +51,13 @@ export function codeUsersOf(ir: Ir, value: Inst): Inst[] {
   return [...new Set(ir.uses.users(value).reverse())].filter(
     (user) => ir.op(user) !== Op.EntryPoint && !isDebugInst(ir, user),
   );
+}
+
+/** What stands in for a value keeps what its decorations say of precision and uniformity. */
+export function inheritQualifiers(ir: Ir, from: Inst, to: Inst): void {
+  for (const kind of [Decoration.NonUniform, Decoration.RelaxedPrecision]) {
+    if (ir.decorations.has(from, kind)) ir.decorations.add(to, kind);
+  }
 }
 
 /** Gives `to` the decorations of `from`, and its name with a suffix. */

@@ -12,6 +12,7 @@ import { foldIntoChoice } from "./choices.js";
 import { takeColumn } from "./columns.js";
 import { type EditListener, Editor, type Outcome } from "./editor.js";
 import { Folder, isLiteralConstant, isStorageOnly } from "./folder.js";
+import { makeOffsetConstant, takesImageOperands } from "./image-offsets.js";
 import { RuleEngine } from "./rules/engine.js";
 import { dropSignCasts } from "./signedness.js";
 import { dotWithAxis, multiplyByScalar, selectByScalar } from "./splats.js";
@@ -95,6 +96,7 @@ export class Simplifier {
       case Op.Dot:
         return this.fold(inst) || this.rules.simplify(inst) || dotWithAxis(ir, editor, this.folder, inst);
       default:
+        if (takesImageOperands(op)) return makeOffsetConstant(ir, editor, inst);
         return computes(op) ? this.fold(inst) || this.rules.simplify(inst) || dropSignCasts(ir, editor, inst) : NONE;
     }
   }

@@ -73,7 +73,7 @@ class Sweep implements EditListener {
 
   private visit(inst: Inst): void {
     const { ir } = this;
-    if (ir.isErased(inst) || (!ir.typeOf(inst) && ir.op(inst) !== Op.Store)) return;
+    if (ir.isErased(inst) || (!ir.typeOf(inst) && ir.op(inst) !== Op.Store && ir.op(inst) !== Op.ImageWrite)) return;
     const replacement = this.simplifier.simplify(inst);
     if (replacement || this.storesNothing(inst)) {
       this.beforeRewrite(inst);
