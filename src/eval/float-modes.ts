@@ -28,7 +28,7 @@ export enum Liberty {
 }
 
 export const FINITE = Liberty.NotNaN | Liberty.NotInf;
-export const SPECIAL_VALUES = FINITE | Liberty.NSZ | Liberty.StatedNotNaN;
+const SPECIAL_VALUES = FINITE | Liberty.NSZ | Liberty.StatedNotNaN;
 export const ALGEBRA = Liberty.AllowRecip | Liberty.AllowContract | Liberty.AllowReassoc | Liberty.AllowTransform;
 export const FAST_MATH = SPECIAL_VALUES | ALGEBRA;
 const UNSTATED = FAST_MATH & ~Liberty.StatedNotNaN;

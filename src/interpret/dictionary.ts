@@ -1,6 +1,6 @@
 import { switchCases } from "../eval/branches.js";
 import { floatFormat } from "../eval/float-formats.js";
-import { floatModesOf, SPECIAL_VALUES, testsSpecialValues } from "../eval/float-modes.js";
+import { FINITE, floatModesOf, Liberty, testsSpecialValues } from "../eval/float-modes.js";
 import { constantValue, type Lane } from "../eval/value.js";
 import type { Inst } from "../ir/handles.js";
 import type { ReadonlyIr } from "../ir/ir.js";
@@ -27,7 +27,7 @@ export function dictionaryOf(ir: ReadonlyIr): Dictionary {
   const castWidths = new Set<number>();
   let mindsSpecialValues =
     [Decoration.NoContraction, Decoration.FPFastMathMode].some((kind) => ir.decorations.mayExist(kind)) ||
-    Object.values(floatModesOf(ir).loosest).some((liberties) => (liberties & SPECIAL_VALUES) !== SPECIAL_VALUES);
+    Object.values(floatModesOf(ir).loosest).some((liberties) => (~liberties & (FINITE | Liberty.NSZ)) !== 0);
   const addOperand = (operand: Inst, withNeighbours: boolean): void => {
     const type = ir.types.scalarOf(ir.typeOf(operand));
     const width = ir.types.width(type);

@@ -3,6 +3,7 @@ import { type Comparison, compare } from "./compare.js";
 import { checkInputSpec } from "./input-spec.js";
 import type { InputSpec } from "./inputs.js";
 import { planTrials, THOROUGH } from "./plan.js";
+import { checkInputsAreRead } from "./readable-inputs.js";
 import { Subject } from "./subject.js";
 
 export interface EquivOptions {
@@ -22,11 +23,8 @@ export interface EquivOptions {
 export function equivIr(original: ReadonlyIr, other: ReadonlyIr, options: EquivOptions = {}): Comparison {
   const { seed = THOROUGH.seed, stepLimit = THOROUGH.stepLimit, trials } = options;
   const amount = trials === undefined ? {} : { trials, candidates: trials, work: trials * stepLimit };
+  if (options.inputs) checkInputsAreRead([original, other], checkInputSpec(options.inputs));
   const subject = new Subject(original);
-  const plan = planTrials(
-    subject,
-    { ...THOROUGH, ...amount, seed, stepLimit },
-    options.inputs && checkInputSpec(options.inputs),
-  );
+  const plan = planTrials(subject, { ...THOROUGH, ...amount, seed, stepLimit }, options.inputs);
   return compare(subject, new Subject(other), plan, options.strictFloat ?? false);
 }

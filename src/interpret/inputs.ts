@@ -19,6 +19,8 @@ export interface InputSpec {
   readonly primitives?: number;
   /** By source: "set 0 binding 1", "push constants", "location 2", "FragCoord", "SpecId 3". */
   readonly values?: Readonly<Record<string, GivenValues>>;
+  /** The names under `values` that the module need not read. Any other that it cannot read is an error. */
+  readonly optional?: readonly string[];
 }
 
 /** How often, out of 16, each kind of value is drawn. What is left over goes to the tamest kind. */
@@ -168,13 +170,16 @@ export class Inputs {
     return source;
   }
 
-  /** A specification that gives a run all that was read from these inputs, with no need for the dictionary. */
+  /**
+   * A specification that gives a run all that was read from these inputs, with no need for the dictionary. It also
+   * suits a version of the module that reads less.
+   */
   recorded(): InputSpec {
     const values: Record<string, GivenValues> = {};
     for (const [name, { reads }] of this.sources) {
       if (reads?.size) values[name] = Object.fromEntries([...reads].sort(([a], [b]) => a - b));
     }
-    return { ...this.spec, seed: this.seed, values };
+    return { ...this.spec, seed: this.seed, values, optional: Object.keys(values) };
   }
 
   draw(hash: number, type: Scalar, style: Style): Lane {

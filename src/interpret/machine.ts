@@ -1,4 +1,3 @@
-import { operationOf } from "../eval/operation.js";
 import { type Lane, literalLane, MAX_VALUE_PARTS, type Value } from "../eval/value.js";
 import type { Inst } from "../ir/handles.js";
 import { pointsToReadOnly } from "../ir/pointers.js";
@@ -13,7 +12,7 @@ import { Layouts } from "./layout.js";
 import { Pointer } from "./memory.js";
 import { laneFromNumber, scalarOfType } from "./numbers.js";
 import type { Program, Registers } from "./program.js";
-import { Resources } from "./resources.js";
+import { bindingName, Resources } from "./resources.js";
 
 /** The state of one run of one entry point. */
 export class Machine {
@@ -75,7 +74,7 @@ export class Machine {
         return new Array<Value>(count).fill(this.valueOf(ir.operand(constant, OpConstantCompositeReplicateEXT.Value)));
       }
       default: {
-        const operation = operationOf(ir, constant) ?? unsupported("this kind of specialization constant");
+        const operation = this.program.operations.get(constant) ?? unsupported("this kind of specialization constant");
         return operation.apply(values(operation.inputs));
       }
     }
@@ -97,8 +96,7 @@ export class Machine {
   private bind(variable: Inst): Pointer | undefined {
     const { ir } = this.program;
     const type = ir.types.pointee(ir.typeOf(variable));
-    const decorated = (kind: Decoration): number => ir.decorations.value(variable, kind) ?? 0;
-    const name = `set ${decorated(Decoration.DescriptorSet)} binding ${decorated(Decoration.Binding)}`;
+    const name = bindingName(ir, variable);
     switch (ir.literal(variable, OpVariable.StorageClass)) {
       case StorageClass.PushConstant:
         return new Pointer(this.resources.pushConstants(), 0, this.layouts.buffer(type));
@@ -108,11 +106,7 @@ export class Machine {
         return new Pointer(memory, 0, this.layouts.buffer(type));
       }
       case StorageClass.UniformConstant: {
-        const location = ir.decorations.value(variable, Decoration.Location);
-        const memory = this.resources.descriptors(
-          location === undefined ? name : `uniform ${location}`,
-          location === undefined,
-        );
+        const memory = this.resources.descriptors(name, !ir.decorations.has(variable, Decoration.Location));
         return new Pointer(memory, 0, this.layouts.logical(type));
       }
       default:

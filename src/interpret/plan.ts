@@ -67,6 +67,11 @@ const RUN_OVERHEAD = 500;
 const MUTATION_SHARE = 0.75;
 const RECENT_PARENTS = 4;
 
+/** In instructions. Each run also computes the specialization constants. */
+function startingCost({ program }: Subject): number {
+  return RUN_OVERHEAD + program.specialized.length;
+}
+
 /** `given` is tried before the seeds. */
 export function planTrials(subject: Subject, effort: Effort, given?: InputSpec): Plan {
   const dictionary = dictionaryOf(subject.ir);
@@ -112,7 +117,7 @@ function trialsFor(
     // A run that is far longer than those before it has drawn a huge loop bound.
     const limit = trials.length > 0 ? Math.min(MIN_STEP_LIMIT + 8 * longest, effort.stepLimit) : effort.stepLimit;
     const outcome = subject.outcome(trial, limit);
-    work += outcome.executed + RUN_OVERHEAD;
+    work += outcome.executed + startingCost(subject);
     if (outcome.halt?.reason !== "step-limit" && addCoverage(seen, outcome.reached)) parents.push(inputs);
     halt = outcome.halt ?? halt;
     const isNew = !outcome.halt && addCoverage(reached, outcome.reached);
@@ -137,7 +142,7 @@ function specialTrials(subject: Subject, usual: readonly Trial[], effort: Effort
     const trial = { entry: parent.entry, inputs: parent.inputs.withSpecialValues(round) };
     const limit = MIN_STEP_LIMIT + 8 * subject.outcome(parent, effort.stepLimit).executed;
     const { halt, executed } = subject.outcome(trial, Math.min(limit, effort.stepLimit));
-    work += executed + RUN_OVERHEAD;
+    work += executed + startingCost(subject);
     if (halt) subject.forget(trial);
     else trials.push(trial);
   }

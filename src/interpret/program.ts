@@ -1,6 +1,6 @@
 import { callGraphOf } from "../analysis/call-graph.js";
 import { cfgOf } from "../analysis/cfg.js";
-import { operationOf } from "../eval/operation.js";
+import { type BoundOperation, operationOf } from "../eval/operation.js";
 import { constantValue, isModestType, type Value } from "../eval/value.js";
 import { entryPoints } from "../ir/entry-points.js";
 import { type Block, type Fn, type Inst, Section } from "../ir/handles.js";
@@ -37,6 +37,8 @@ export class Program {
   readonly template: Registers = [undefined];
   /** The constants that depend on specialization, in order. */
   readonly specialized: Inst[] = [];
+  /** What those that are OpSpecConstantOp compute. */
+  readonly operations = new Map<Inst, BoundOperation>();
   readonly variables: Inst[] = [];
   /** Undefined if some array length depends on specialization. */
   readonly fixedLayouts: Layouts | undefined;
@@ -115,7 +117,10 @@ export class Program {
     } else if (op === Op.ConstantComposite && ir.constants.isKnown(inst)) {
       const parts = ir.operands(inst).map((part) => this.template[this.registers[part]]);
       this.allocate(inst, parts);
-    } else if (op === Op.SpecConstantOp ? operationOf(ir, inst) : isSpecConstantOp(op) || isCompositeConstant(op)) {
+    } else if (isSpecConstantOp(op) || isCompositeConstant(op)) {
+      const operation = op === Op.SpecConstantOp ? operationOf(ir, inst) : undefined;
+      if (operation) this.operations.set(inst, operation);
+      else if (op === Op.SpecConstantOp) return;
       this.specialized.push(inst);
       this.allocate(inst);
     }

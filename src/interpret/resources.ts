@@ -1,4 +1,8 @@
 import type { Value } from "../eval/value.js";
+import type { Inst } from "../ir/handles.js";
+import type { ReadonlyIr } from "../ir/ir.js";
+import { storageOf } from "../ir/pointers.js";
+import { Decoration, StorageClass } from "../spirv/enums.js";
 import type { Descriptor } from "./conduct.js";
 import { undefinedBehaviour, unsupported } from "./halt.js";
 import type { Inputs, Source } from "./inputs.js";
@@ -35,6 +39,14 @@ function describeTexel(offset: number): string {
 function describeOffset(offset: number): string {
   const element = Math.floor(offset / DESCRIPTOR_STRIDE);
   return `${element ? `element ${element} ` : ""}offset ${offset % DESCRIPTOR_STRIDE}`;
+}
+
+/** What inputs and outputs call a resource variable. OpenGL's loose uniforms go by their location. */
+export function bindingName(ir: ReadonlyIr, variable: Inst): string {
+  const decorated = (kind: Decoration): number => ir.decorations.value(variable, kind) ?? 0;
+  return storageOf(ir, variable) === StorageClass.UniformConstant && ir.decorations.has(variable, Decoration.Location)
+    ? `uniform ${decorated(Decoration.Location)}`
+    : `set ${decorated(Decoration.DescriptorSet)} binding ${decorated(Decoration.Binding)}`;
 }
 
 /** The buffers, images and samplers of one run, made as they are first touched. */

@@ -11,6 +11,7 @@ import { type InputSpec, Inputs } from "./inputs.js";
 import type { Surface } from "./memory.js";
 import { type Literal, literalOf } from "./numbers.js";
 import { type Coverage, coverageOf } from "./plan.js";
+import { checkInputsAreRead } from "./readable-inputs.js";
 
 export const DEFAULT_STEP_LIMIT = 100_000_000;
 
@@ -40,7 +41,7 @@ export interface RunResult {
   readonly coverage: Coverage;
   /** All that was read. */
   readonly inputs: InputSpec;
-  /** The names under `values` in the given inputs that the run never read. */
+  /** The names under `values` in the given inputs that the module can read, but this run did not. */
   readonly unreadInputs: readonly string[];
   /** By buffer, image or stage output. */
   readonly outputs: Readonly<Record<string, readonly Output[]>>;
@@ -50,6 +51,7 @@ export interface RunResult {
 export function runIr(ir: ReadonlyIr, options: RunOptions = {}): RunResult {
   const entry = chooseEntryPoint(ir, options.entryPoint);
   const spec = checkInputSpec(options.inputs ?? {});
+  checkInputsAreRead([ir], spec);
   const inputs = new Inputs(spec, dictionaryOf(ir), true);
   const { halt, executed, reached, surfaces } = execute(
     new Code(ir),
@@ -66,7 +68,9 @@ export function runIr(ir: ReadonlyIr, options: RunOptions = {}): RunResult {
     executed,
     coverage: coverageOf(reached),
     inputs: read,
-    unreadInputs: Object.keys(spec.values ?? {}).filter((name) => !read.values?.[name] && !surfaces.has(name)),
+    unreadInputs: Object.keys(spec.values ?? {}).filter(
+      (name) => !read.values?.[name] && !surfaces.has(name) && !spec.optional?.includes(name),
+    ),
     outputs: Object.fromEntries(written.map(([name, surface]) => [name, outputsOf(surface)])),
   };
 }

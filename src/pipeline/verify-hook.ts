@@ -1,6 +1,8 @@
 import { type Comparison, compare, type Difference, describeDifference } from "../interpret/compare.js";
+import { checkInputSpec } from "../interpret/input-spec.js";
 import type { InputSpec } from "../interpret/inputs.js";
 import { BRISK, type Coverage, type Effort, type Plan, planTrials } from "../interpret/plan.js";
+import { checkInputsAreRead } from "../interpret/readable-inputs.js";
 import { Subject } from "../interpret/subject.js";
 import type { Ir } from "../ir/ir.js";
 import { type Diagnostic, SpirvError } from "../spirv/diagnostic.js";
@@ -35,6 +37,7 @@ export interface VerifierOptions {
 
 /** For `--verify-after-all`: runs the module after each pass that changed it, and stops at the first difference. */
 export class Verifier implements Hook {
+  private hasBegun = false;
   private checked = 0;
   private readonly notChecked: { pass: string; reason: string }[] = [];
   private coverage: Coverage | undefined = undefined;
@@ -52,6 +55,9 @@ export class Verifier implements Hook {
   }
 
   before({ ir }: PassRun): void {
+    const { verifyInputs } = this.options;
+    if (verifyInputs && !this.hasBegun) checkInputsAreRead([ir], checkInputSpec(verifyInputs));
+    this.hasBegun = true;
     this.current ??= new Subject(ir.clone());
   }
 

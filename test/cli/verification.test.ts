@@ -9,7 +9,8 @@ const FILES = {
   "swapped.spvasm": compute("%r = OpIAdd %uint %y %x\nOpStore %out %r"),
   "subtract.spvasm": compute("%r = OpISub %uint %x %y\nOpStore %out %r"),
   "stuck.spvasm": compute("OpUnreachable"),
-  "inputs.json": '{ "values": { "set 0 binding 0": [40, 2], "location 9": 1 } }',
+  "inputs.json": '{ "values": { "set 0 binding 0": [40, 2] } }',
+  "mistyped.json": '{ "values": { "set 0 bindng 0": [1] } }',
   "broken.json": "{",
   "flow.spv": generateModule(1, 8),
   "wrong.mjs": `export default ({ functionPass, Op }) =>
@@ -19,12 +20,15 @@ const FILES = {
 
 test("run prints the outputs and the count of instructions", () => {
   const { run } = workspace(FILES);
-  const { status, stdout, stderr } = run("lab", "run add.spvasm --inputs inputs.json");
+  const { status, stdout } = run("lab", "run add.spvasm --inputs inputs.json");
   expect([status, stdout.toString()]).toEqual([
     0,
     expect.stringMatching(/offset 64: 42\n.*finished\n9 instructions executed/),
   ]);
-  expect(stderr).toContain('did not read the input "location 9"');
+  expect(run("lab", "run add.spvasm --inputs mistyped.json")).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('nothing reads the input "set 0 bindng 0"; did you mean "set 0 binding 0"?'),
+  });
   expect(run("lab", "run add.spvasm --inputs broken.json")).toMatchObject({
     status: 1,
     stderr: expect.stringContaining("broken.json: this is not JSON"),

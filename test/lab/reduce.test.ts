@@ -57,7 +57,8 @@ test("a difference that only haste shows is not what the reducer ends on", () =>
     OpBranchConditional %more %head %done
     %done = OpLabel`);
   const pass = modulePass({ name: "replace-all", summary: "" }, (ir) => {
-    ir.restore(loadModule(slow));
+    // Reading the buffer would be a difference of its own.
+    ir.restore(loadModule(slow.replace(/OpLoad (%\w+) .*/g, "OpUndef $1")));
     // Restoring alone does not count as an edit.
     ir.names.add(ir.functions()[0], "slow");
   });
