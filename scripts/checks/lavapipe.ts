@@ -9,8 +9,13 @@ const EDGES = [0, 1, 31, 32, 255, 0xffff, 0x10000, 0x7fffffff, 0x80000000, 0xfff
 const INPUT_SETS = 8;
 
 /** For each file, vkrun's hashes of the buffer after each set of inputs, or why it gave none. */
-export function runOnLavapipe(runner: string, files: readonly string[], timeoutSeconds = 20): Map<string, string> {
-  const args = ["--inputs", String(INPUT_SETS), "--timeout", String(timeoutSeconds), ...files];
+export function runOnLavapipe(
+  runner: string,
+  files: readonly string[],
+  timeoutSeconds = 20,
+  inputSets = INPUT_SETS,
+): Map<string, string> {
+  const args = ["--inputs", String(inputSets), "--timeout", String(timeoutSeconds), ...files];
   const { stdout, stderr, status, error } = spawnSync(runner, args, { encoding: "utf8", maxBuffer: 1 << 28 });
   if (error || (status !== 0 && status !== 1)) throw new Error(`${runner} failed: ${error?.message ?? stderr}`);
   const lines = stdout.trimEnd().split("\n");
