@@ -6,20 +6,21 @@
 //   --orders N     run N random orders of every behaviour-preserving pass on each build instead, and count nothing
 //   --seed N       the same seed gives the same orders (1)
 //   --misses       list what only spirv-opt keeps
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { scratchFolder } from "../../bench/support/modules.js";
-import { optimize, validate } from "../../src/api.js";
+import { optimize } from "../../src/api.js";
 import { preservingSteps, randomOrder } from "../../src/lab/random-orders.js";
 import { pipelineFlags } from "../../src/pipeline/config-text.js";
 import { Random } from "../../src/spirv/random.js";
 import { codeListing } from "../../test/support/code-listing.js";
 import { falseValues } from "../../test/support/debug-values.js";
 import { type Described, describedBy } from "../../test/support/described.js";
-import { checkEach, filesUnder } from "./support.js";
+import { checkEach, countOf, expectShare, filesUnder } from "./support.js";
 
+const LEAST_SHARE_VALID = 0.8;
 const STRIP = "--strip-debug";
 const TARGET = ["--target-env", "vulkan1.3"];
 
@@ -35,7 +36,8 @@ const { values: options, positionals: paths } = parseArgs({
 const scratch = join(scratchFolder(), "shader.spv");
 const random = new Random(Number(options.seed));
 const totals = new Map<string, { given: number; ours: number; peer: number }>();
-let partsCompared = 0;
+const orders = options.orders === undefined ? 0 : countOf("--orders", options.orders);
+let [validBuilds, partsCompared] = [0, 0];
 
 function written(program: string, args: readonly string[], input?: Uint8Array): Uint8Array {
   execFileSync(program, [...args, "-o", scratch], { input, stdio: "pipe" });
@@ -80,6 +82,8 @@ function count(source: string, mode: string, module: Uint8Array): void {
 
 function report(): void {
   console.log(`the values of ${partsCompared} scalar parts of variables were compared with the original's`);
+  expectShare("builds that are valid", validBuilds, checks.size - 1, LEAST_SHARE_VALID);
+  if (partsCompared === 0) throw new Error("no DebugValue was compared");
   const behind: string[] = [];
   for (const [name, { given, ours, peer }] of totals) {
     const share = (kept: number): string => `${((100 * kept) / given).toFixed(1)}%`;
@@ -94,10 +98,12 @@ for (const source of filesUnder(paths, /\.(comp|frag|vert|geom|tesc|tese|task|me
   for (const mode of ["-g", "-gVS"]) {
     checks.set(`${mode} ${source}`, () => {
       const module = written("glslang", ["-V", mode, ...TARGET, source]);
-      if (!validate(module, { targetEnv: TARGET[1] }).valid)
+      if (spawnSync("spirv-val", [...TARGET, "-"], { input: module }).status !== 0) {
         return console.log(`glslang ${mode} is invalid for ${source}`);
-      if (!options.orders) count(source, mode, module);
-      for (let run = 0; run < Number(options.orders ?? 0); run++) {
+      }
+      validBuilds++;
+      if (orders === 0) count(source, mode, module);
+      for (let run = 0; run < orders; run++) {
         optimizeAndCheck(module, pipelineFlags(randomOrder(random, preservingSteps()).pipeline).join(" "));
       }
     });

@@ -7,9 +7,11 @@ import { join } from "node:path";
 import { scratchFolder } from "../../bench/support/modules.js";
 import { describeDifference } from "../../src/interpret/compare.js";
 import { type Comparison, equiv } from "../../src/interpret/index.js";
-import { checkEach, filesUnder } from "./support.js";
+import { checkEach, expectShare, filesUnder } from "./support.js";
 
 const UNROLLING_FAULT = "the unrolling fault";
+const SHARE_CHECK = "the share of modules that were compared";
+const LEAST_SHARE = 0.8;
 const SOURCE = `#version 450
 #extension GL_EXT_control_flow_attributes : require
 layout(std430, binding = 0) buffer Data { uint data[]; };
@@ -37,9 +39,14 @@ function expectNoDifference(file: string): void {
   const comparison = compareWithOptimized(readFileSync(file));
   if (comparison.verdict === "different") throw new Error(describeDifference(comparison.difference));
   if (comparison.verdict === "unknown") console.log(`cannot tell ${file}: ${comparison.reason}`);
+  else compared++;
 }
 
 const folder = scratchFolder();
-checkEach([UNROLLING_FAULT, ...filesUnder(process.argv.slice(2))], (name) =>
-  name === UNROLLING_FAULT ? findUnrollingFault() : expectNoDifference(name),
-);
+const files = filesUnder(process.argv.slice(2));
+let compared = 0;
+checkEach([UNROLLING_FAULT, ...files, ...(files.length > 0 ? [SHARE_CHECK] : [])], (name) => {
+  if (name === UNROLLING_FAULT) findUnrollingFault();
+  else if (name === SHARE_CHECK) expectShare("modules that were compared", compared, files.length, LEAST_SHARE);
+  else expectNoDifference(name);
+});

@@ -1,5 +1,5 @@
 // Runs the built optimizer on modules that are extreme in one way each, under caps on CPU time and memory.
-// Each must end in a result or in a diagnostic about the input.
+// Each must end in a result, or in the diagnostic for the limit of SPIR-V that it exceeds.
 // usage: node scripts/run.mjs scripts/checks/extremes.ts [SHAPE...]   (after npm run build; FLAGS replaces -O)
 import { spawnSync } from "node:child_process";
 import { ourCommand } from "../../bench/support/processes.js";
@@ -84,6 +84,11 @@ const SHAPES: Readonly<Record<string, () => string>> = {
     %body = OpLabel\nOpStore %out %i\n%next = OpIAdd %uint %i %u1\nOpBranch %head\n%done = OpLabel`,
 };
 
+const REFUSALS: Readonly<Record<string, string>> = {
+  "nested-structs": "limit/struct-depth",
+  "nested-selections": "limit/nesting-depth",
+};
+
 const capped = `ulimit -t ${CPU_SECONDS}; ulimit -d ${DATA_KILOBYTES}; exec "$@" > /dev/null`;
 const command = [...ourCommand("spirv-ts-opt"), "--target-env=vulkan1.1", ...(process.env.FLAGS ?? "-O").split(" ")];
 checkEach(process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SHAPES), (name) => {
@@ -91,6 +96,7 @@ checkEach(process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SHAPES),
   const { signal, status, stderr } = spawnSync("bash", ["-c", capped, "bash", ...command], { input, encoding: "utf8" });
   const [complaint] = stderr.split("\n");
   if (signal) throw new Error(`stopped by ${signal} at a cap`);
-  if (status !== 0 && !complaint.includes("[limit/")) throw new Error(complaint.slice(0, 300));
+  const isExpected = name in REFUSALS ? status === 1 && complaint.includes(`[${REFUSALS[name]}]`) : status === 0;
+  if (!isExpected) throw new Error(status === 0 ? "it was not refused" : complaint.slice(0, 300));
   console.log(`${name}: ${status === 0 ? "optimized" : complaint.slice(0, 150)}`);
 });

@@ -9,7 +9,7 @@ import { assemble } from "../../src/api.js";
 import { readModule } from "../../src/format/read-module.js";
 import { fixturesIn } from "../../test/support/fixture.js";
 import { Fuzzer } from "./fuzz/targets.js";
-import { filesUnder } from "./support.js";
+import { filesUnder, rangeOf } from "./support.js";
 
 const MAX_SEED_BYTES = 6000;
 const SECONDS_PER_CASE = 3;
@@ -17,7 +17,7 @@ const MAX_RESIDENT_BYTES = 1 << 30;
 const CASES_PER_WATCH = 50;
 
 const [range = "1..10000", ...paths] = process.argv.slice(2);
-const [first, last = first] = range.split("..").map(Number);
+const [first, last] = rangeOf(range);
 const fixtures = fixturesIn("test/passes").map(({ text, env }) => assemble(text, { targetEnv: env }));
 const given = filesUnder(["scripts/warm-up.spvasm", ...paths]).map((file) => readModule(readFileSync(file)).bytes);
 const fuzzer = new Fuzzer([...fixtures, ...given].filter((seed) => seed.length <= MAX_SEED_BYTES));

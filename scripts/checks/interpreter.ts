@@ -8,12 +8,12 @@ import { scratchFolder } from "../../bench/support/modules.js";
 import { decode } from "../../src/format/decode.js";
 import { generateModule } from "../../src/lab/generate/generate.js";
 import { runOnInterpreter, runOnLavapipe } from "./lavapipe.js";
-import { checkEach, filesUnder } from "./support.js";
+import { checkEach, countOf, filesUnder } from "./support.js";
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { generated: { type: "string" } } });
 const [runner, ...paths] = positionals;
 const folder = scratchFolder();
-const generated = Array.from({ length: Number(values.generated ?? 0) }, (_, index) => {
+const generated = Array.from({ length: countOf("--generated", values.generated ?? "0", 0) }, (_, index) => {
   const file = join(folder, `generated-${index + 1}.spv`);
   writeFileSync(file, generateModule(index + 1));
   return file;

@@ -7,8 +7,9 @@ import { join } from "node:path";
 import { scratchFolder } from "../../bench/support/modules.js";
 import { optimize } from "../../src/api.js";
 import { equiv } from "../../src/interpret/index.js";
-import { checkEach, filesUnder } from "./support.js";
+import { checkEach, expectShare, filesUnder } from "./support.js";
 
+const LEAST_SHARE_COMPARED = 0.5;
 const BUILDS = [["vulkan1.0"], ["vulkan1.3"], ["vulkan1.1", "-g"], ["vulkan1.3", "-gVS"]];
 
 /** What a program complains of; undefined if it succeeds. */
@@ -51,4 +52,5 @@ checkEach(paths, (path) => {
   console.log(
     `of ${tally.builds} builds spirv-opt legalizes ${tally.legalForPeer}; ${tally.compared} could be compared`,
   );
+  expectShare("builds that could be compared", tally.compared, tally.builds, LEAST_SHARE_COMPARED);
 });

@@ -21,7 +21,9 @@ import { passes } from "../../src/pipeline/pipeline.js";
 import { Random } from "../../src/spirv/random.js";
 import { listingOf } from "../../test/support/mutants/listing.js";
 import { mutate } from "../../test/support/mutants/mutations.js";
-import { filesUnder } from "./support.js";
+import { countOf, expectShare, filesUnder } from "./support.js";
+
+const LEAST_SHARE_VALID = 0.9;
 
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
@@ -36,16 +38,16 @@ const { values: options, positionals } = parseArgs({
     outputs: { type: "string" },
   },
 });
-const random = new Random(Number(options.seed));
+const random = new Random(countOf("--seed", options.seed, 0));
 const modules = [
   ...filesUnder(positionals).map((name) => ({ name, bytes: readFileSync(name) as Uint8Array })),
-  ...Array.from({ length: Number(options.generated) }, () => {
+  ...Array.from({ length: countOf("--generated", options.generated, 0) }, () => {
     const [seed, size] = [random.below(1e9), 4 + random.below(24)];
     return { name: `generateModule(${seed}, ${size})`, bytes: generateModule(seed, size) };
   }),
 ];
 const weights = modules.map(({ bytes }) => (options["favour-small"] ? 1 / (bytes.length + 1000) : 1));
-const runsPerWeight = Number(options.runs) / weights.reduce((sum, weight) => sum + weight, 0);
+const runsPerWeight = countOf("--runs", options.runs) / weights.reduce((sum, weight) => sum + weight, 0);
 const steps = preservingSteps();
 const tally = { same: 0, valid: 0, refused: 0, crashed: 0, invalid: 0, different: 0 };
 const failureKinds = new Map<string, number>();
@@ -65,7 +67,7 @@ function nextOrder(): Order {
 /** About a quarter of all changes leave a module valid. Those with a warning break the specification. */
 function mutated(original: Uint8Array, targetEnv: string): Uint8Array {
   let bytes = original;
-  const wanted = Number(options.mutations);
+  const wanted = countOf("--mutations", options.mutations, 0);
   for (let attempt = 0, made = 0; made < wanted && attempt < 20 * wanted; attempt++) {
     const mutant = mutate(listingOf(bytes), random).bytes;
     if (validate(mutant, { targetEnv }).diagnostics.length > 0) continue;
@@ -112,5 +114,6 @@ for (const [kind, count] of failureKinds) console.log(`${count} x ${kind}`);
 const failed = tally.refused + tally.crashed + tally.invalid + tally.different;
 console.log(`${steps.length} passes over ${modules.length} modules, ${skipped} of them skipped as invalid`);
 console.log(`${JSON.stringify(tally)} ("valid" outputs could not be run)`);
+expectShare("modules that are valid", modules.length - skipped, modules.length, LEAST_SHARE_VALID);
 console.log(`${tally.same + tally.valid} passed, ${failed} failed`);
 process.exitCode = failed > 0 || tally.same === 0 ? 1 : 0;

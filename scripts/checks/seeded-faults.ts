@@ -14,7 +14,7 @@ import { ExecutionModel } from "../../src/spirv/enums.js";
 import { Random } from "../../src/spirv/random.js";
 import { withFault } from "./faults.js";
 import { runOnLavapipe } from "./lavapipe.js";
-import { filesUnder } from "./support.js";
+import { countOf, filesUnder } from "./support.js";
 
 const HANG_SECONDS = 3;
 
@@ -34,7 +34,7 @@ for (const original of filesUnder(positionals)) {
   const subject = new Subject(decode(bytes));
   if (!options.vkrun && subject.entryPoints[0]?.model !== ExecutionModel.Fragment) continue;
   const plans = [THOROUGH, BRISK].map((effort) => planTrials(subject, effort));
-  for (let count = 0; count < Number(options.faults); count++) {
+  for (let count = 0; count < countOf("--faults", options.faults); count++) {
     const fault = withFault(bytes, random);
     if (!fault) continue;
     const faulty = join(folder, `${cases.length}.spv`);
@@ -59,6 +59,6 @@ const shares = ["equiv", "--verify-after-all"].map((name, index) => {
   console.log(`${name} catches ${caught} (${((100 * caught) / counted.length).toFixed(1)}%)`);
   return (100 * caught) / counted.length;
 });
-const passed = shares.filter((share) => share >= Number(options.least)).length;
+const passed = shares.filter((share) => share >= countOf("--least", options.least)).length;
 console.log(`${passed} passed, ${shares.length - passed} failed`);
 process.exitCode = passed === shares.length ? 0 : 1;

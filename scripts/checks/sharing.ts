@@ -8,7 +8,7 @@ import { search } from "../../src/lab/search/search.js";
 import type { Trial } from "../../src/lab/search/trial.js";
 import { configText, pipelineFlags } from "../../src/pipeline/config-text.js";
 import { outputBytes } from "../../src/pipeline/output.js";
-import { checkEach, filesUnder } from "./support.js";
+import { checkEach, countOf, filesUnder } from "./support.js";
 
 const checksum = objective("checksum", (ir) => crc32(outputBytes(ir)));
 const trialsOf = new Map<string, Trial[]>();
@@ -18,7 +18,7 @@ for (const name of filesUnder(process.argv.slice(2))) {
   await search([{ name, bytes: readFileSync(name) }], {
     objective: checksum,
     strategy: "genetic",
-    trials: Number(process.env.TRIALS ?? 30),
+    trials: countOf("TRIALS", process.env.TRIALS ?? "30"),
     onTrial: (trial) => trials.push(trial),
   });
 }

@@ -21,7 +21,7 @@ mkdirSync(folder, { recursive: true });
 function referenceFault(bytes: Uint8Array, options: Case["options"]): string {
   const run = spawnSync("spirv-val", [...referenceFlags(options), "-"], { input: bytes, encoding: "utf8" });
   if (run.error) throw run.error;
-  return run.status === 0 ? "" : run.stderr.split("\n")[0];
+  return run.status === 0 ? "" : run.stderr.split("\n")[0] || `exit status ${run.status}`;
 }
 
 function checkCase(name: string, { valid, options, edits }: Case): void {

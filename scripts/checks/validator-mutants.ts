@@ -22,7 +22,7 @@ import { targetEnv } from "../../src/spirv/target-env.js";
 import type { ValidateOptions } from "../../src/validate/options.js";
 import { bytesOf, type Listing, listingOf, withVersionAtMost } from "../../test/support/mutants/listing.js";
 import { type Mutant, mutate } from "../../test/support/mutants/mutations.js";
-import { filesUnder, referenceFlags } from "./support.js";
+import { countOf, expectShare, filesUnder, referenceFlags } from "./support.js";
 import { isOverlooked } from "./validator-differences.js";
 
 const BATCH = 500;
@@ -179,6 +179,8 @@ function report(): void {
   for (const [code, count] of stricter) console.log(`${count} left out: spirv-val overlooks their fault, ${code}`);
   if (options.warned)
     console.log(`-O kept ${warned.passed} mutants with warnings valid, and failed on ${warned.failed}`);
+  expectShare("mutants that were judged", valid + invalid, valid + invalid + unjudged, 0.9);
+  expectShare("mutants that are invalid", invalid, valid + invalid, 0);
   const failed = warned.failed + rejected + (missed > TOLERATED_MISSES * invalid ? missed : 0);
   console.log(`${valid + invalid - rejected - missed} passed, ${failed} failed`);
   process.exitCode = failed > 0 ? 1 : 0;
@@ -190,5 +192,5 @@ const inputs = filesUnder(positionals, /\.spv(asm)?$/)
   .map(listingOf);
 const envs = options.envs.split(",");
 const random = new Random(Number(options.seed));
-for (const env of envs) runEnvironment(env, inputs, Math.ceil(Number(options.count) / envs.length), random);
+for (const env of envs) runEnvironment(env, inputs, Math.ceil(countOf("--count", options.count) / envs.length), random);
 report();

@@ -9,7 +9,7 @@ import { Subject } from "../../src/interpret/subject.js";
 import { entryPoints } from "../../src/ir/entry-points.js";
 import { median, sum } from "../../src/lab/statistics.js";
 import { ExecutionModel } from "../../src/spirv/enums.js";
-import { checkEach, filesUnder } from "./support.js";
+import { checkEach, expectShare, filesUnder } from "./support.js";
 
 const LEAST_SHARE_RUN = 0.95;
 const SHARE_CHECK = "the share of modules that ran";
@@ -45,8 +45,8 @@ function summarize(): void {
   console.log(`${passes.checked} changes by passes were checked, and ${passes.notChecked} were not`);
   console.log(`reached ${reached} of ${blocks} blocks (${percent(reached / blocks)})`);
   console.log(`per module: mean ${percent(sum(shares) / shares.length)}, median ${percent(median(shares))}`);
-  if (!(coverages.length >= LEAST_SHARE_RUN * shaders.length))
-    throw new Error(`it is below ${percent(LEAST_SHARE_RUN)}`);
+  expectShare("modules that ran", coverages.length, shaders.length, LEAST_SHARE_RUN);
+  if (passes.checked === 0) throw new Error("no change by a pass was checked");
 }
 
 checkEach([...shaders, SHARE_CHECK], (name) => (name === SHARE_CHECK ? summarize() : verify(name)));
