@@ -20,6 +20,7 @@ function buildLibrary() {
   const entryPoints = {
     index: "src/index.ts",
     full: "src/cli/full.ts",
+    server: "src/cli/resident/server.ts",
     "opt-worker": "src/cli/opt-worker.ts",
     "lab-worker": "src/cli/lab/lab-worker.ts",
   };

@@ -45,6 +45,8 @@ function flagsForLongRun(): string | undefined {
 enum Budget {
   /** Of one input there is no telling how much is left: even a small module can unroll into much work. */
   OneInput = 200_000,
+  /** A resident process may serve one small build or many large ones. */
+  Resident = 60_000,
   BatchStart = 20_000,
   BatchHalfway = 400_000,
   BatchEnd = 4_000_000,
@@ -54,6 +56,11 @@ enum Budget {
 export async function tuneEngineFor(bytes: number): Promise<void> {
   if (bytes < LONG_RUN_BYTES) await tuneForShortRun(bytes);
   else (await tuneForLongRun())(Budget.OneInput);
+}
+
+/** Tunes the engine for a process that stays. Call it before starting any thread. */
+export async function tuneEngineForResidence(): Promise<void> {
+  (await tuneForLongRun())(Budget.Resident);
 }
 
 /** Tunes the engine for some files, which are taken in order. Call the result with the index of each that is done. */

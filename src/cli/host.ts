@@ -1,7 +1,7 @@
 import type { Pass } from "../passes/pass.js";
 import type { JobPool } from "./pool.js";
 
-const HOSTED_FLAG = /^--load-pass/;
+const HOSTED_FLAG = /^--(load-pass|make-client|stop-server|persistent_worker)/;
 
 export type CommandName = "opt" | "val" | "as" | "dis" | "lab";
 
@@ -17,4 +17,7 @@ export interface Host {
   readonly cores: number;
   loadPasses(paths: readonly string[]): Promise<Pass[]>;
   startPool(threads: number): JobPool;
+  makeClient(path: string): Promise<void>;
+  stopServers(): Promise<void>;
+  serveBazel(startup: readonly string[]): Promise<void>;
 }

@@ -41,7 +41,16 @@ function loadFull(): Promise<typeof Full> {
 
 async function launch(args: readonly string[]): Promise<number> {
   if (COMMAND === "lab") return (await loadFull()).runLab(args);
-  return loadBundle().runCommand(COMMAND, args, async (expanded) => (await loadFull()).runOpt(expanded));
+  // The path as it was typed, through any links, still leads to the package after an upgrade.
+  const command = process.argv[1];
+  // A client that found no resident process names its endpoint.
+  const { SPIRV_TS_WAKE: endpoint } = process.env;
+  if (endpoint) delete process.env.SPIRV_TS_WAKE;
+  const woken = endpoint && !args.includes("--stop-server") && (await loadFull()).wakeServer(endpoint, command);
+  const runHosted = async (expanded: readonly string[]) => (await loadFull()).runOpt(expanded, command);
+  const status = await loadBundle().runCommand(COMMAND, args, runHosted);
+  await woken;
+  return status;
 }
 
 void launch(process.argv.slice(2)).then((status) => {

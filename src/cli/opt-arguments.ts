@@ -2,7 +2,7 @@ import type { InputSpec } from "../interpret/inputs.js";
 import type { Pass } from "../passes/pass.js";
 import { builtInPasses, PASS_GROUPS } from "../passes/registry.js";
 import { type ParsedFlags, parseCommandLine, STRUCTURE_FLAGS } from "../pipeline/flags.js";
-import { ArgumentReader, countRow, type OptionRow } from "../pipeline/option-table.js";
+import { ArgumentReader, countRow, type OptionRow, switchRow } from "../pipeline/option-table.js";
 import { RECIPES } from "../pipeline/recipes.js";
 import { OPTIMIZER_ROWS, VALIDATOR_ROWS } from "../pipeline/settings.js";
 import { fail } from "../spirv/diagnostic.js";
@@ -19,6 +19,9 @@ export interface FileSettings extends InfoRequest {
   jobs?: number;
   reproducer?: string;
   verifyInputs?: InputSpec;
+  makeClient?: string;
+  stopServer?: boolean;
+  persistentWorker?: boolean;
   readonly passFiles: string[];
 }
 
@@ -36,7 +39,10 @@ export const OPT_USAGE = `Usage: spirv-ts-opt [FLAG...] [FILE] [-o FILE]
 Optimizes SPIR-V modules: binaries, assembly or hex text. A FILE of - is standard input or output.
 Passes run in the order given, and may be repeated. @FILE stands for the lines of FILE.`;
 
-const FILE_ROWS: readonly OptionRow<FileSettings>[] = [
+/** Gets the path of a file that a flag names before it is read, and may throw to refuse it. */
+type PathCheck = (path: string) => string;
+
+const fileRows = (checked: PathCheck): readonly OptionRow<FileSettings>[] => [
   outputRow("Write to FILE. The default is standard output."),
   {
     flags: ["--out-dir"],
@@ -71,9 +77,20 @@ const FILE_ROWS: readonly OptionRow<FileSettings>[] = [
     flags: ["--verify-inputs"],
     value: "FILE",
     summary: "As --verify-after-all, but try the inputs in the JSON file FILE before the seeded ones.",
-    apply: (settings, path) => Object.assign(settings, { verifyInputs: readInputSpec(path) }),
+    apply: (settings, path) => Object.assign(settings, { verifyInputs: readInputSpec(checked(path)) }),
   },
   ...INFO_ROWS,
+];
+
+const BUILD_ROWS: readonly OptionRow<FileSettings>[] = [
+  {
+    flags: ["--make-client"],
+    value: "FILE",
+    summary: "Write FILE, a quick stand-in for this command that hands each call to a resident process.",
+    apply: (settings, makeClient) => Object.assign(settings, { makeClient }),
+  },
+  switchRow("--stop-server", "stopServer", "End the resident processes that clients have started."),
+  switchRow("--persistent_worker", "persistentWorker", "Serve Bazel's work requests, in JSON, from standard input."),
 ];
 
 /** The files of `--load-pass`, which must be loaded before the other flags can be understood. */
@@ -88,14 +105,18 @@ export function readConfig(path: string): string {
   return readText(path, MAX_CONFIG_BYTES);
 }
 
-export function parseOptArguments(args: readonly string[], loaded: readonly Pass[]): OptRequest {
+export function parseOptArguments(
+  args: readonly string[],
+  loaded: readonly Pass[],
+  checked: PathCheck = String,
+): OptRequest {
   const files: FileSettings = { passFiles: [] };
   const inputs: string[] = [];
   const registry = loaded.length > 0 ? builtInPasses.with(...loaded) : builtInPasses;
   const flags = parseCommandLine(
     args,
-    { rows: FILE_ROWS, settings: files, operands: inputs },
-    { registry, readConfig },
+    { rows: [...fileRows(checked), ...BUILD_ROWS], settings: files, operands: inputs },
+    { registry, readConfig: (path) => readConfig(checked(path)) },
   );
   return { ...flags, files, inputs };
 }
@@ -104,7 +125,8 @@ export function optHelpSections(loaded: readonly Pass[] = []): HelpSection[] {
   const groups = [...PASS_GROUPS, { title: "Loaded", passes: loaded }];
   return [
     { title: "Recipes", rows: RECIPES },
-    { title: "Files", rows: FILE_ROWS },
+    { title: "Files", rows: fileRows(String) },
+    { title: "Builds", rows: BUILD_ROWS },
     { title: "Pipeline", rows: [...STRUCTURE_FLAGS, ...OPTIMIZER_ROWS] },
     { title: "Validation", rows: VALIDATOR_ROWS },
     ...groups.map(({ title, passes }) => ({ title: `Passes, ${title}`, rows: passes.map(passRow) })),

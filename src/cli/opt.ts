@@ -5,7 +5,14 @@ import { holdsText, isFolder } from "./files.js";
 import { printInfo } from "./help.js";
 import type { Host } from "./host.js";
 import { printError, type Status } from "./messages.js";
-import { OPT_USAGE, type OptRequest, optHelpSections, parseOptArguments, passFilesIn } from "./opt-arguments.js";
+import {
+  type FileSettings,
+  OPT_USAGE,
+  type OptRequest,
+  optHelpSections,
+  parseOptArguments,
+  passFilesIn,
+} from "./opt-arguments.js";
 import { convertFile, refuseBinaryAsText, soleInput } from "./single-file.js";
 import { isTerminal, STDOUT } from "./streams.js";
 
@@ -15,9 +22,26 @@ export async function optimizeCommand(args: readonly string[], host?: Host): Pro
   const request = parseOptArguments(args, loaded);
   const { files } = request;
   if (files.info) return printInfo(files, "spirv-ts-opt", OPT_USAGE, optHelpSections(loaded));
+  if (host && (await didBuildTask(args, files, host))) return 0;
   if (files.outDir !== undefined) return optimizeBatch(request, files.outDir, loaded, host);
   const job = soleJob(request);
   return convertFile(job.path, files.output ?? "-", (input) => optimizeFile({ ...job, input }, loaded, printError));
+}
+
+/** Carries out the flags that serve a build and optimize nothing themselves, and tells whether there was one. */
+async function didBuildTask(args: readonly string[], files: FileSettings, host: Host): Promise<boolean> {
+  const expectAlone = (flag: string, words: number): void => {
+    if (args.length > words) fail("usage/argument", `${flag} takes no other flag or file`);
+  };
+  if (files.makeClient !== undefined) {
+    expectAlone("--make-client", args[0] === "--make-client" ? 2 : 1);
+    await host.makeClient(files.makeClient);
+  } else if (files.stopServer) {
+    expectAlone("--stop-server", 1);
+    await host.stopServers();
+  } else if (files.persistentWorker) await host.serveBazel(args.filter((arg) => arg !== "--persistent_worker"));
+  else return false;
+  return true;
 }
 
 /** The work of a command line without `--out-dir`. */

@@ -1,8 +1,8 @@
+import { pathToFileURL } from "node:url";
 import { Tinypool } from "tinypool";
 import type { Job, Outcome } from "./file-optimizer.js";
 import { diagnosticsText } from "./messages.js";
-
-export const WORKER_SCRIPT: URL = new URL("./opt-worker.js", import.meta.url);
+import { WORKER_SCRIPT } from "./resident/endpoint.js";
 
 const SPARE_THREAD_MILLISECONDS = 30_000;
 
@@ -11,7 +11,7 @@ export class JobPool {
   private readonly threads: Tinypool;
 
   constructor(minThreads: number, maxThreads: number = minThreads) {
-    const filename = WORKER_SCRIPT.href;
+    const filename = pathToFileURL(WORKER_SCRIPT).href;
     this.threads = new Tinypool({ filename, minThreads, maxThreads, idleTimeout: SPARE_THREAD_MILLISECONDS });
     // A thread that dies between jobs has nothing to fail.
     this.threads.on("error", () => {});

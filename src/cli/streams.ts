@@ -39,7 +39,7 @@ export function wantsColour(fd: typeof STDOUT | typeof STDERR): boolean {
   return !process.env.NO_COLOR && process.env.TERM !== "dumb" && isTerminal(fd);
 }
 
-const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+export const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 let areSignalsDeferred = false;
 

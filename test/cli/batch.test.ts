@@ -4,7 +4,7 @@ import { chmodSync, existsSync, lstatSync, readFileSync, statSync, symlinkSync }
 import { open } from "node:fs/promises";
 import { describe, expect, test } from "vitest";
 import { assemble, optimize } from "../../src/api.js";
-import { scriptOf, workspace } from "../support/commands.js";
+import { programOf, workspace } from "../support/commands.js";
 import { BRANCHING_SHADER } from "../support/modules.js";
 
 const BINARY = Buffer.from(assemble(BRANCHING_SHADER));
@@ -94,7 +94,8 @@ describe.skipIf(process.platform !== "linux")("when writing goes wrong", () => {
   test("Ctrl-C stops a write to a named pipe that nobody empties", async () => {
     const { root, env, shell, path } = workspace({ "in.spv": LARGE });
     shell("mkfifo pipe");
-    const child = spawn(process.execPath, [scriptOf("opt"), "in.spv", "-o", "pipe"], { cwd: root, env });
+    const [program, ...args] = [...programOf("opt"), "in.spv", "-o", "pipe"];
+    const child = spawn(program, args, { cwd: root, env });
     const pipe = await open(path("pipe"));
     await pipe.read(Buffer.alloc(1));
     child.kill("SIGINT");
@@ -105,8 +106,8 @@ describe.skipIf(process.platform !== "linux")("when writing goes wrong", () => {
   test("Ctrl-C stops a batch, and leaves only whole outputs", async () => {
     const act = 'pause(); if (fs.existsSync("out/0.spv")) fs.writeSync(1, ".");';
     const { root, env, list, path } = workspace({ ...copies(500), "act.mjs": passFile(act) });
-    const args = [scriptOf("opt"), "--load-pass=act.mjs", "--act", FLAG, "--out-dir=out", "in"];
-    const child = spawn(process.execPath, args, { cwd: root, env });
+    const [program, ...args] = [...programOf("opt"), "--load-pass=act.mjs", "--act", FLAG, "--out-dir=out", "in"];
+    const child = spawn(program, args, { cwd: root, env });
     await once(child.stdout, "data");
     child.kill("SIGINT");
     expect(await once(child, "exit")).toEqual([null, "SIGINT"]);
