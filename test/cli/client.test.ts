@@ -243,6 +243,20 @@ describe.skipIf(process.platform === "win32")("the client", () => {
     await until(() => !isRunning(pid));
   });
 
+  test("has a process that keeps nothing of its calls", () => {
+    const large = assemble(BRANCHING_SHADER.replace("OpName", `%text = OpString "${"x".repeat(250_000)}"\nOpName`));
+    const { client, shell, isServed } = setUp({ files: { "large.spv": large } });
+    isServed();
+    const megabytesAfter = (calls: number): number => {
+      const line = `for i in $(seq ${calls}); do "$0" large.spv -o /dev/null || exit; done`;
+      return Number(shell(`${line}; ps -o rss= -p ${client.serverPid()}`).stdout) / 1024;
+    };
+    const [warm, later] = [megabytesAfter(300), megabytesAfter(600)];
+    expect([warm > 10, client.plainRuns()]).toEqual([true, 1]);
+    // One copy of each input or output would be 150 MB.
+    expect(later - warm).toBeLessThan(80);
+  });
+
   test("has a process that ends when it is idle", async () => {
     const { client, call } = setUp({ env: { SPIRV_TS_IDLE_SECONDS: "0.5" } });
     call("--version");

@@ -92,7 +92,9 @@ test("the build's code cache is one that V8 accepts", () => {
 test.each(["--throw-deprecation", "--pending-deprecation", "--no-deprecation"])(
   "tuning V8 is silent under node %s",
   (flag) => {
-    const { stdout, stderr } = spawnSync(process.execPath, [flag, scriptOf("opt"), FLAG], { input: BINARY });
+    // Enough for the engine to be tuned.
+    const input = `${BRANCHING_SHADER}\n;${" ".repeat(500_000)}`;
+    const { stdout, stderr } = spawnSync(process.execPath, [flag, scriptOf("opt"), FLAG], { input });
     expect([stdout, stderr.toString()]).toEqual([OPTIMIZED, ""]);
   },
 );

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { expandArgumentFiles } from "../argument-files.js";
-import type { Job, Outcome } from "../file-optimizer.js";
+import type { Job } from "../file-optimizer.js";
 import { identityOf, readInput, writeOutput } from "../files.js";
 import { needsHost } from "../host.js";
 import { soleJob } from "../opt.js";
@@ -9,9 +9,7 @@ import { parseOptArguments, readConfig } from "../opt-arguments.js";
 import { JobPool } from "../pool.js";
 import { destinationOf } from "../replace-file.js";
 import { SLOT_COUNT } from "./endpoint.js";
-
-/** A job that takes longer no longer counts against the cores, so that those behind it get a thread of their own. */
-const SLOW_MILLISECONDS = 250;
+import { Turns } from "./turns.js";
 
 /** A command line of spirv-ts-opt that another process would have run. */
 export interface Call {
@@ -31,15 +29,14 @@ export interface Call {
  */
 export class WarmOptimizer {
   private readonly pool = new JobPool(1, SLOT_COUNT);
-  private readonly waiting: (() => void)[] = [];
-  private freeCores = availableParallelism();
+  private readonly turns = new Turns(availableParallelism());
 
   /** The messages of a call whose output has been written, or undefined if it needs the plain command. */
   async serve(call: Call): Promise<string | undefined> {
     const job = asCaller(call, () => jobOf(call.args));
     const path = job?.request.files.output;
     if (!job || path === undefined) return undefined;
-    const { output, messages } = await this.inTurn(job, call.signal);
+    const { output, messages } = await this.turns.take(() => this.pool.run(job, call.signal));
     if (output === undefined || call.signal.aborted) return undefined;
     return asCaller(call, () => {
       if (!isOrdinaryOutput(path)) return undefined;
@@ -47,25 +44,6 @@ export class WarmOptimizer {
       writeOutput(path, output);
       return messages;
     });
-  }
-
-  /** Each thread has to warm up by itself, so there are no more of them than can run. */
-  private async inTurn(job: Job, signal: AbortSignal): Promise<Outcome> {
-    if (this.freeCores > 0) this.freeCores--;
-    else await new Promise<void>((resolve) => this.waiting.push(resolve));
-    let holdsCore = true;
-    const release = (): void => {
-      if (!holdsCore) return;
-      holdsCore = false;
-      const next = this.waiting.shift();
-      if (next) next();
-      else this.freeCores++;
-    };
-    const timer = setTimeout(release, SLOW_MILLISECONDS);
-    const outcome = await this.pool.run(job, signal);
-    clearTimeout(timer);
-    release();
-    return outcome;
   }
 }
 
