@@ -24,7 +24,6 @@ export {
   run,
 } from "./interpret/index.js";
 export * from "./ir/builder.js";
-export * from "./ir/effects.js";
 export * from "./ir/entry-points.js";
 export { type Block, type Container, type Fn, type Inst, NONE, Role, Section, type Use } from "./ir/handles.js";
 export { type Header, Ir } from "./ir/ir.js";
@@ -32,6 +31,7 @@ export * from "./ir/tables.js";
 export { forEachInModule, forEachWithin, moduleWords } from "./ir/traversal.js";
 export { equivIr, runIr, runPipeline, validateIr } from "./ir-api.js";
 export * from "./lab/index.js";
+export * from "./legality/effects.js";
 export * from "./passes/pass.js";
 export { builtInPasses, PASS_GROUPS, PassRegistry } from "./passes/registry.js";
 export { configText, pipelineFlags } from "./pipeline/config-text.js";

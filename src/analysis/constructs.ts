@@ -45,6 +45,11 @@ export class Constructs {
     for (const block of dominators.preorder) this.enter(block, dominators.parent(block));
   }
 
+  /** The depth of the deepest construct. */
+  get maxDepth(): number {
+    return this.all.reduce((most, construct) => Math.max(most, construct.depth), 0);
+  }
+
   /** The innermost construct that contains a block. A header is in its own construct; a merge block is outside. */
   of(block: Block): Construct | undefined {
     return this.lookUp(this.innermost, block);

@@ -1,6 +1,6 @@
 import { type Lane, literalLane, MAX_VALUE_PARTS, type Value } from "../eval/value.js";
 import type { Inst } from "../ir/handles.js";
-import { pointsToReadOnly } from "../ir/pointers.js";
+import { canChange } from "../legality/memory.js";
 import { Decoration, Op, StorageClass } from "../spirv/enums.js";
 import { OpConstantCompositeReplicateEXT, OpVariable } from "../spirv/operand-names.js";
 import { type Budget, Meter } from "./budget.js";
@@ -102,7 +102,7 @@ export class Machine {
         return new Pointer(this.resources.pushConstants(), 0, this.layouts.buffer(type));
       case StorageClass.Uniform:
       case StorageClass.StorageBuffer: {
-        const memory = pointsToReadOnly(ir, variable) ? this.resources.uniformBlock(name) : this.resources.buffer(name);
+        const memory = !canChange(ir, variable) ? this.resources.uniformBlock(name) : this.resources.buffer(name);
         return new Pointer(memory, 0, this.layouts.buffer(type));
       }
       case StorageClass.UniformConstant: {

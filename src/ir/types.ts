@@ -91,6 +91,12 @@ export class Types {
     return op === Op.TypePointer || op === Op.TypeUntypedPointerKHR;
   }
 
+  /** Whether its values are images, samplers or other handles that must be made where they are used. */
+  isHandle(type: Inst): boolean {
+    const op = this.ir.op(type);
+    return (op >= Op.TypeImage && op <= Op.TypeSampledImage) || op === Op.TypeAccelerationStructureKHR;
+  }
+
   /** Whether the components are signed integers. */
   isSigned(type: Inst): boolean {
     const scalar = this.scalarOf(type);

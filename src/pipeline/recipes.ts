@@ -38,7 +38,13 @@ const REDUCE = passes(
 const TIDY = passes("eliminate-dead-code-aggressive", "bypass-empty-blocks", "merge-blocks");
 
 /** A loop that is not unrolled keeps its mark, so the driver can still do it. */
-const FASTEST: Pipeline = [...FLATTEN, ...passes("loop-unroll=256"), ...PRUNE, ...REDUCE, ...TIDY];
+const FASTEST: Pipeline = [
+  ...FLATTEN,
+  ...passes("loop-unroll=256", "unroll-short-loops"),
+  ...PRUNE,
+  ...REDUCE,
+  ...TIDY,
+];
 
 /** As with spirv-opt, this recipe drops unused block members, which reflection can notice, and -O does not. */
 const SMALL: Pipeline = [

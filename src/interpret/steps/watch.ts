@@ -45,12 +45,8 @@ export function watchingSteps(program: Program, inst: Inst, siteOf: () => Site):
   return steps;
 }
 
-function isHandleType(ir: ReadonlyIr, type: Inst): boolean {
-  return ir.op(type) === Op.TypeImage || ir.op(type) === Op.TypeSampler || ir.op(type) === Op.TypeSampledImage;
-}
-
 function namesDescriptor(ir: ReadonlyIr, value: Inst): boolean {
-  return isHandleType(ir, ir.typeOf(value)) || isDescriptorStorage(storageOf(ir, value));
+  return ir.types.isHandle(ir.typeOf(value)) || isDescriptorStorage(storageOf(ir, value));
 }
 
 function descriptorStep(program: Program, inst: Inst, operand: Inst, site: Site | undefined): Step {
@@ -66,7 +62,7 @@ function descriptorStep(program: Program, inst: Inst, operand: Inst, site: Site 
     if (!site || marking === Marking.OnOperand) return;
     conduct.noteIndex(descriptor, use, marking, `${thread.instanceAt(site)} ${part} ${descriptor.binding}`);
   };
-  if (isHandleType(ir, ir.typeOf(operand))) {
+  if (ir.types.isHandle(ir.typeOf(operand))) {
     const parts = ir.op(ir.typeOf(operand)) === Op.TypeSampledImage ? 2 : 1;
     return (registers, thread) => {
       const { resources } = thread.machine;

@@ -1,9 +1,9 @@
 import { Builder } from "../../ir/builder.js";
-import { isRemovable } from "../../ir/effects.js";
 import { eraseGlobalVariables } from "../../ir/entry-points.js";
 import { type Block, type Fn, type Inst, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { forEachWithin } from "../../ir/traversal.js";
+import { isRemovable } from "../../legality/effects.js";
 import { removeUnreachableBlocks } from "../../passes/rewrite/unreachable.js";
 import { Op } from "../../spirv/enums.js";
 import { isBranch, isMerge, isTerminator } from "../../spirv/opcodes.js";

@@ -6,6 +6,7 @@ import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
 import { Choice, OpSwitch } from "../../spirv/operand-names.js";
 import { functionPass } from "../pass.js";
+import { nestNewBreaks } from "../rewrite/nest-breaks.js";
 import { removeUnreachableBlocks } from "../rewrite/unreachable.js";
 import { dissolveSelection, Spine } from "./dissolve.js";
 import { unwrapSinglePassLoops } from "./single-pass-loops.js";
@@ -17,13 +18,16 @@ export const eliminateDeadBranches = functionPass(
       "Resolves branches and switches on constants, removes the code that they cut off, and unwraps constructs " +
       "that no longer choose or repeat.",
   },
-  removeDeadBranches,
+  (ir, fn) => removeDeadBranches(ir, fn),
 );
 
-export function removeDeadBranches(ir: Ir, fn: Fn): void {
+/** Also removes the one-trip switches that it leaves, or that others have made `since`. */
+export function removeDeadBranches(ir: Ir, fn: Fn, since: number = ir.history.clock): void {
   if (!ir.nextBlock(ir.entryBlock(fn))) return;
   removeUnreachableBlocks(ir, fn);
-  while (foldBranches(ir, fn) || unwrapSinglePassLoops(ir, fn)) removeUnreachableBlocks(ir, fn);
+  const step = (): boolean =>
+    foldBranches(ir, fn) || unwrapSinglePassLoops(ir, fn) || (ir.history.clock > since && nestNewBreaks(ir, fn, since));
+  while (step()) removeUnreachableBlocks(ir, fn);
 }
 
 /** Goes from inner constructs to outer ones, so that each sees the final shape of what it contains. */

@@ -1,9 +1,10 @@
 import { cfgOf } from "../../analysis/cfg.js";
 import { type DominatorTree, dominatorsOf } from "../../analysis/dominators.js";
 import { Builder } from "../../ir/builder.js";
-import { isSpeculatable } from "../../ir/effects.js";
 import { type Block, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
+import { type Motion, motionOf } from "../../legality/motion.js";
+import { mayPass, Passage } from "../../legality/placement.js";
 import { Op, SelectionControl } from "../../spirv/enums.js";
 import { OpBranch, OpBranchConditional, OpSelectionMerge } from "../../spirv/operand-names.js";
 import { Version } from "../../spirv/version.js";
@@ -28,12 +29,13 @@ export const ifConversion = functionPass(
     const headers = cfg.order.filter((block) => isConvertibleIf(ir, block));
     if (headers.length === 0) return;
     const dominators = dominatorsOf(ir, fn);
+    const motion = motionOf(ir, fn);
     // Inner before outer, and then first to last, so that flattening appends short blocks to long ones.
     const position = (header: Block): number => cfg.position(ir.flow.mergeBlock(header));
     const merges = headers.sort((a, b) => position(a) - position(b)).map((header) => ir.mergeInst(header));
     // Flattening fuses blocks, but leaves dominance among those that remain as it was.
     for (const merge of merges) {
-      if (!flatten(ir, ir.blockOf(merge))) selectAvailableValues(ir, dominators, ir.blockOf(merge));
+      if (!flatten(ir, motion, ir.blockOf(merge))) selectAvailableValues(ir, dominators, ir.blockOf(merge));
     }
   },
 );
@@ -47,19 +49,11 @@ function isConvertibleIf(ir: Ir, block: Block): boolean {
   );
 }
 
-/** Before SPIR-V 1.4, OpSelect takes only scalars and vectors. */
-function canSelect(ir: Ir, type: Inst): boolean {
-  const { types } = ir;
-  if (types.isScalar(types.scalarOf(type))) return true;
-  const isPlainData = (part: Inst): boolean => types.isScalar(part) || types.partCount(part) > 0;
-  return ir.header.version >= Version.V1_4 && !types.contains(type, (part) => !isPlainData(part));
-}
-
 function needsVectorCondition(ir: Ir, type: Inst): boolean {
   return ir.header.version < Version.V1_4 && ir.types.isVector(type);
 }
 
-function flatten(ir: Ir, header: Block): boolean {
+function flatten(ir: Ir, motion: Motion, header: Block): boolean {
   const merge = ir.flow.mergeBlock(header);
   const targets = ir.flow.targets(header);
   const arms = targets.filter((target) => target !== merge);
@@ -72,10 +66,10 @@ function flatten(ir: Ir, header: Block): boolean {
     if (ir.op(branch) !== Op.Branch || ir.operand(branch, OpBranch.TargetLabel) !== merge) return false;
     if (predecessorsOf(ir, arm).length > 1 || hasRole(ir, arm)) return false;
     for (let inst = ir.first(arm); inst !== branch; inst = ir.next(inst)) {
-      if (--budget < 0 || !isSpeculatable(ir, inst)) return false;
+      if (--budget < 0 || !motion.mayHoist(inst, header)) return false;
     }
   }
-  if (!phis.every((phi) => canSelect(ir, ir.typeOf(phi)))) return false;
+  if (!phis.every((phi) => mayPass(ir, ir.typeOf(phi), Passage.Select))) return false;
 
   const [declaration, branch] = [ir.mergeInst(header), ir.terminator(header)];
   const condition = ir.operand(branch, OpBranchConditional.Condition);
@@ -105,7 +99,7 @@ function selectAvailableValues(ir: Ir, dominators: DominatorTree, header: Block)
   const phis = ir.flow.phis(merge).filter((phi) => {
     if (ir.flow.incoming(phi, sources[0]) === ir.flow.incoming(phi, sources[1])) return true;
     const isAvailable = sources.every((source) => dominators.isAvailableIn(ir.flow.incoming(phi, source), header));
-    return isAvailable && canSelect(ir, ir.typeOf(phi)) && !needsVectorCondition(ir, ir.typeOf(phi));
+    return isAvailable && mayPass(ir, ir.typeOf(phi), Passage.Select) && !needsVectorCondition(ir, ir.typeOf(phi));
   });
   replaceBySelects(
     ir,

@@ -1,7 +1,7 @@
 import { cfgOf } from "../../analysis/cfg.js";
-import { Effect, effectsOf } from "../../ir/effects.js";
 import { type Block, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
+import { type Motion, motionOf } from "../../legality/motion.js";
 import { Op } from "../../spirv/enums.js";
 import { isBranch } from "../../spirv/opcodes.js";
 import { OpBranch } from "../../spirv/operand-names.js";
@@ -15,15 +15,16 @@ export const mergeBlocks = functionPass(
   },
   (ir, fn) => {
     if (!ir.nextBlock(ir.entryBlock(fn))) return;
+    const motion = motionOf(ir, fn);
     for (const block of cfgOf(ir, fn).order) {
       if (ir.isErased(block)) continue;
-      for (let next = fusableSuccessor(ir, block); next; next = fusableSuccessor(ir, block))
+      for (let next = fusableSuccessor(ir, motion, block); next; next = fusableSuccessor(ir, motion, block))
         fuseBlocks(ir, block, next);
     }
   },
 );
 
-function fusableSuccessor(ir: Ir, block: Block): Block {
+function fusableSuccessor(ir: Ir, motion: Motion, block: Block): Block {
   const branch = ir.terminator(block);
   if (ir.op(branch) !== Op.Branch) return NONE;
   const next = ir.blockOperand(branch, OpBranch.TargetLabel);
@@ -35,7 +36,7 @@ function fusableSuccessor(ir: Ir, block: Block): Block {
   }
   if (next === block) return NONE;
   if (ir.flow.isLoopHeader(block)) return fitsInLoopHeader(ir, block, next) ? next : NONE;
-  return !isDeclared || canTakeRole(ir, block) ? next : NONE;
+  return !isDeclared || (canTakeRole(ir, block) && motion.mayTakeRole(block, next)) ? next : NONE;
 }
 
 function fitsInLoopHeader(ir: Ir, header: Block, next: Block): boolean {
@@ -45,15 +46,9 @@ function fitsInLoopHeader(ir: Ir, header: Block, next: Block): boolean {
   return next !== ir.flow.continueTarget(header) || ir.flow.targets(next).includes(header);
 }
 
-/**
- * Whether a block can become the merge block or continue target that it leads to. Its code then runs after
- * invocations reconverge instead of before, which an operation across invocations would notice.
- */
+/** Whether the structure lets a block become the merge block or continue target that it leads to. */
 function canTakeRole(ir: Ir, block: Block): boolean {
   if (hasRole(ir, block)) return false;
   const predecessors = predecessorsOf(ir, block);
-  if (predecessors.length !== 1 || ir.op(ir.terminator(predecessors[0])) === Op.Switch) return false;
-  for (let inst = ir.first(block); inst; inst = ir.next(inst))
-    if (effectsOf(ir, inst) & Effect.Convergent) return false;
-  return true;
+  return predecessors.length === 1 && ir.op(ir.terminator(predecessors[0])) !== Op.Switch;
 }

@@ -1,4 +1,3 @@
-import { Effect, effectsOf } from "../../ir/effects.js";
 import {
   type EntryPoint,
   entryPoints,
@@ -8,7 +7,8 @@ import {
 } from "../../ir/entry-points.js";
 import { type Inst, Role, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { mayPointToDecorated } from "../../ir/pointers.js";
+import { Effect, effectsOf } from "../../legality/effects.js";
+import { mayPointToDecorated } from "../../legality/memory.js";
 import { BuiltIn, Decoration, ExecutionMode, LinkageType, Op, StorageClass } from "../../spirv/enums.js";
 import { isConstantOp, isSpecConstantOp, isTypeOp, isVariable } from "../../spirv/opcodes.js";
 import { OpExecutionMode, OpExecutionModeId, OpTypeForwardPointer, OpVariable } from "../../spirv/operand-names.js";

@@ -2,6 +2,7 @@ import { cfgOf } from "../../analysis/cfg.js";
 import { type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { borrowMap, borrowSet } from "../../ir/tables.js";
+import { mayPass, Passage } from "../../legality/placement.js";
 import { Glsl, Op } from "../../spirv/enums.js";
 import { ExtSet } from "../../spirv/grammar.js";
 import { OpCompositeExtract, OpCompositeInsert, OpExtInst, OpVectorShuffle } from "../../spirv/operand-names.js";
@@ -88,7 +89,7 @@ class LiveParts {
       // What others read stays anyway, and an OpUndef would only add words.
       if (!ir.blockOf(operand) || this.live.get(operand) !== 0 || ir.op(operand) === Op.Undef) continue;
       const hasStandIn = ir.typeOf(liveOperand) === type;
-      if (!hasStandIn && ir.types.contains(type, (part) => this.hasNoUndefinedValue(part))) continue;
+      if (!hasStandIn && !mayPass(ir, type, Passage.Undef)) continue;
       this.disown(inst);
       ir.setOperand(inst, i, hasStandIn ? liveOperand : ir.constants.undef(type));
     }
@@ -109,10 +110,6 @@ class LiveParts {
     const count = this.ir.types.partCount(this.ir.typeOf(inst)) || 1;
     const all = count > SHARED_PART ? ALL_PARTS : partBit(count) - 1;
     return this.isPartwise(inst) && (this.live.get(inst) & all) !== all;
-  }
-
-  private hasNoUndefinedValue(type: Inst): boolean {
-    return !this.ir.types.isScalar(type) && this.ir.types.partCount(type) === 0;
   }
 
   private passOn(inst: Inst): void {

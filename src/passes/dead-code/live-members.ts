@@ -1,6 +1,7 @@
 import { type Inst, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { borrowSet } from "../../ir/tables.js";
+import { mayLoseMembers } from "../../legality/forms.js";
 import { Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { isTypeOp } from "../../spirv/opcodes.js";
 import { isDebugInst } from "../debug/debug-insts.js";
@@ -76,6 +77,7 @@ export class LiveMembers {
       // An offset by id is legal only while the struct holds a descriptor (SPV_EXT_descriptor_heap).
       if (op === Op.GroupMemberDecorate || op === Op.MemberDecorateIdEXT) return true;
     }
+    if (!mayLoseMembers(ir, struct)) return true;
     return ir.decorations.mayExist(Decoration.BufferBlock) && ir.decorations.has(struct, Decoration.BufferBlock);
   }
 

@@ -1,10 +1,10 @@
 import { type Cfg, cfgOf } from "../../analysis/cfg.js";
 import { type Construct, type Constructs, constructsOf } from "../../analysis/constructs.js";
-import { Effect, effectsOf } from "../../ir/effects.js";
 import { type Block, type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { basePointer, rootPointer } from "../../ir/pointers.js";
 import { borrowSet, type InstSet } from "../../ir/tables.js";
+import { Effect, effectsOf } from "../../legality/effects.js";
 import { Op } from "../../spirv/enums.js";
 import { isBranch, isReturn } from "../../spirv/opcodes.js";
 import { OpFunctionCall, OpStore } from "../../spirv/operand-names.js";

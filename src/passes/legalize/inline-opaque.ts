@@ -1,5 +1,4 @@
 import { callSitesOf, isExternallyVisible } from "../../analysis/call-graph.js";
-import { isHandleType } from "../../ir/effects.js";
 import type { Fn, Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { FunctionControl, StorageClass } from "../../spirv/enums.js";
@@ -44,7 +43,7 @@ export const inlineOpaque = modulePass(
 function opaqueTypesOf(ir: Ir, fn: Fn): Inst[] {
   const { types } = ir;
   const isOpaque = (type: Inst): boolean =>
-    types.contains(types.pointee(type) || type, (part) => isHandleType(ir, part));
+    types.contains(types.pointee(type) || type, (part) => ir.types.isHandle(part));
   return ir.operands(ir.operand(fn, OpFunction.FunctionType)).filter(isOpaque);
 }
 

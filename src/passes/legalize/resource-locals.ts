@@ -1,9 +1,9 @@
 import { dominatorsOf } from "../../analysis/dominators.js";
 import { addLocalVariable, Builder } from "../../ir/builder.js";
-import { isHandleType } from "../../ir/effects.js";
 import { type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { isLogicalPointerType, pointsToReadOnly, storageOf } from "../../ir/pointers.js";
+import { isLogicalPointerType, storageOf } from "../../ir/pointers.js";
+import { canChange } from "../../legality/memory.js";
 import { Op, StorageClass } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
 import { Derived, OpAccessChain, OpCompositeExtract, OpImageTexelPointer, OpLoad } from "../../spirv/operand-names.js";
@@ -66,7 +66,7 @@ function loadImagesOfAtomics(ir: Ir, fn: Fn): Inst[] {
 }
 
 function isResource(ir: Ir, type: Inst): boolean {
-  return isHandleType(ir, type) || isLogicalPointerType(ir, type);
+  return ir.types.isHandle(type) || isLogicalPointerType(ir, type);
 }
 
 function resourcePhis(ir: Ir, fn: Fn): Inst[] {
@@ -99,7 +99,7 @@ function pointerTo(ir: Ir, fn: Fn, image: Inst, user: Inst): Inst {
   )
     path.unshift(...ir.operands(whole, OpCompositeExtract.Indexes));
   const source = ir.op(whole) === Op.Load ? ir.operand(whole, OpLoad.Pointer) : NONE;
-  if (source && (pointsToReadOnly(ir, source) || ir.next(whole) === user))
+  if (source && (!canChange(ir, source) || ir.next(whole) === user))
     return Builder.before(ir, user).accessChain(
       source,
       path.map((index) => ir.constants.uint(index)),
@@ -142,7 +142,7 @@ function fixedSteps(ir: Ir, resource: Inst): Inst[] | undefined {
     const op = ir.op(step);
     const isFixed = isAccessChain(op)
       ? ir.operands(step, OpAccessChain.Indexes).every((index) => ir.isGlobal(index))
-      : op === Op.Load && pointsToReadOnly(ir, ir.operand(step, OpLoad.Pointer));
+      : op === Op.Load && !canChange(ir, ir.operand(step, OpLoad.Pointer));
     if (!isFixed) return undefined;
     step = ir.operand(step, OpLoad.Pointer);
     steps.unshift(step);

@@ -1,9 +1,10 @@
-import { Effect, effectsOf } from "../../ir/effects.js";
 import { type Inst, NONE } from "../../ir/handles.js";
-import type { Ir } from "../../ir/ir.js";
-import { Decoration, Op } from "../../spirv/enums.js";
-import { isAccessChain, isBranch, isTerminator } from "../../spirv/opcodes.js";
-import { Binary, MemoryOp, OpAccessChain, Unary } from "../../spirv/operand-names.js";
+import { indicesFromRoot } from "../../ir/pointers.js";
+import { Effect, effectsOf } from "../../legality/effects.js";
+import { type Memory, Overlap } from "../../legality/memory.js";
+import { Op } from "../../spirv/enums.js";
+import { isBranch, isTerminator } from "../../spirv/opcodes.js";
+import { Binary, MemoryOp, Unary } from "../../spirv/operand-names.js";
 import type { LoopShape } from "./loop-shape.js";
 
 /** In iteration `i`, the 32-bit integer `base + stride * i + offset`. The base is a loop-invariant value, or NONE. */
@@ -60,7 +61,7 @@ function combine(op: Op, a: Affine, b: Affine): Affine | undefined {
 export interface Access {
   readonly inst: Inst;
   readonly isWrite: boolean;
-  readonly root: Inst;
+  readonly pointer: Inst;
   readonly indices: readonly (Affine | undefined)[];
 }
 
@@ -71,31 +72,25 @@ export function accessesIn(shape: LoopShape): Access[] | undefined {
   for (const inst of shape.instructions()) {
     const op = ir.op(inst);
     const effects = effectsOf(ir, inst);
-    if (effects & (Effect.Observable | Effect.Convergent)) return undefined;
+    if (effects & (Effect.Observable | Effect.Convergent | Effect.UniformIndex)) return undefined;
     if (isTerminator(op) && !isBranch(op) && op !== Op.Unreachable) return undefined;
     if (!(effects & (Effect.Reads | Effect.Writes))) continue;
     if ((op !== Op.Load && op !== Op.Store) || accesses.length === MAX_ACCESSES) return undefined;
-    let root = ir.operand(inst, MemoryOp.Pointer);
-    let indices: Inst[] = [];
-    for (; isAccessChain(ir.op(root)); root = ir.operand(root, OpAccessChain.Base))
-      indices = [...ir.operands(root, OpAccessChain.Indexes), ...indices];
-    if (!isDistinctObject(ir, root)) return undefined;
-    accesses.push({ inst, isWrite: op === Op.Store, root, indices: indices.map((index) => affineOf(shape, index)) });
+    const pointer = ir.operand(inst, MemoryOp.Pointer);
+    const indices = indicesFromRoot(ir, pointer).map((index) => affineOf(shape, index));
+    accesses.push({ inst, isWrite: op === Op.Store, pointer, indices });
   }
   return accesses;
-}
-
-/** §2.18.2: variables do not overlap, unless they say so. */
-export function isDistinctObject(ir: Ir, root: Inst): boolean {
-  return ir.op(root) === Op.Variable && !ir.decorations.has(root, Decoration.Aliased);
 }
 
 /**
  * Whether `first`, in some iteration, can conflict with `second` in one that is at least `lag` iterations earlier.
  * If so, running every `first` before every `second` is not the same as running them in step.
  */
-export function conflictsBackward(first: Access, second: Access, lag: 0 | 1): boolean {
-  if (first.root !== second.root || (!first.isWrite && !second.isWrite)) return false;
+export function conflictsBackward(memory: Memory, first: Access, second: Access, lag: 0 | 1): boolean {
+  if (!first.isWrite && !second.isWrite) return false;
+  if (memory.compare(first.pointer, second.pointer) === Overlap.Disjoint) return false;
+  if (!memory.commonPaths(first.pointer, second.pointer)) return true;
   return first.indices.every((a, level) => {
     const b = second.indices[level];
     if (!a || !b || a.base !== b.base || a.stride !== b.stride) return true;

@@ -1,7 +1,8 @@
 import { livenessOf } from "../../analysis/liveness.js";
-import { Effect, effectsOf } from "../../ir/effects.js";
 import type { Fn, Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
+import { Effect, effectsOf } from "../../legality/effects.js";
+import { type Memory, memoryOf } from "../../legality/memory.js";
 import { Op } from "../../spirv/enums.js";
 import { isVariable } from "../../spirv/opcodes.js";
 import { functionPass, positiveArgument } from "../pass.js";
@@ -74,7 +75,7 @@ function findHalves(shape: LoopShape): Halves | undefined {
     const second = sliceOf(shape, [...control, ...results.slice(cut)]);
     const isNested =
       results.slice(0, cut).every((inst) => second.has(inst)) || results.slice(cut).every((inst) => first.has(inst));
-    if (!isNested && keepsOrder(accesses, first, second)) return { first, second, growth: first.size };
+    if (!isNested && keepsOrder(memoryOf(ir), accesses, first, second)) return { first, second, growth: first.size };
   }
   return undefined;
 }
@@ -90,10 +91,16 @@ function sliceOf(shape: LoopShape, roots: readonly Inst[]): Set<Inst> {
   return slice;
 }
 
-function keepsOrder(accesses: readonly Access[], first: ReadonlySet<Inst>, second: ReadonlySet<Inst>): boolean {
+function keepsOrder(
+  memory: Memory,
+  accesses: readonly Access[],
+  first: ReadonlySet<Inst>,
+  second: ReadonlySet<Inst>,
+): boolean {
   return accesses.every(
     (a, i) =>
-      !first.has(a.inst) || accesses.every((b, j) => !second.has(b.inst) || !conflictsBackward(a, b, j < i ? 0 : 1)),
+      !first.has(a.inst) ||
+      accesses.every((b, j) => !second.has(b.inst) || !conflictsBackward(memory, a, b, j < i ? 0 : 1)),
   );
 }
 

@@ -1,17 +1,18 @@
 import { type Liveness, livenessOf } from "../../analysis/liveness.js";
 import { loopsOf } from "../../analysis/loops.js";
-import { Effect, effectsOf } from "../../ir/effects.js";
-import { type Block, type Fn, type Inst, NONE } from "../../ir/handles.js";
+import type { Block, Fn, Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { rootPointer } from "../../ir/pointers.js";
+import { Effect, effectsOf } from "../../legality/effects.js";
+import { memoryOf, Overlap } from "../../legality/memory.js";
 import { Op } from "../../spirv/enums.js";
-import { OpBranchConditional, OpLoopMerge, OpStore } from "../../spirv/operand-names.js";
+import { MemoryOp, OpBranchConditional, OpLoopMerge } from "../../spirv/operand-names.js";
 import { forgetValues } from "../debug/lost-values.js";
 import { functionPass, positiveArgument } from "../pass.js";
 import { declaringMerge, predecessorsOf, redirectBranch, renamePredecessor } from "../rewrite/blocks.js";
+import { nestNewBreaks } from "../rewrite/nest-breaks.js";
 import { removeUnreachableBlocks } from "../rewrite/unreachable.js";
 import { forgetLoopFacts } from "./copy-loop.js";
-import { type Access, accessesIn, affineOf, conflictsBackward, isDistinctObject } from "./dependence.js";
+import { type Access, accessesIn, affineOf, conflictsBackward } from "./dependence.js";
 import { addPreheader } from "./isolate.js";
 import { Continues, continuesOf, flattenLoop } from "./iterations.js";
 import { type LoopShape, shapeOfLoop } from "./loop-shape.js";
@@ -39,12 +40,14 @@ export const loopFusion = functionPass<number>(
     argument: positiveArgument(32),
   },
   (ir, fn, { argument: registers }) => {
+    const start = ir.history.clock;
     for (let pairs = findPairs(ir, fn, registers); pairs.length > 0; pairs = findPairs(ir, fn, registers)) {
       // Dead code may branch into a loop, so it goes first.
       const before = ir.history.clock;
       removeUnreachableBlocks(ir, fn);
       if (ir.history.clock === before) for (const pair of pairs) fuse(ir, pair);
     }
+    if (ir.history.clock !== start) nestNewBreaks(ir, fn, start);
   },
 );
 
@@ -90,7 +93,7 @@ function candidateOf(shape: LoopShape | undefined): Candidate | undefined {
   }
   if (top[top.length - 1] !== exit) return undefined;
   const continues = continuesOf(shape);
-  return continues === Continues.FromSwitches ? undefined : { shape, test, continues };
+  return continues >= Continues.FromSwitches ? undefined : { shape, test, continues };
 }
 
 /** No other edge leads to the second loop, and no other construct ends on the way there. */
@@ -129,7 +132,7 @@ function isIndependent({ first, second, gap }: Pair): boolean {
   if (inSecond.some((inst) => !isHeaderPhi(inst) && second.shape.isUsedOutside(inst))) return false;
   const [early, late] = [accessesIn(first.shape), accessesIn(second.shape)];
   if (!early || !late || !between.every((inst) => canPrecede(ir, inst, early))) return false;
-  return !early.some((a) => late.some((b) => conflictsBackward(a, b, 1)));
+  return !early.some((a) => late.some((b) => conflictsBackward(memoryOf(ir), a, b, 1)));
 }
 
 /** Whether an instruction between the loops can move to before the first, which makes the given accesses. */
@@ -138,8 +141,9 @@ function canPrecede(ir: Ir, inst: Inst, accesses: readonly Access[]): boolean {
   if (effects === Effect.None) return true;
   const isPlainAccess =
     (ir.op(inst) === Op.Load || ir.op(inst) === Op.Store) && !(effects & ~(Effect.Reads | Effect.Writes));
-  const root = isPlainAccess ? rootPointer(ir, ir.operand(inst, OpStore.Pointer)) : NONE;
-  return isDistinctObject(ir, root) && accesses.every((access) => access.root !== root);
+  const isApart = ({ pointer }: Access): boolean =>
+    memoryOf(ir).compare(pointer, ir.operand(inst, MemoryOp.Pointer)) === Overlap.Disjoint;
+  return isPlainAccess && accesses.every(isApart);
 }
 
 /** While one body runs, all that the other carries from iteration to iteration stays live. */

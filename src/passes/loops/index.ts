@@ -5,12 +5,13 @@ import { loopFusion } from "./fusion.js";
 import { loopInvariantCodeMotion } from "./licm.js";
 import { loopPeeling } from "./peeling.js";
 import { strengthReduction } from "./strength-reduction.js";
-import { loopUnroll, loopUnrollPartial } from "./unroll.js";
+import { loopUnroll, loopUnrollPartial, unrollShortLoops } from "./unroll.js";
 import { loopUnswitch } from "./unswitch.js";
 
 export const loopsPasses: readonly Pass[] = [
   loopUnroll,
   loopUnrollPartial,
+  unrollShortLoops,
   loopInvariantCodeMotion,
   loopPeeling,
   loopUnswitch,

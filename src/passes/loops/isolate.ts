@@ -1,11 +1,13 @@
 import { addPhi } from "../../ir/builder.js";
 import type { Block, Inst, Use } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
+import { carryPrecision } from "../../legality/forms.js";
+import { mayPass, Passage } from "../../legality/placement.js";
 import { isMerge } from "../../spirv/opcodes.js";
 import { Merge, OpPhi } from "../../spirv/operand-names.js";
 import { interposeBlock, splitBlock } from "../rewrite/blocks.js";
 import { inheritNonUniform, recomputeBefore, replaceValue } from "../rewrite/values.js";
-import { fitsPhi, type LoopShape } from "./loop-shape.js";
+import type { LoopShape } from "./loop-shape.js";
 
 /** A new block through which alone a loop is entered. It takes over as merge block or continue target of others. */
 export function addPreheader(ir: Ir, header: Block, entries: readonly Block[]): Block {
@@ -35,10 +37,11 @@ export function isolateLoop(shape: LoopShape): void {
     const uses = outsideUses(shape, inst, merge);
     if (uses.length === 0) continue;
     let outside: Inst;
-    if (fitsPhi(ir, ir.typeOf(inst))) {
+    if (mayPass(ir, ir.typeOf(inst), Passage.Phi | Passage.Undef)) {
       const incoming = exits.flatMap((exit) => [inst, exit]);
       outside = addPhi(ir, merge, ir.typeOf(inst), incoming);
       inheritNonUniform(ir, inst, outside);
+      carryPrecision(ir, outside, [inst]);
     } else outside = recomputeBefore(ir, inst, ir.first(after));
     for (const use of uses) ir.setUse(use, outside);
   }

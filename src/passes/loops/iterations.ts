@@ -1,7 +1,8 @@
 import { constructsOf } from "../../analysis/constructs.js";
 import { structuralDominatorsOf } from "../../analysis/dominators.js";
 import { Builder } from "../../ir/builder.js";
-import { type Block, type Inst, NONE } from "../../ir/handles.js";
+import { type Block, type Fn, type Inst, NONE } from "../../ir/handles.js";
+import type { Ir } from "../../ir/ir.js";
 import { borrowMap } from "../../ir/tables.js";
 import { Op } from "../../spirv/enums.js";
 import { OpLoopMerge } from "../../spirv/operand-names.js";
@@ -14,7 +15,10 @@ import {
   splitBlock,
   splitLoopHeader,
 } from "../rewrite/blocks.js";
+import { breakOut } from "../rewrite/break-out.js";
 import { cloneBlocks, cloneRecords } from "../rewrite/clone.js";
+import { canRepairSsa } from "../rewrite/ssa-repair.js";
+import { Temporaries } from "../rewrite/temporaries.js";
 import type { LoopShape } from "./loop-shape.js";
 
 /** How the body of a loop reaches its continue target. */
@@ -23,8 +27,10 @@ export enum Continues {
   Never,
   /** From inside selections: a switch around the body can stand for the continue target. */
   FromSelections,
-  /** From inside a switch, which nothing but a loop can do. */
+  /** From inside a switch too, which it must then break out of first. */
   FromSwitches,
+  /** In a way that only a loop can say. */
+  Irregularly,
 }
 
 export function continuesOf({ ir, fn, header }: LoopShape): Continues {
@@ -32,13 +38,38 @@ export function continuesOf({ ir, fn, header }: LoopShape): Continues {
   if (target === header) return Continues.Never;
   const constructs = constructsOf(ir, fn);
   const loop = constructs.headedBy(header);
-  const isInContinueConstruct = (block: Block): boolean => structuralDominatorsOf(ir, fn).dominates(target, block);
-  // If the continue target heads a loop of its own, that loop's back edge leads to it too.
-  const sources = predecessorsOf(ir, target).filter((from) => !isInContinueConstruct(from));
-  if (sources.some((from) => constructs.of(from)?.breakable !== loop)) return Continues.FromSwitches;
+  const sources = continuingBlocks(ir, fn, target);
+  const inSwitches = sources.filter((from) => constructs.of(from)?.breakable !== loop);
+  if (inSwitches.length > 0) {
+    const isPlain = (from: Block): boolean => ir.op(ir.terminator(from)) === Op.Branch;
+    const canLeave = inSwitches.every(isPlain) && !ir.flow.isLoopHeader(target) && canRepairSsa(ir, fn);
+    return canLeave ? Continues.FromSwitches : Continues.Irregularly;
+  }
   const endsBody = (from: Block): boolean =>
     constructs.of(from) === loop && ir.flow.targets(from).every((each) => each === target || each === loop?.merge);
   return sources.length === 1 && endsBody(sources[0]) ? Continues.Never : Continues.FromSelections;
+}
+
+/** If the continue target heads a loop of its own, that loop's back edge leads to it too, and is left out. */
+function continuingBlocks(ir: Ir, fn: Fn, target: Block): Block[] {
+  return predecessorsOf(ir, target).filter((from) => !structuralDominatorsOf(ir, fn).dominates(target, from));
+}
+
+/** Makes the continues inside switches break out first. Returns whether there were any; the loop's shape is then stale. */
+export function continueOutsideSwitches(ir: Ir, fn: Fn, shapes: readonly LoopShape[]): boolean {
+  const departures = shapes
+    .filter((shape) => continuesOf(shape) === Continues.FromSwitches)
+    .map(({ header }) => {
+      const exit = ir.flow.continueTarget(header);
+      return { exit, sources: continuingBlocks(ir, fn, exit), scope: constructsOf(ir, fn).headedBy(header) };
+    });
+  if (departures.length === 0) return false;
+  const constructs = constructsOf(ir, fn);
+  const temporaries = new Temporaries(ir, fn);
+  for (const each of departures)
+    breakOut(ir, constructs, temporaries, { ...each, carried: temporaries.demotePhis(each.exit) });
+  temporaries.promote();
+  return true;
 }
 
 /**

@@ -1,14 +1,13 @@
 import { cfgOf } from "../../analysis/cfg.js";
 import { type Loop, loopsOf } from "../../analysis/loops.js";
-import { isHandleType } from "../../ir/effects.js";
 import { hasExecutionMode } from "../../ir/entry-points.js";
 import { type Block, type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { isLogicalPointerType } from "../../ir/pointers.js";
+import { Effect, effectsOf } from "../../legality/effects.js";
+import { mayPass, Passage } from "../../legality/placement.js";
 import { ExecutionMode, Op } from "../../spirv/enums.js";
 import { isAccessChain, isMerge } from "../../spirv/opcodes.js";
 import { predecessorsOf } from "../rewrite/blocks.js";
-import { isStorageOnly } from "../values/folder.js";
 
 /** A structured loop that can be entered, repeated and left. */
 export class LoopShape {
@@ -77,18 +76,13 @@ export class LoopShape {
       ir.uses.users(inst).some((user) => !this.holds(user) && !isInMergePhi(user));
     const escaping = new Set(this.instructions().filter(escapes));
     for (const inst of escaping) {
-      if (fitsPhi(ir, ir.typeOf(inst))) continue;
-      if (!isAccessChain(ir.op(inst))) return false;
+      if (mayPass(ir, ir.typeOf(inst), Passage.Phi | Passage.Undef)) continue;
+      // Computed again after the loop, an index into descriptors would no longer be uniform.
+      if (!isAccessChain(ir.op(inst)) || effectsOf(ir, inst) & Effect.UniformIndex) return false;
       for (const operand of ir.operands(inst)) if (this.holds(operand)) escaping.add(operand);
     }
     return true;
   }
-}
-
-export function fitsPhi(ir: Ir, type: Inst): boolean {
-  const isUnfit = (part: Inst): boolean =>
-    isLogicalPointerType(ir, part) || isHandleType(ir, part) || isStorageOnly(ir, part) || ir.types.isVoid(part);
-  return !ir.types.contains(type, isUnfit);
 }
 
 /** The shape of a loop, if it has one. */

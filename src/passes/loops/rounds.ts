@@ -5,6 +5,7 @@ import { withTables } from "../../ir/tables.js";
 import type { PassOptions } from "../pass.js";
 import { removeUnreachableBlocks } from "../rewrite/unreachable.js";
 import { isolateLoop } from "./isolate.js";
+import { continueOutsideSwitches } from "./iterations.js";
 import { type LoopShape, reshape, shapeOfLoop } from "./loop-shape.js";
 
 /** A change to single loops that copies their code. */
@@ -13,7 +14,7 @@ export interface LoopTransform<Plan> {
   considers?(header: Block): boolean;
   /** Decides without editing. `room` is how many instructions may still be added. */
   plan(shape: LoopShape, room: number): (Plan & { readonly growth: number }) | undefined;
-  /** Further edits to an isolated loop, before its shape is read again. */
+  /** Further edits to an isolated loop, before its shape is read again. By then no continue is inside a switch. */
   prepare?(shape: LoopShape, plan: Plan): void;
   apply(shape: LoopShape, plan: Plan): void;
 }
@@ -40,6 +41,15 @@ export function transformLoops<Plan>(
     const before = ir.history.clock;
     removeUnreachableBlocks(ir, fn);
     if (ir.history.clock !== before) return true;
+    if (
+      transform.prepare &&
+      continueOutsideSwitches(
+        ir,
+        fn,
+        plans.map(([shape]) => shape),
+      )
+    )
+      return true;
     for (const [shape] of plans) isolateLoop(shape);
     for (const [shape, plan] of plans) transform.prepare?.(shape, plan);
     const shapes = plans.map(([{ header }]) => reshape(ir, fn, header));

@@ -1,5 +1,6 @@
 import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
+import { hasPlainSignedness } from "../../legality/forms.js";
 import { Op } from "../../spirv/enums.js";
 import { Binary } from "../../spirv/operand-names.js";
 import { functionPass } from "../pass.js";
@@ -21,8 +22,9 @@ export const strengthReduction = functionPass(
       if (exponent < 0) return;
       const type = ir.typeOf(ir.operand(inst, side));
       const bits = op === Op.UMod ? (1n << BigInt(exponent)) - 1n : BigInt(exponent);
-      const constant = ir.constants.splat(type, ir.constants.scalar(ir.types.scalarOf(type), bits));
       const cheaper = op === Op.IMul ? Op.ShiftLeftLogical : op === Op.UDiv ? Op.ShiftRightLogical : Op.BitwiseAnd;
+      if (!hasPlainSignedness(ir, cheaper, ir.typeOf(inst), ir.typeOf(ir.operand(inst, 1 - side)))) return;
+      const constant = ir.constants.splat(type, ir.constants.scalar(ir.types.scalarOf(type), bits));
       editor.rewrite(inst, cheaper, [ir.operand(inst, 1 - side), constant]);
     });
   },

@@ -1,13 +1,14 @@
 import { constantOf } from "../../eval/value.js";
 import { Builder } from "../../ir/builder.js";
-import { type Block, type Inst, NONE } from "../../ir/handles.js";
+import { type Block, type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { LoopControl, Op } from "../../spirv/enums.js";
 import { isBranch } from "../../spirv/opcodes.js";
 import { OpLoopMerge } from "../../spirv/operand-names.js";
 import { removeDeadBranches } from "../control-flow/dead-branches.js";
-import { countArgument, functionPass, positiveArgument } from "../pass.js";
+import { countArgument, functionPass, type PassOptions, positiveArgument } from "../pass.js";
 import { addBlockAfter, syncPhis } from "../rewrite/blocks.js";
+import { nestNewBreaks } from "../rewrite/nest-breaks.js";
 import { replaceValue } from "../rewrite/values.js";
 import { Folder } from "../values/folder.js";
 import { simplifyFunction } from "../values/simplify.js";
@@ -27,28 +28,76 @@ export const loopUnroll = functionPass<number>(
       "function. A loop that breaks, continues, returns or holds another may add only N.",
     argument: countArgument("N", 256, MAX_GROWTH),
   },
-  (ir, fn, { options, argument: maxIrregularGrowth }) => {
-    const changed = transformLoops<{ trips: TripCount; continues: Continues }>(ir, fn, options, MAX_GROWTH, {
+  (ir, fn, { options, argument: maxIrregularGrowth }) =>
+    unrollLoops(ir, fn, options, {
       considers: (header) => isMarked(ir, header),
-      plan(shape, room) {
-        const size = sizeOf(shape);
-        const continues = continuesOf(shape);
-        const trips = continues !== Continues.FromSwitches && tripCountOf(shape, new Folder(ir, options), room / size);
-        if (!trips) return undefined;
-        const growth = trips.repeats * size;
-        return growth <= maxIrregularGrowth || isRegular(shape, trips, continues)
-          ? { trips, continues, growth }
-          : undefined;
-      },
-      prepare: (shape, { continues }) => flattenLoop(shape, continues),
-      apply: (shape, { trips }) => unrollFully(shape, trips),
-    });
-    if (!changed) return;
-    // The counter is a constant in each copy, and folding what follows from that is the point of unrolling.
-    simplifyFunction(ir, fn, options);
-    removeDeadBranches(ir, fn);
-  },
+      maxRepeats: Number.POSITIVE_INFINITY,
+      pays: (shape, trips, continues) =>
+        trips.repeats * sizeOf(shape) <= maxIrregularGrowth || isRegular(shape, trips, continues),
+    }),
 );
+
+/** How often the body of a loop without a hint may be copied. */
+const MAX_SHORT_TRIPS = 4;
+/** About how many instructions and labels of a loop only count and branch, and so go with it. */
+const LOOP_OVERHEAD = 13;
+
+export const unrollShortLoops = functionPass<number>(
+  {
+    name: "unroll-short-loops",
+    summary:
+      "Fully unrolls the loops that are known to run at most four times, hint or no hint, where that adds at most N " +
+      "instructions. DontUnroll is obeyed.",
+    argument: countArgument("N", 32, 32),
+  },
+  (ir, fn, { options, argument: maxGrowth }) =>
+    unrollLoops(ir, fn, options, {
+      considers: (header) => !(controlOf(ir, header) & LoopControl.DontUnroll) && mayBeShort(ir, header),
+      maxRepeats: MAX_SHORT_TRIPS,
+      pays(shape, trips, continues) {
+        // A test at the top runs once more than the body.
+        const copies = ir.blockOf(trips.test) === shape.latch ? trips.repeats + 1 : trips.repeats;
+        const growth = (copies - 1) * (sizeOf(shape) - LOOP_OVERHEAD) - LOOP_OVERHEAD;
+        return copies <= 1 || (copies <= MAX_SHORT_TRIPS && growth <= maxGrowth && isRegular(shape, trips, continues));
+      },
+    }),
+);
+
+/** A cheap first test: some counter starts at a constant, and it or its next value is compared with one. */
+function mayBeShort(ir: Ir, header: Block): boolean {
+  const hasConstant = (inst: Inst): boolean =>
+    ir.operands(inst).some((operand, i) => ir.isIdOperand(inst, i) && ir.constants.isKnown(operand));
+  const isBound = (user: Inst): boolean => ir.types.isBool(ir.typeOf(user)) && hasConstant(user);
+  const isBounded = (value: Inst): boolean => ir.blockOf(value) !== NONE && ir.uses.users(value).some(isBound);
+  return ir.flow.phis(header).some((phi) => hasConstant(phi) && [phi, ...ir.operands(phi)].some(isBounded));
+}
+
+/** Which loops to unroll fully. */
+interface Selection {
+  considers(header: Block): boolean;
+  readonly maxRepeats: number;
+  pays(shape: LoopShape, trips: TripCount, continues: Continues): boolean;
+}
+
+function unrollLoops(ir: Ir, fn: Fn, options: PassOptions, { considers, maxRepeats, pays }: Selection): void {
+  const start = ir.history.clock;
+  const changed = transformLoops<{ trips: TripCount; continues: Continues }>(ir, fn, options, MAX_GROWTH, {
+    considers,
+    plan(shape, room) {
+      const size = sizeOf(shape);
+      const trips = tripCountOf(shape, new Folder(ir, options), Math.min(maxRepeats, room / size));
+      const continues = trips ? continuesOf(shape) : Continues.Irregularly;
+      if (!trips || continues === Continues.Irregularly || !pays(shape, trips, continues)) return undefined;
+      return { trips, continues, growth: trips.repeats * size };
+    },
+    prepare: (shape, { continues }) => flattenLoop(shape, continues),
+    apply: (shape, { trips }) => unrollFully(shape, trips),
+  });
+  if (!changed) return;
+  // The counter is a constant in each copy, and folding what follows from that is the point of unrolling.
+  simplifyFunction(ir, fn, options);
+  removeDeadBranches(ir, fn, start);
+}
 
 export const loopUnrollPartial = functionPass<number>(
   {
@@ -59,18 +108,26 @@ export const loopUnrollPartial = functionPass<number>(
   },
   (ir, fn, { options, argument: factor }) => {
     if (factor === 1) return;
-    transformLoops<{ trips: TripCount | undefined; continues: Continues }>(ir, fn, options, MAX_GROWTH, {
-      considers: (header) => isMarked(ir, header),
-      plan(shape) {
-        const continues = continuesOf(shape);
-        if (continues === Continues.FromSwitches) return undefined;
-        const trips = tripCountOf(shape, new Folder(ir, options), MAX_COUNTED_TRIPS);
-        return { trips, continues, growth: Math.min(factor, trips?.repeats ?? factor) * sizeOf(shape) };
+    const start = ir.history.clock;
+    const changed = transformLoops<{ trips: TripCount | undefined; continues: Continues }>(
+      ir,
+      fn,
+      options,
+      MAX_GROWTH,
+      {
+        considers: (header) => isMarked(ir, header),
+        plan(shape) {
+          const continues = continuesOf(shape);
+          if (continues === Continues.Irregularly) return undefined;
+          const trips = tripCountOf(shape, new Folder(ir, options), MAX_COUNTED_TRIPS);
+          return { trips, continues, growth: Math.min(factor, trips?.repeats ?? factor) * sizeOf(shape) };
+        },
+        prepare: (shape, { continues }) => flattenLoop(shape, continues),
+        apply: (shape, { trips }) =>
+          trips && trips.repeats <= factor ? unrollFully(shape, trips) : unrollBy(shape, factor, trips),
       },
-      prepare: (shape, { continues }) => flattenLoop(shape, continues),
-      apply: (shape, { trips }) =>
-        trips && trips.repeats <= factor ? unrollFully(shape, trips) : unrollBy(shape, factor, trips),
-    });
+    );
+    if (changed) nestNewBreaks(ir, fn, start);
   },
 );
 
@@ -78,10 +135,11 @@ export const loopUnrollPartial = functionPass<number>(
 const MAX_COUNTED_TRIPS = 65_536;
 
 function isMarked(ir: Ir, header: Block): boolean {
-  return (
-    ir.flow.isLoopHeader(header) &&
-    (ir.literal(ir.mergeInst(header), OpLoopMerge.LoopControl) & LoopControl.Unroll) !== 0
-  );
+  return (controlOf(ir, header) & LoopControl.Unroll) !== 0;
+}
+
+function controlOf(ir: Ir, header: Block): LoopControl {
+  return ir.flow.isLoopHeader(header) ? ir.literal(ir.mergeInst(header), OpLoopMerge.LoopControl) : LoopControl.None;
 }
 
 /** Whether the copies would be straight code. Otherwise they keep the branches, and little of them folds away. */

@@ -1,14 +1,11 @@
-import { isOverridable } from "../../analysis/call-graph.js";
 import { addPhi, Builder } from "../../ir/builder.js";
-import { Effect, effectsOf } from "../../ir/effects.js";
-import { type Block, type Fn, type Inst, NONE } from "../../ir/handles.js";
+import { type Block, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { pointsToReadOnly, storageOf } from "../../ir/pointers.js";
-import { Op, StorageClass } from "../../spirv/enums.js";
-import { Choice, OpFunctionCall, OpLoad } from "../../spirv/operand-names.js";
+import { isUniform, mayBeConvergent, mayBeUndefined } from "../../legality/branches.js";
+import { Op } from "../../spirv/enums.js";
+import { Choice } from "../../spirv/operand-names.js";
 import { functionPass } from "../pass.js";
 import { renamePredecessor, splitBlock } from "../rewrite/blocks.js";
-import { inheritNonUniform } from "../rewrite/values.js";
 import { copyLoop } from "./copy-loop.js";
 import { preheaderOf } from "./isolate.js";
 import type { LoopShape } from "./loop-shape.js";
@@ -47,66 +44,10 @@ function findInvariantBranch(shape: LoopShape): Inst {
     // Narrow selectors may have no value left over to stand for the default.
     if (ir.op(branch) === Op.Switch && ir.types.width(ir.typeOf(condition)) !== 32) continue;
     // Invocations that took different copies would no longer run the loop together.
-    isConvergent ??= mayBeConvergent(shape);
+    isConvergent ??= mayBeConvergent(ir, shape.instructions());
     if (!isConvergent || isUniform(ir, condition)) return branch;
   }
   return NONE;
-}
-
-const MAX_DEFINED_STEPS = 256;
-
-/** To branch on an undefined value is undefined behaviour, and the loop might never have come to that branch. */
-function mayBeUndefined(ir: Ir, value: Inst): boolean {
-  const sources = new Set([value]);
-  for (const inst of sources) {
-    const op = ir.op(inst);
-    if (op === Op.Undef || op === Op.PoisonKHR || sources.size > MAX_DEFINED_STEPS) return true;
-    if (ir.blockOf(inst) || ir.constants.isAny(inst)) ir.forEachOperand(inst, (operand) => sources.add(operand));
-  }
-  return false;
-}
-
-/** Callees with more code than this in all are not searched. */
-const MAX_CALLED_INSTS = 4096;
-
-/** Whether a loop, or a function that it calls, may do something across invocations. */
-function mayBeConvergent(shape: LoopShape): boolean {
-  const { ir } = shape;
-  const code = shape.instructions();
-  const limit = code.length + MAX_CALLED_INSTS;
-  const callees = new Set<Fn>();
-  for (const inst of code) {
-    const callee = ir.op(inst) === Op.FunctionCall ? (ir.operand(inst, OpFunctionCall.Function) as Fn) : NONE;
-    if (callee ? !ir.isEditable(callee) || code.length > limit : effectsOf(ir, inst) & Effect.Convergent) return true;
-    if (!callee || callees.has(callee)) continue;
-    if (isOverridable(ir, callee)) return true;
-    callees.add(callee);
-    ir.forEachInst(callee, (each) => code.push(each));
-  }
-  return false;
-}
-
-const MAX_UNIFORM_STEPS = 64;
-
-/** Whether a value is computed from constants and uniform memory alone. */
-function isUniform(ir: Ir, value: Inst): boolean {
-  const sources = new Set([value]);
-  for (const inst of sources) {
-    if (ir.isGlobal(inst) && ir.op(inst) !== Op.Undef) continue;
-    const isShared = ir.op(inst) !== Op.Load || isUniformMemory(ir, ir.operand(inst, OpLoad.Pointer));
-    if (!isShared || !ir.blockOf(inst) || effectsOf(ir, inst) & ~Effect.MayTrap || ir.op(inst) === Op.Undef)
-      return false;
-    ir.forEachOperand(inst, (operand) => sources.add(operand));
-    if (sources.size > MAX_UNIFORM_STEPS) return false;
-  }
-  return true;
-}
-
-function isUniformMemory(ir: Ir, pointer: Inst): boolean {
-  const storage = storageOf(ir, pointer);
-  return (
-    pointsToReadOnly(ir, pointer) && storage !== StorageClass.Input && storage !== StorageClass.ShaderRecordBufferKHR
-  );
 }
 
 /** For each distinct target of a branch, a constant condition or selector that leads there. */
@@ -132,7 +73,7 @@ function unswitch(shape: LoopShape, branch: Inst): void {
   const join = splitBlock(ir, ir.terminator(merge));
   const results = ir.flow.phis(merge).map((phi) => {
     const joined = addPhi(ir, join, ir.typeOf(phi), []);
-    inheritNonUniform(ir, phi, joined);
+    ir.decorations.copy(phi, joined);
     ir.replaceAllUses(phi, joined);
     return [phi, joined];
   });

@@ -1,7 +1,8 @@
 import { Builder } from "../../ir/builder.js";
 import { type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { mayPointToDecorated, memoryAccessOf } from "../../ir/pointers.js";
+import { indicesFromRoot, memoryAccessOf } from "../../ir/pointers.js";
+import { mayPointToDecorated } from "../../legality/memory.js";
 import { Decoration, MemoryAccess, Op } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
 import { OpAccessChain, OpCopyMemory, OpLoad, OpStore, OpVariable } from "../../spirv/operand-names.js";
@@ -75,18 +76,6 @@ export function selectsValuePart(ir: Ir, chain: Inst): boolean {
     type = ir.types.partType(type, index ?? 0);
   }
   return true;
-}
-
-/** The indices that lead from a variable to a pointer, through any number of access chains. */
-export function indicesFromRoot(ir: Ir, pointer: Inst): Inst[] {
-  let indices: Inst[] = [];
-  for (let chain = pointer; isAccessChain(ir.op(chain)); chain = ir.operand(chain, OpAccessChain.Base)) {
-    indices =
-      indices.length === 0
-        ? ir.operands(chain, OpAccessChain.Indexes)
-        : ir.operands(chain, OpAccessChain.Indexes).concat(indices);
-  }
-  return indices;
 }
 
 /** The constant indices to a part, and a last one into a vector that is known only at run time, or NONE. */

@@ -1,10 +1,12 @@
 import { dominatorsOf } from "../../analysis/dominators.js";
 import { Builder } from "../../ir/builder.js";
-import { Effect, effectsOf } from "../../ir/effects.js";
 import { type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { rootPointer, storageOf } from "../../ir/pointers.js";
+import { indicesFromRoot, rootPointer, storageOf } from "../../ir/pointers.js";
 import { borrowMap, type InstMap } from "../../ir/tables.js";
+import { mayIndexFreely } from "../../legality/descriptors.js";
+import { Effect, effectsOf } from "../../legality/effects.js";
+import { type Motion, motionOf } from "../../legality/motion.js";
 import { Op, StorageClass } from "../../spirv/enums.js";
 import { Derived, OpAccessChain, OpCompositeExtract, OpLoad, OpStore, OpVariable } from "../../spirv/operand-names.js";
 import { declarationsOf, recordValue } from "../debug/variables.js";
@@ -14,7 +16,6 @@ import {
   type Accesses,
   accessesOf,
   contentType,
-  indicesFromRoot,
   initializerOf,
   plainLocals,
   readPart,
@@ -44,7 +45,7 @@ export const copyPropagateArrays = functionPass(
       if (op === Op.TypeArray || op === Op.TypeStruct || op === Op.TypeMatrix) aggregates.push(variable);
       else forwardCopiedInput(ir, variable);
     }
-    if (aggregates.length > 0) new CopyPropagation(ir, fn).run(aggregates);
+    if (aggregates.length > 0) new CopyPropagation(ir, fn, motionOf(ir, fn)).run(aggregates);
   },
 );
 
@@ -79,6 +80,7 @@ class CopyPropagation {
   constructor(
     private readonly ir: Ir,
     private readonly fn: Fn,
+    private readonly motion: Motion,
   ) {}
 
   run(variables: readonly Inst[]): void {
@@ -113,11 +115,11 @@ class CopyPropagation {
     if (!source || !loads.every((load) => this.precedes(store, load)) || !this.isUnchanging(source.load, variable))
       return;
     const base = ir.operand(source.load, OpLoad.Pointer);
-    if (!contentType(ir, base)) return;
-    // Vulkan lets only a dynamically uniform index into a push constant array.
+    if (!contentType(ir, base) || !loads.every((load) => this.motion.mayReadAgain(source.load, ir.blockOf(load))))
+      return;
     const isIndexed = (chain: Inst): boolean =>
       ir.operands(chain, OpAccessChain.Indexes).some((index) => !ir.constants.isAny(index));
-    if (storageOf(ir, base) === StorageClass.PushConstant && chains.some(isIndexed)) return;
+    if (!mayIndexFreely(ir, base) && chains.some(isIndexed)) return;
     const typeAt = (load: Inst): Inst =>
       indicesFromRoot(ir, ir.operand(load, OpLoad.Pointer)).reduce(
         (type, index) => ir.types.partType(type, ir.constants.index(index) ?? 0),
@@ -163,7 +165,7 @@ class CopyPropagation {
   /** Whether reading the source again, anywhere that the copy is read, gives what `load` gave. */
   private isUnchanging(load: Inst, copy: Inst): boolean {
     const { ir } = this;
-    if ((effectsOf(ir, load) & ~Effect.MayTrap) === 0) return true;
+    if (!(effectsOf(ir, load) & Effect.Reads)) return true;
     const root = rootPointer(ir, ir.operand(load, OpLoad.Pointer));
     if (effectsOf(ir, load) & Effect.Observable || root === copy || ir.op(root) !== Op.Variable || ir.isGlobal(root))
       return false;

@@ -3,11 +3,10 @@ import { type DominatorTree, dominatorsOf } from "../../analysis/dominators.js";
 import { frontiersOf } from "../../analysis/frontiers.js";
 import { perBlock } from "../../analysis/graph.js";
 import { addPhi } from "../../ir/builder.js";
-import { isHandleType } from "../../ir/effects.js";
 import { type Block, type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { isLogicalPointerType } from "../../ir/pointers.js";
 import { borrowMap } from "../../ir/tables.js";
+import { mayPass, Passage } from "../../legality/placement.js";
 import { Op } from "../../spirv/enums.js";
 import { OpLoad, OpStore } from "../../spirv/operand-names.js";
 import { declarationsOf, recordFixedValue, recordValue } from "../debug/variables.js";
@@ -135,7 +134,10 @@ class Promotion {
         marks[ir.flow.blockNumber(block)] = slot.variable;
       }
     }
-    slot.isKept = blocks.length > firstJoin && !slot.forcesPhis && !phiCanCarry(ir, contentType(ir, slot.variable));
+    slot.isKept =
+      blocks.length > firstJoin &&
+      !slot.forcesPhis &&
+      !mayPass(ir, contentType(ir, slot.variable), Passage.Phi | Passage.Undef);
     for (let i = firstJoin; i < blocks.length && !slot.isKept; i++) {
       const index = this.joins.push({ slot, block: blocks[i], incoming: [], phi: NONE }) - 1;
       const number = ir.flow.blockNumber(blocks[i]);
@@ -186,7 +188,7 @@ class Promotion {
 
   private replaceLoad(slot: Slot, load: Inst): void {
     const { ir } = this;
-    if (isHandleType(ir, ir.typeOf(load))) this.usersOfHandles.add(ir.blockOf(load));
+    if (ir.types.isHandle(ir.typeOf(load))) this.usersOfHandles.add(ir.blockOf(load));
     if (slot.current === NONE) replaceValue(ir, load, ir.constants.undef(ir.typeOf(load)));
     else if (ir.operand(load, OpLoad.Pointer) === slot.variable)
       replaceValue(ir, load, this.valueOf(slot, slot.current));
@@ -244,10 +246,4 @@ class Promotion {
 
 function endsWith(blocks: readonly Block[], block: Block): boolean {
   return blocks.length > 0 && blocks[blocks.length - 1] === block;
-}
-
-/** A phi may not choose among images, samplers or logical pointers (§2.16.1). */
-function phiCanCarry(ir: Ir, type: Inst): boolean {
-  if (ir.types.isScalar(ir.types.scalarOf(type))) return true;
-  return !ir.types.contains(type, (part) => isHandleType(ir, part) || isLogicalPointerType(ir, part));
 }

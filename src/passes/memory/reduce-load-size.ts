@@ -1,7 +1,8 @@
 import { Builder } from "../../ir/builder.js";
-import { Effect, effectsOf } from "../../ir/effects.js";
 import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
+import { Effect, effectsOf } from "../../legality/effects.js";
+import { motionOf } from "../../legality/motion.js";
 import { Op } from "../../spirv/enums.js";
 import { OpCompositeExtract, OpLoad } from "../../spirv/operand-names.js";
 import { badArgument, functionPass } from "../pass.js";
@@ -22,8 +23,10 @@ export const reduceLoadSize = functionPass(
     },
   },
   (ir, fn, { argument: threshold }) => {
+    const motion = motionOf(ir, fn);
     ir.forEachInst(fn, (inst) => {
-      if (ir.op(inst) === Op.Load && isSparselyUsed(ir, inst, threshold)) narrow(ir, inst);
+      if (ir.op(inst) !== Op.Load || !isSparselyUsed(ir, inst, threshold)) return;
+      if (ir.uses.users(inst).every((user) => motion.mayReadAgain(inst, ir.blockOf(user)))) narrow(ir, inst);
     });
   },
 );
@@ -31,7 +34,7 @@ export const reduceLoadSize = functionPass(
 function isSparselyUsed(ir: Ir, load: Inst, threshold: number): boolean {
   const type = ir.typeOf(load);
   if (ir.op(type) !== Op.TypeStruct && ir.op(type) !== Op.TypeArray) return false;
-  if ((effectsOf(ir, load) & ~Effect.MayTrap) !== 0 || ir.operandCount(load) > 1) return false;
+  if (effectsOf(ir, load) & Effect.Reads || ir.operandCount(load) > 1) return false;
   const users = ir.uses.users(load);
   if (users.length === 0 || users.some((user) => ir.op(user) !== Op.CompositeExtract)) return false;
   if (!ir.types.pointee(ir.typeOf(ir.operand(load, OpLoad.Pointer)))) return false;

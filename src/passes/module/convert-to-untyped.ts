@@ -1,7 +1,8 @@
 import { type Inst, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { pointsToReadOnly, storageOf } from "../../ir/pointers.js";
+import { storageOf } from "../../ir/pointers.js";
 import { forEachInModule } from "../../ir/traversal.js";
+import { canChange } from "../../legality/memory.js";
 import { Capability, Decoration, Op, OperandKind, StorageClass } from "../../spirv/enums.js";
 import { enumerantName, instructions, opName } from "../../spirv/grammar.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
@@ -127,7 +128,7 @@ function canTakeUntyped(ir: Ir, user: Inst, pointer: Inst): boolean {
 
 /** Without its type, such a pointer would be held to the stricter layout rules of uniform blocks. */
 function isAggregateInBufferBlock(ir: Ir, pointer: Inst): boolean {
-  if (storageOf(ir, pointer) !== StorageClass.Uniform || pointsToReadOnly(ir, pointer)) return false;
+  if (storageOf(ir, pointer) !== StorageClass.Uniform || !canChange(ir, pointer)) return false;
   const pointee = ir.types.pointee(ir.typeOf(pointer));
   const isAggregate = ir.op(pointee) === Op.TypeStruct || isArrayType(ir, pointee);
   if (!isAggregate || ir.decorations.has(elementOf(ir, pointee), Decoration.BufferBlock)) return false;

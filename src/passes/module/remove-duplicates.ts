@@ -2,6 +2,7 @@ import { type Inst, Section } from "../../ir/handles.js";
 import { mustBeUnique } from "../../ir/interner.js";
 import type { Ir } from "../../ir/ir.js";
 import { forEachInModule } from "../../ir/traversal.js";
+import { identityOfType } from "../../legality/forms.js";
 import { Decoration, Op } from "../../spirv/enums.js";
 import { isConstantOp, isTypeOp, Trait, traitsOf } from "../../spirv/opcodes.js";
 import { OpCopyLogical } from "../../spirv/operand-names.js";
@@ -54,7 +55,7 @@ export function mergeRepeats(ir: Ir, section: Section, isMergeable: (inst: Inst)
         ),
     ]);
     const type = replacements.get(ir.typeOf(inst)) ?? ir.typeOf(inst);
-    const key = [ir.op(inst), type, wordsOf(inst, 0), ...[...decorations].sort()].join(";");
+    const key = [ir.op(inst), type, wordsOf(inst, 0), identityOfType(ir, inst), ...[...decorations].sort()].join(";");
     const first = firsts.get(key);
     if (first) replacements.set(inst, first);
     else firsts.set(key, inst);

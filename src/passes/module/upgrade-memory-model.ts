@@ -3,7 +3,8 @@ import { Builder } from "../../ir/builder.js";
 import { entryPoints } from "../../ir/entry-points.js";
 import { type Inst, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { mayPointToDecorated, storageOf } from "../../ir/pointers.js";
+import { storageOf } from "../../ir/pointers.js";
+import { mayPointToDecorated } from "../../legality/memory.js";
 import {
   Capability,
   Decoration,

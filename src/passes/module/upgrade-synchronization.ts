@@ -2,7 +2,7 @@
 
 import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { mayPointToDecorated } from "../../ir/pointers.js";
+import { mayPointToDecorated } from "../../legality/memory.js";
 import { Capability, Decoration, MemorySemantics, Op, OperandKind, Scope } from "../../spirv/enums.js";
 import { ORDERS, SHARED_STORAGE, VULKAN_STORAGE } from "../../spirv/memory-semantics.js";
 import { MemoryOp, OpControlBarrier, OpImageTexelPointer } from "../../spirv/operand-names.js";

@@ -1,8 +1,9 @@
 import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
+import { governsItsCode, isPassable, isRebuildable, mayOutline } from "../../legality/calls.js";
+import { Passage, valueMayPass } from "../../legality/placement.js";
 import { Op } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
-import { governsItsCode, isMovable, isPassable, isRebuildable, isReturnable } from "./crossing.js";
 import { Fragment } from "./fragment.js";
 import { contentsOf, Refusal, type Region } from "./region.js";
 
@@ -30,11 +31,15 @@ export function boundaryOf(ir: Ir, region: Region): Boundary | Refusal {
   const contents = contentsOf(ir, region);
   const code = new Fragment(ir, contents);
   const inputs = new Crossing(ir, isPassable, (value) => code.placeOf(value) < 0 && isLocalValue(ir, value));
-  const outputs = new Crossing(ir, isReturnable, (value) => code.placeOf(value) >= 0);
+  const outputs = new Crossing(
+    ir,
+    (module, value) => valueMayPass(module, value, Passage.Call),
+    (value) => code.placeOf(value) >= 0,
+  );
   for (const inst of contents) {
     if (ir.op(inst) === Op.Label) continue;
     const block = ir.blockOf(inst);
-    if (!isMovable(ir, inst))
+    if (!mayOutline(ir, inst))
       return new Refusal(block, `holds ${opName(ir.op(inst))}, which cannot move to another function`);
     for (let i = 0; i < ir.operandCount(inst); i++) {
       const stuck = ir.isIdOperand(inst, i) && inputs.add(ir.operand(inst, i));

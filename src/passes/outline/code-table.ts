@@ -2,10 +2,10 @@ import { type Cfg, cfgOf, structuralCfgOf } from "../../analysis/cfg.js";
 import { type Block, type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { borrowMap } from "../../ir/tables.js";
+import { isRebuildable, mayOutline } from "../../legality/calls.js";
 import { Op } from "../../spirv/enums.js";
 import { isBranch, isMerge, isTerminator } from "../../spirv/opcodes.js";
 import { OpBranch } from "../../spirv/operand-names.js";
-import { isMovable, isRebuildable } from "./crossing.js";
 import { formHash, isFixedOperand } from "./fragment.js";
 import { codeWords } from "./price.js";
 import { type Region, regionBetween } from "./region.js";
@@ -80,7 +80,7 @@ export class CodeTable {
     }
     this.operandStarts.push(this.operands.length);
 
-    let isPinned = !isMovable(ir, inst) || (isTerminator(op) && !isBranch(op));
+    let isPinned = !mayOutline(ir, inst) || (isTerminator(op) && !isBranch(op));
     // Dominance does not hold in unreachable code, so all that it holds or uses stays where it is.
     const hasDeadCode = cfg.order.length < cfg.blocks.length;
     isPinned ||= hasDeadCode && !cfg.isReachable(op === Op.Label ? (inst as Block) : ir.blockOf(inst));

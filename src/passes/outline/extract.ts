@@ -1,6 +1,7 @@
 import { addFunction, Builder } from "../../ir/builder.js";
 import { type Block, type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
+import { carryPrecision } from "../../legality/forms.js";
 import { renamePredecessor } from "../rewrite/blocks.js";
 import { inheritNonUniform, recomputeBefore } from "../rewrite/values.js";
 import type { Boundary } from "./boundary.js";
@@ -36,7 +37,14 @@ function declare(ir: Ir, { sites, inputs, outputs }: Plan): Fn {
   );
   ir.parameters(callee).forEach((parameter, index) => {
     for (const kind of parameterDecorations(ir, inputs[index].values)) ir.decorations.add(parameter, kind);
+    carryPrecision(ir, parameter, inputs[index].values);
   });
+  if (outputs.length === 1)
+    carryPrecision(
+      ir,
+      callee,
+      sites.map(({ body }) => body.insts[outputs[0]]),
+    );
   return callee;
 }
 
@@ -60,6 +68,7 @@ function emitCall(ir: Ir, callee: Fn, plan: Plan, site: Boundary, index: number)
     const value = site.body.insts[place];
     const result = plan.outputs.length > 1 ? builder.extract(call, [member]) : call;
     inheritNonUniform(ir, value, result);
+    carryPrecision(ir, result, [value]);
     replacements.set(value, result);
   });
   for (const value of site.rebuiltOutputs) {

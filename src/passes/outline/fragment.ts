@@ -1,9 +1,9 @@
 import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { isLogicalPointerType } from "../../ir/pointers.js";
+import { isPassable, mayVary } from "../../legality/calls.js";
 import { Op } from "../../spirv/enums.js";
 import { hashStep } from "../../spirv/random.js";
-import { isPassable, mayVary } from "./crossing.js";
 import { contractOf } from "./parameters.js";
 
 /** A list of instructions, seen as code that refers to its own places and to values from outside. */

@@ -1,7 +1,8 @@
 import { Builder } from "../../ir/builder.js";
 import { type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { basePointer, pointsToReadOnly, storageOf } from "../../ir/pointers.js";
+import { basePointer, storageOf } from "../../ir/pointers.js";
+import { canChange } from "../../legality/memory.js";
 import { Capability, Glsl, Op, StorageClass } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
@@ -134,7 +135,7 @@ function runtimeLength(build: Builder, chain: Inst, at: number, array: Inst): In
   const { ir } = build;
   if (ir.op(array) !== Op.TypeRuntimeArray || storageOf(ir, chain) === StorageClass.PhysicalStorageBuffer) return NONE;
   // Vulkan forbids OpArrayLength on a uniform block (VUID-StandaloneSpirv-OpArrayLength-11805).
-  if (pointsToReadOnly(ir, chain) && storageOf(ir, chain) === StorageClass.Uniform) return NONE;
+  if (!canChange(ir, chain) && storageOf(ir, chain) === StorageClass.Uniform) return NONE;
   let [link, end] = [chain, at];
   while (end === 1) {
     link = ir.operand(link, OpAccessChain.Base);

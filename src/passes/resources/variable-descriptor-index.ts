@@ -1,9 +1,9 @@
 import { addPhi, Builder } from "../../ir/builder.js";
-import { isHandleType } from "../../ir/effects.js";
 import { type Block, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { basePointer } from "../../ir/pointers.js";
 import { borrowMap, withTables } from "../../ir/tables.js";
+import { isStorageOnly } from "../../legality/placement.js";
 import { Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { isAccessChain, isTerminator } from "../../spirv/opcodes.js";
 import { OpAccessChain, OpUntypedAccessChainKHR } from "../../spirv/operand-names.js";
@@ -11,7 +11,6 @@ import { refuse } from "../refusal.js";
 import { addBlockAfter, splitBlock, splitLoopHeader } from "../rewrite/blocks.js";
 import { cloneInst } from "../rewrite/clone.js";
 import { wholeModulePass } from "../rewrite/whole-module.js";
-import { isStorageOnly } from "../values/folder.js";
 import { makeGradientsExplicit, needsDerivatives } from "./explicit-gradients.js";
 import { exposeAccesses } from "./expose.js";
 import {
@@ -87,7 +86,7 @@ function isStep(ir: Ir, inst: Inst): boolean {
   const op = ir.op(inst);
   if (isAccessChain(op) || op === Op.ImageTexelPointer || op === Op.SampledImage || op === Op.Image) return true;
   if (op === Op.CopyObject && ir.types.isPointer(ir.typeOf(inst))) return true;
-  return (op === Op.Load || op === Op.CopyObject) && isHandleType(ir, ir.typeOf(inst));
+  return (op === Op.Load || op === Op.CopyObject) && ir.types.isHandle(ir.typeOf(inst));
 }
 
 function stepsFrom(ir: Ir, chain: Inst): Set<Inst> {
@@ -104,7 +103,7 @@ function consumersOf(ir: Ir, chain: Inst): Inst[] {
 
 function canSwitchOver(ir: Ir, consumer: Inst): boolean {
   const barsPhi = (type: Inst): boolean =>
-    isHandleType(ir, type) || ir.types.isPointer(type) || isStorageOnly(ir, type);
+    ir.types.isHandle(type) || ir.types.isPointer(type) || isStorageOnly(ir, type);
   const type = ir.typeOf(consumer);
   const isAddress = ir.types.storageClass(type) === StorageClass.PhysicalStorageBuffer;
   return (

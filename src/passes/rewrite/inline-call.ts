@@ -46,7 +46,8 @@ export class Inliner {
 
   /**
    * Inlines the calls in `fn` that `wanted` picks, which is also asked about calls that arrive with inlined code.
-   * A call stays if it is recursive or weak, would kill inside a continue construct, or would nest too deeply.
+   * A call stays if it is recursive or weak, would kill inside a continue construct, would nest too deeply, or has
+   * returns that cannot be lowered.
    * Returns the callees of the calls that stay.
    */
   inlineCalls(fn: Fn, wanted: (call: Inst, callee: Fn) => boolean): Fn[] {
@@ -90,19 +91,19 @@ export class Inliner {
     return !ir.parameters(fn).some((parameter) => ir.decorations.all(parameter).some(isCopiedIn));
   }
 
-  private prepare(fn: Fn, forContinue: boolean): Callee {
+  private prepare(fn: Fn, forContinue: boolean): Callee | undefined {
     const { ir } = this;
-    if (forContinue) lowerReturns(ir, fn, true);
+    if (forContinue && !lowerReturns(ir, fn, true)) return undefined;
     const known = this.callees.get(fn);
     if (known?.stamp === ir.history.stamp(fn)) return known;
-    lowerReturns(ir, fn);
+    if (!lowerReturns(ir, fn)) return undefined;
     const blocks = orderedBlocks(ir, fn);
     const ends = blocks.map((block) => ir.op(ir.terminator(block)));
     const callee: Callee = {
       stamp: ir.history.stamp(fn),
       blocks,
       sites: sitesIn(ir, fn),
-      depth: blocks.length === 1 ? 0 : constructsOf(ir, fn).all.reduce((most, each) => Math.max(most, each.depth), 0),
+      depth: blocks.length === 1 ? 0 : constructsOf(ir, fn).maxDepth,
       exit: blocks[ends.findIndex(isReturn)] ?? NONE,
       kills: ends.some((op) => !isBranch(op) && !isReturn(op) && op !== Op.Unreachable),
     };

@@ -1,10 +1,11 @@
 import { type Cfg, cfgOf } from "../../analysis/cfg.js";
 import { type DominatorTree, dominatorsOf } from "../../analysis/dominators.js";
 import { addPhi } from "../../ir/builder.js";
-import { Effect, effectsOf, isHandleType } from "../../ir/effects.js";
 import { type Block, type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { isLogicalPointerType } from "../../ir/pointers.js";
+import { carryPrecision } from "../../legality/forms.js";
+import { mayRecompute } from "../../legality/motion.js";
+import { isStorageOnly, mayHaveStorageOnlyValues, mayPass, Passage } from "../../legality/placement.js";
 import { Op } from "../../spirv/enums.js";
 import { inheritNonUniform, recomputeBefore } from "./values.js";
 
@@ -49,7 +50,7 @@ class SsaRepair {
         if (!ir.blockOf(def)) continue;
         const place = isPhi ? ir.blockOperand(user, i + 1) : ir.blockOf(user) || block;
         if (this.dominators.isAvailableIn(def, place) || !this.cfg.isReachable(place)) continue;
-        if (!this.mustRecompute(def)) {
+        if (mayPass(ir, ir.typeOf(def), Passage.Phi) || !mayRecompute(ir, def)) {
           ir.setOperand(user, i, this.valueIn(def, place));
           continue;
         }
@@ -58,12 +59,6 @@ class SsaRepair {
         recomputed = [...(recomputed ?? []), copy];
       }
     }
-  }
-
-  private mustRecompute(def: Inst): boolean {
-    const { ir } = this;
-    if (!isLogicalPointerType(ir, ir.typeOf(def)) && !isHandleType(ir, ir.typeOf(def))) return false;
-    return (effectsOf(ir, def) & ~(Effect.MayTrap | Effect.BlockLocal)) === 0;
   }
 
   /** Every path from the definition to `block` passes the highest dominator of `block` that the definition lacks. */
@@ -85,6 +80,7 @@ class SsaRepair {
     if (!phi) {
       phi = addPhi(ir, join, ir.typeOf(def), []);
       inheritNonUniform(ir, def, phi);
+      carryPrecision(ir, phi, [def]);
       phis.set(join, phi);
       this.unfilled.push([phi, def]);
     }
@@ -94,4 +90,13 @@ class SsaRepair {
   private undef(def: Inst): Inst {
     return this.ir.constants.undef(this.ir.typeOf(def));
   }
+}
+
+/** False if some value that crosses blocks can neither pass through a phi nor be made again. */
+export function canRepairSsa(ir: Ir, fn: Fn): boolean {
+  if (!mayHaveStorageOnlyValues(ir)) return true;
+  const isStuck = (inst: Inst): boolean =>
+    ir.types.contains(ir.typeOf(inst), (part) => isStorageOnly(ir, part)) &&
+    ir.uses.users(inst).some((user) => ir.blockOf(user) !== ir.blockOf(inst));
+  return !ir.blocks(fn).some((block) => ir.children(block).some(isStuck));
 }

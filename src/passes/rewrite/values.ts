@@ -1,6 +1,6 @@
-import { Effect, effectsOf } from "../../ir/effects.js";
 import { type Block, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
+import { mayRecompute } from "../../legality/motion.js";
 import { Decoration, Op } from "../../spirv/enums.js";
 
 /** Replaces an instruction by an equal value and erases it. The value inherits NonUniform, which is always safe. */
@@ -38,7 +38,7 @@ function localizeOperands(ir: Ir, user: Inst, block: Block): void {
     const def = ir.isIdOperand(user, i) ? ir.operand(user, i) : NONE;
     const op = ir.op(def);
     if ((op !== Op.SampledImage && op !== Op.Image && op !== Op.Load) || ir.blockOf(def) === block) continue;
-    if ((effectsOf(ir, def) & ~Effect.MayTrap) !== Effect.BlockLocal) continue;
+    if (!ir.types.isHandle(ir.typeOf(def)) || !mayRecompute(ir, def)) continue;
     const copy = recomputeBefore(ir, def, user === ir.terminator(block) ? ir.flow.blockEnd(block) : user);
     ir.setOperand(user, i, copy);
     localizeOperands(ir, copy, block);

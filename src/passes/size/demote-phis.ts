@@ -4,6 +4,8 @@ import { addLocalVariable, Builder } from "../../ir/builder.js";
 import { type Block, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { wordCount } from "../../ir/traversal.js";
+import { carryPrecision } from "../../legality/forms.js";
+import { mayPass, Passage } from "../../legality/placement.js";
 import { Op } from "../../spirv/enums.js";
 import { functionPass } from "../pass.js";
 
@@ -28,7 +30,8 @@ export const demotePhis = functionPass(
       const fork = dominators.parent(join);
       for (const phi of ir.flow.phis(join)) {
         const usual = commonestIncoming(ir, phi);
-        if (!ir.types.isScalar(ir.types.scalarOf(ir.typeOf(phi))) || !dominators.isAvailableIn(usual, fork)) continue;
+        if (!mayPass(ir, ir.typeOf(phi), Passage.Variable | Passage.Select) || !dominators.isAvailableIn(usual, fork))
+          continue;
         const exceptions = edgesWithout(ir, phi, usual);
         // A store in a block with another way out could reach the join in place of the usual value.
         if (exceptions.some(({ from }) => cfg.successors(from).length > 1)) continue;
@@ -68,6 +71,7 @@ function edgesWithout(ir: Ir, phi: Inst, usual: Inst): Edge[] {
 /** The phi becomes the load, and so keeps its name and decorations. */
 function demote(ir: Ir, phi: Inst, stores: readonly Edge[]): void {
   const variable = addLocalVariable(ir, ir.functionOf(phi), ir.typeOf(phi));
+  carryPrecision(ir, variable, [phi]);
   for (const { value, from } of stores) Builder.before(ir, ir.flow.blockEnd(from)).store(variable, value);
   ir.insertBefore(ir.flow.blockStart(ir.blockOf(phi)), phi);
   ir.rewrite(phi, Op.Load, [variable]);

@@ -1,12 +1,9 @@
 import { cfgOf } from "../../analysis/cfg.js";
 import { dominatorsOf } from "../../analysis/dominators.js";
-import { Effect, effectsOf } from "../../ir/effects.js";
-import type { Block, Inst } from "../../ir/handles.js";
+import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { isFixedPlace } from "../../ir/pointers.js";
-import { borrowSet } from "../../ir/tables.js";
-import { Op } from "../../spirv/enums.js";
-import { OpLoad } from "../../spirv/operand-names.js";
+import { Effect, effectsOf } from "../../legality/effects.js";
+import { motionOf } from "../../legality/motion.js";
 import { hashStep } from "../../spirv/random.js";
 import { functionPass } from "../pass.js";
 
@@ -22,20 +19,12 @@ export const hoistCommonCode = functionPass(
     if (cfg.order.length < 3) return;
     const dominators = dominatorsOf(ir, fn);
     const latest = new Map<number, Inst>();
-    // The instructions that nothing with a side effect precedes in their blocks.
-    const leading = borrowSet();
-    const areArms = (header: Block, a: Block, b: Block): boolean =>
-      cfg.successors(header).length === 2 &&
-      [a, b].every((arm) => arm !== header && cfg.predecessors(arm).every((from) => from === header));
-
+    const motion = motionOf(ir, fn);
     for (const block of dominators.preorder) {
       if (!cfg.isReachable(block)) continue;
-      let isLeading = true;
       for (let inst = ir.flow.blockStart(block); inst; inst = ir.next(inst)) {
         const effects = effectsOf(ir, inst);
-        if (effects & (Effect.Writes | Effect.Observable)) isLeading = false;
-        if (effects & ~(Effect.Reads | Effect.MayTrap) || !ir.typeOf(inst)) continue;
-        if (isLeading) leading.add(inst);
+        if (effects & (Effect.Writes | Effect.Observable | Effect.Structural) || !ir.typeOf(inst)) continue;
         const hash = operandHash(ir, inst);
         const twin = latest.get(hash);
         latest.set(hash, inst);
@@ -43,10 +32,13 @@ export const hoistCommonCode = functionPass(
 
         const home = ir.blockOf(twin);
         const target = dominators.commonAncestor(home, block);
-        const isAnticipated = home !== block && leading.has(twin) && isLeading && areArms(target, home, block);
-        if (!isAnticipated && !isSafeAnywhere(ir, inst, effects) && (target !== home || effects & Effect.Reads))
+        if (
+          target === home
+            ? effects & Effect.Reads || !motion.mayReuse(twin, block)
+            : !motion.mayHoistBoth(twin, inst, target)
+        )
           continue;
-        if (target !== home) leading.delete(ir.insertBefore(ir.flow.blockEnd(target), twin));
+        if (target !== home) ir.insertBefore(ir.flow.blockEnd(target), twin);
         ir.replace(inst, twin);
         latest.set(hash, twin);
       }
@@ -58,10 +50,4 @@ function operandHash(ir: Ir, inst: Inst): number {
   let hash = hashStep(ir.op(inst), ir.typeOf(inst));
   for (let i = 0; i < ir.operandCount(inst); i++) hash = hashStep(hash, ir.operand(inst, i));
   return hash;
-}
-
-/** Beyond what is speculatable: fixed places in a variable, and loads from those that nothing can write. */
-function isSafeAnywhere(ir: Ir, inst: Inst, effects: Effect): boolean {
-  if (effects !== Effect.MayTrap) return effects === Effect.None;
-  return isFixedPlace(ir, ir.op(inst) === Op.Load ? ir.operand(inst, OpLoad.Pointer) : inst);
 }

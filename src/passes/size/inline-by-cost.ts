@@ -2,9 +2,9 @@ import { callGraphOf, callSitesOf, isExternallyVisible } from "../../analysis/ca
 import type { Fn, Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { wordCount, wordsWithin } from "../../ir/traversal.js";
+import { governsItsCode } from "../../legality/calls.js";
 import { FunctionControl, Op } from "../../spirv/enums.js";
 import { OpFunction, OpReturnValue } from "../../spirv/operand-names.js";
-import { governsItsCode } from "../outline/crossing.js";
 import { Words } from "../outline/price.js";
 import { countArgument, modulePass } from "../pass.js";
 import { Inliner } from "../rewrite/inline-call.js";

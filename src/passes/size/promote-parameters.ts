@@ -3,10 +3,11 @@ import { Builder } from "../../ir/builder.js";
 import type { Fn, Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { isLogicalPointerType, memoryAccessOf, rootPointer, storageOf } from "../../ir/pointers.js";
+import { carryPrecision } from "../../legality/forms.js";
+import { mayPass, Passage } from "../../legality/placement.js";
 import { Decoration, MemoryAccess, Op, StorageClass } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
 import { OpAccessChain, OpCompositeExtract, OpFunctionCall } from "../../spirv/operand-names.js";
-import { isPlainData } from "../outline/crossing.js";
 import { holdsPhysicalPointers, packedType } from "../outline/parameters.js";
 import { modulePass } from "../pass.js";
 import { internalFunctions, returnsOf, returnValues, retype } from "./signature.js";
@@ -49,14 +50,14 @@ function passesSomeLocalTwice(ir: Ir): boolean {
 
 function findPromotions(ir: Ir, fn: Fn, parametersMayAlias: boolean): Promotion[] {
   const calls = callSitesOf(ir, fn);
-  const canReturnMore = ir.types.isVoid(ir.typeOf(fn)) || isPlainData(ir, ir.typeOf(fn));
+  const canReturnMore = ir.types.isVoid(ir.typeOf(fn)) || mayPass(ir, ir.typeOf(fn), Passage.Call);
   return ir.parameters(fn).flatMap((parameter, index) => {
     if (!isOrdinaryLocal(ir, parameter)) return [];
     const type = ir.types.pointee(ir.typeOf(parameter));
     const access = accessThrough(ir, parameter);
     if (
       access === "other" ||
-      !isPlainData(ir, type) ||
+      !mayPass(ir, type, Passage.Call) ||
       !calls.every((call) => isUnshared(ir, call, index + 1, parametersMayAlias))
     )
       return [];
@@ -128,6 +129,7 @@ function turnIntoVariable(ir: Ir, fn: Fn, parameter: Inst): void {
   const type = ir.types.pointee(ir.typeOf(parameter));
   const value = ir.insertBefore(parameter, ir.create(Op.FunctionParameter, type, []));
   if (holdsPhysicalPointers(ir, type)) ir.decorations.add(value, Decoration.Aliased);
+  carryPrecision(ir, value, [parameter]);
   ir.rewrite(parameter, Op.Variable, [StorageClass.Function]);
   ir.prepend(ir.entryBlock(fn), parameter);
   Builder.after(ir, parameter).store(parameter, value);

@@ -2,8 +2,8 @@ import { type Inst, NONE, Section, type Use } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import type { InstSet } from "../../ir/tables.js";
 import { forEachInModule } from "../../ir/traversal.js";
+import { takesAnySignedness } from "../../legality/forms.js";
 import { Op } from "../../spirv/enums.js";
-import { isAccessChain } from "../../spirv/opcodes.js";
 import { OpConstant } from "../../spirv/operand-names.js";
 import { codeGlobals } from "../debug/code-only.js";
 import { modulePass } from "../pass.js";
@@ -33,7 +33,9 @@ function shareIntegers(ir: Ir, needed: InstSet, unsigned: Inst, signed: Inst): v
     return uses;
   };
   const isIndifferent = (inst: Inst): boolean =>
-    needed.has(inst) && isPlainNatural(ir, inst) && codeUses(inst).every((use) => ignoresSignedness(ir, use));
+    needed.has(inst) &&
+    isPlainNatural(ir, inst) &&
+    codeUses(inst).every((use) => takesAnySignedness(ir, ir.uses.user(use), ir.uses.index(use)));
   const handOver = (constant: Inst, twin: Inst): void => {
     for (const use of codeUses(constant)) ir.setUse(use, twin);
     needed.delete(constant);
@@ -79,13 +81,6 @@ function isPlainNatural(ir: Ir, constant: Inst): boolean {
   return (
     ir.op(constant) === Op.Constant && ir.operand(constant, OpConstant.Value) >= 0 && !ir.decorations.any(constant)
   );
-}
-
-function ignoresSignedness(ir: Ir, use: Use): boolean {
-  const op = ir.op(ir.uses.user(use));
-  if (isAccessChain(op) || (op >= Op.IEqual && op <= Op.SLessThanEqual)) return true;
-  if (op >= Op.ShiftRightLogical && op <= Op.BitwiseAnd) return true;
-  return op === Op.IAdd || op === Op.ISub || op === Op.IMul;
 }
 
 function isZeroVector(ir: Ir, needed: InstSet, constant: Inst): boolean {

@@ -3,9 +3,10 @@ import { type Block, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { borrowSet } from "../../ir/tables.js";
 import { wordCount } from "../../ir/traversal.js";
+import { carryPrecision } from "../../legality/forms.js";
+import { mayPass, Passage } from "../../legality/placement.js";
 import { Op } from "../../spirv/enums.js";
 import { OpCompositeExtract } from "../../spirv/operand-names.js";
-import { isPlainData } from "../outline/crossing.js";
 import { Words } from "../outline/price.js";
 import { functionPass } from "../pass.js";
 import { replaceValue } from "../rewrite/values.js";
@@ -50,7 +51,7 @@ function webOf(ir: Ir, start: Inst): Web {
 }
 
 function isSplittable(ir: Ir, { type, phis, users }: Web): boolean {
-  if (!isPlainData(ir, type) || [...phis].some((phi) => ir.decorations.any(phi))) return false;
+  if (!mayPass(ir, type, Passage.Phi) || [...phis].some((phi) => ir.decorations.any(phi))) return false;
   return users.every((user) => ir.op(user) === Op.CompositeExtract);
 }
 
@@ -123,6 +124,11 @@ function splitOff(ir: Ir, { type, phis }: Web, member: number): Map<Inst, Inst> 
       const [value, from] = [ir.operand(phi, i), ir.blockOperand(phi, i + 1)];
       ir.addIncoming(part, parts.get(value) ?? memberOf(value, from), from);
     }
+    carryPrecision(
+      ir,
+      part,
+      ir.operands(part).filter((_, index) => index % 2 === 0),
+    );
   }
   return parts;
 }

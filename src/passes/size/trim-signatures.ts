@@ -1,10 +1,10 @@
 import { callSitesOf } from "../../analysis/call-graph.js";
-import { isRemovable } from "../../ir/effects.js";
 import type { Fn, Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
+import { isRemovable } from "../../legality/effects.js";
+import { mayPass, Passage } from "../../legality/placement.js";
 import { Op } from "../../spirv/enums.js";
 import { OpCompositeExtract, OpReturnValue } from "../../spirv/operand-names.js";
-import { isPlainData } from "../outline/crossing.js";
 import { packedType } from "../outline/parameters.js";
 import { modulePass } from "../pass.js";
 import { replaceValue } from "../rewrite/values.js";
@@ -47,7 +47,7 @@ function trimResult(ir: Ir, fn: Fn): void {
   const returned = returns.map((inst) => ir.operand(inst, OpReturnValue.Value));
   const isPacked =
     ir.op(type) === Op.TypeStruct &&
-    isPlainData(ir, type) &&
+    mayPass(ir, type, Passage.Call) &&
     users.every((user) => ir.op(user) === Op.CompositeExtract) &&
     returned.every((value) => ir.op(value) === Op.CompositeConstruct || ir.op(value) === Op.ConstantComposite);
   if (users.length > 0 && !isPacked) return;

@@ -1,13 +1,16 @@
+import { dominatorsOf } from "../../analysis/dominators.js";
 import { Builder } from "../../ir/builder.js";
-import { Effect, effectsOf } from "../../ir/effects.js";
 import { type Fn, type Inst, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { storageOf } from "../../ir/pointers.js";
 import { wordCount } from "../../ir/traversal.js";
+import { Effect, effectsOf } from "../../legality/effects.js";
+import { carryPrecision, isLoopTest, mayLoadAsOneValue } from "../../legality/forms.js";
+import { type Motion, motionOf } from "../../legality/motion.js";
+import { mayPass, Passage } from "../../legality/placement.js";
 import { Op, StorageClass } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
 import { OpAccessChain, OpLoad } from "../../spirv/operand-names.js";
-import { isPlainData } from "../outline/crossing.js";
 import { modulePass } from "../pass.js";
 import { replaceValue } from "../rewrite/values.js";
 
@@ -34,7 +37,8 @@ export const widenLoads = modulePass(
     );
     for (const [fn, reads] of byFunction) {
       const used = isOneShader ? usedInModule : usedMembers(ir, reads);
-      for (const group of groupBy(reads, (read) => read.variable)) widen(ir, fn, group, used);
+      const motion = motionOf(ir, fn);
+      for (const group of groupBy(reads, (read) => read.variable)) widen(ir, motion, group, used);
     }
   },
 );
@@ -96,7 +100,7 @@ function groupBy(reads: readonly Read[], keyOf: (read: Read) => number): Read[][
 }
 
 /** Descends through one variable, and loads whole each outermost part for which that is legal and pays. */
-function widen(ir: Ir, fn: Fn, all: readonly Read[], used: ReadonlyMap<Inst, ReadonlySet<number>>): void {
+function widen(ir: Ir, motion: Motion, all: readonly Read[], used: ReadonlyMap<Inst, ReadonlySet<number>>): void {
   const [{ variable }] = all;
   const pending = [{ reads: all, depth: 0, type: ir.types.pointee(ir.typeOf(variable)) }];
   for (const { reads, depth, type } of pending) {
@@ -104,8 +108,11 @@ function widen(ir: Ir, fn: Fn, all: readonly Read[], used: ReadonlyMap<Inst, Rea
     const parts = groupBy(deeper, (read) => read.path[depth]);
     const usedParts = depth === 0 ? (used.get(variable)?.size ?? 0) : parts.length;
     if (deeper.length > 0 && canLoadWhole(ir, variable, type, usedParts) && pays(ir, reads, depth)) {
-      loadOnce(ir, fn, reads, depth);
-      continue;
+      const anchor = placeFor(ir, reads);
+      if (anchor && motion.mayReadIn(variable, ir.blockOf(anchor))) {
+        loadOnce(ir, anchor, reads, depth);
+        continue;
+      }
     }
     for (const part of parts)
       pending.push({ reads: part, depth: depth + 1, type: ir.types.partType(type, part[0].path[depth]) });
@@ -115,9 +122,10 @@ function widen(ir: Ir, fn: Fn, all: readonly Read[], used: ReadonlyMap<Inst, Rea
 /** Arrays stay in memory, and so does a struct with a member that the shader never reads and so need not exist. */
 function canLoadWhole(ir: Ir, variable: Inst, type: Inst, usedParts: number): boolean {
   const isFlat = (part: Inst): boolean =>
-    ir.op(part) !== Op.TypeStruct && ir.op(part) !== Op.TypeArray && isPlainData(ir, part);
+    ir.op(part) !== Op.TypeStruct && ir.op(part) !== Op.TypeArray && mayPass(ir, part, Passage.Call);
   if (ir.op(type) !== Op.TypeStruct) return isFlat(type);
   return (
+    mayLoadAsOneValue(ir, type) &&
     storageOf(ir, variable) !== StorageClass.Input &&
     usedParts === ir.operandCount(type) &&
     ir.operands(type).every(isFlat)
@@ -134,13 +142,28 @@ function pays(ir: Ir, reads: readonly Read[], depth: number): boolean {
   return saving > 0;
 }
 
-function loadOnce(ir: Ir, fn: Fn, reads: readonly Read[], depth: number): void {
+/** The last place that comes before all the reads, which keeps the wide value alive for the shortest time. */
+function placeFor(ir: Ir, reads: readonly Read[]): Inst {
+  const dominators = dominatorsOf(ir, ir.functionOf(reads[0].load));
+  let block = reads.reduce(
+    (common, { load }) => dominators.commonAncestor(common, ir.blockOf(load)),
+    ir.blockOf(reads[0].load),
+  );
+  while (block && isLoopTest(ir, block)) block = dominators.parent(block);
+  // Reads are in layout order.
+  return block && (reads.find(({ load }) => ir.blockOf(load) === block)?.load ?? ir.flow.blockEnd(block));
+}
+
+function loadOnce(ir: Ir, anchor: Inst, reads: readonly Read[], depth: number): void {
   const [{ load: first, variable }] = reads;
-  // Reads are in layout order, so where they share a block the first comes before the others.
-  const isOneBlock = reads.every(({ load }) => ir.blockOf(load) === ir.blockOf(first));
-  const builder = Builder.before(ir, isOneBlock ? first : ir.flow.blockStart(ir.entryBlock(fn)));
+  const builder = Builder.before(ir, anchor);
   const indices = ir.operands(ir.operand(first, OpLoad.Pointer), OpAccessChain.Indexes).slice(0, depth);
   const whole = builder.load(builder.accessChain(variable, indices));
+  carryPrecision(
+    ir,
+    whole,
+    reads.map(({ load }) => load),
+  );
   for (const { load, path } of reads) {
     const pointer = ir.operand(load, OpLoad.Pointer);
     if (path.length === depth) replaceValue(ir, load, whole);

@@ -137,7 +137,7 @@ export function simplifyInsert(ir: Ir, editor: Editor, insert: Inst): Outcome {
   const part = ir.operand(insert, OpCompositeInsert.Object);
   const base = ir.operand(insert, OpCompositeInsert.Composite);
   const depth = ir.operandCount(insert) - 2;
-  if (ir.op(part) === Op.Undef) return base;
+  if (ir.op(part) === Op.Undef && ir.op(base) === Op.Undef) return base;
   const isOwnPart =
     ir.op(part) === Op.CompositeExtract &&
     ir.operand(part, OpCompositeExtract.Composite) === base &&

@@ -2,6 +2,7 @@ import { constantOf, type Value } from "../../eval/value.js";
 import { addPhi } from "../../ir/builder.js";
 import { type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
+import { carryPrecision } from "../../legality/forms.js";
 import { Decoration, Op } from "../../spirv/enums.js";
 import { type Editor, isOnlyUsedBy, type Outcome } from "./editor.js";
 import { type Folder, isLiteralConstant } from "./folder.js";
@@ -34,6 +35,8 @@ export function foldIntoChoice(ir: Ir, editor: Editor, folder: Folder, inst: Ins
     if (results[i] === undefined) return NONE;
   }
   for (let i = first; i < operands.length; i += step) operands[i] = constantOf(ir, type, results[i]);
-  if (isPhi) return addPhi(ir, ir.blockOf(choice), type, operands);
-  return editor.rewrite(inst, Op.Select, operands);
+  if (!isPhi) return editor.rewrite(inst, Op.Select, operands);
+  const phi = addPhi(ir, ir.blockOf(choice), type, operands);
+  carryPrecision(ir, phi, [inst]);
+  return phi;
 }

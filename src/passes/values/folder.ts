@@ -5,7 +5,8 @@ import { type BoundOperation, type Operation, operationOf, shapeOf } from "../..
 import { constantValue, isDefined, type Value } from "../../eval/value.js";
 import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { Capability, Op } from "../../spirv/enums.js";
+import { isStorageOnly } from "../../legality/placement.js";
+import { Op } from "../../spirv/enums.js";
 import type { PassOptions } from "../pass.js";
 import { grants, Liberties, Liberty } from "./liberties.js";
 
@@ -65,14 +66,6 @@ export function isLiteralConstant(op: Op): boolean {
     op === Op.ConstantNull ||
     op === Op.ConstantCompositeReplicateEXT
   );
-}
-
-/** Whether the module may only load, store and convert values of a narrow type, and so can have no constant of it. */
-export function isStorageOnly(ir: Ir, type: Inst): boolean {
-  const width = ir.types.width(type);
-  if (width !== 8 && width !== 16) return false;
-  if (ir.types.isFloat(ir.types.scalarOf(type))) return width === 8 || !ir.features.has(Capability.Float16);
-  return !ir.features.has(width === 8 ? Capability.Int8 : Capability.Int16);
 }
 
 /** Whether any float in a value passes a test. */

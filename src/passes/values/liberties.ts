@@ -1,5 +1,3 @@
-import { invariantSliceOf } from "../../analysis/output-slices.js";
-import type { Slice } from "../../analysis/slice.js";
 import {
   ENVIRONMENT,
   FAST_MATH,
@@ -12,6 +10,8 @@ import {
 } from "../../eval/float-modes.js";
 import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
+import { invariantSliceOf } from "../../legality/output-slices.js";
+import type { Slice } from "../../legality/slice.js";
 import { Decoration, Op } from "../../spirv/enums.js";
 import { OpTypeFloat, OpTypeMatrix } from "../../spirv/operand-names.js";
 import type { PassOptions } from "../pass.js";

@@ -1,15 +1,18 @@
 import { type Cfg, cfgOf } from "../../analysis/cfg.js";
 import { type DominatorTree, dominatorsOf } from "../../analysis/dominators.js";
 import { loopsOf } from "../../analysis/loops.js";
-import { Effect, effectsOf } from "../../ir/effects.js";
+import { hasExecutionMode } from "../../ir/entry-points.js";
 import { type Block, type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { borrowMap } from "../../ir/tables.js";
-import { Decoration, Op } from "../../spirv/enums.js";
+import { Effect, effectsOf } from "../../legality/effects.js";
+import { MemoryClock } from "../../legality/memory-clock.js";
+import { isLoopMerge, type Motion, motionOf } from "../../legality/motion.js";
+import { Decoration, ExecutionMode, Op } from "../../spirv/enums.js";
 import { MemoryOp, OpLoad, OpPhi, OpStore } from "../../spirv/operand-names.js";
 import { functionPass } from "../pass.js";
+import { declaringMerge } from "../rewrite/blocks.js";
 import { replaceValue } from "../rewrite/values.js";
-import { MemoryClock } from "./memory-clock.js";
 import { ValueTable } from "./value-table.js";
 
 export const redundancyElimination = functionPass(
@@ -36,6 +39,7 @@ class ValueNumbering {
   private readonly dominators: DominatorTree;
   private readonly table: ValueTable;
   private readonly memory: MemoryClock;
+  private readonly motion: Motion;
   /** For a pointer, the last load or store through it. */
   private readonly lastAccess = borrowMap();
   private readonly timeOf = borrowMap<number>();
@@ -50,13 +54,17 @@ class ValueNumbering {
     this.dominators = dominatorsOf(ir, fn);
     this.table = new ValueTable(ir);
     this.memory = new MemoryClock(ir);
+    this.motion = motionOf(ir, fn);
   }
 
   run(): void {
     const { ir, cfg } = this;
+    const takesTurns = hasExecutionMode(ir, ExecutionMode.MaximallyReconvergesKHR);
     for (const block of this.dominators.preorder) {
       if (!cfg.isReachable(block)) continue;
       if (cfg.hasBackEdgeInto(block)) this.noteLoopWrites(block);
+      // Invocations that stay in a loop go on writing while those that have left wait here.
+      if (takesTurns && isLoopMerge(ir, block)) this.noteLoopWrites(ir.blockOf(declaringMerge(ir, block, 0)));
       for (let inst = ir.first(block); inst; inst = ir.next(inst)) this.visit(inst, block);
     }
   }
@@ -77,22 +85,21 @@ class ValueNumbering {
       return;
     }
     const earlier = this.table.find(inst);
-    const staysInBlock = (effects & (Effect.Convergent | Effect.BlockLocal | Effect.Structural)) !== 0;
-    if (earlier && this.reaches(earlier, block, staysInBlock)) ir.replace(inst, earlier);
+    if (earlier && this.reaches(earlier, block) && this.motion.mayReuse(earlier, block)) ir.replace(inst, earlier);
     else this.table.put(inst);
   }
 
-  private reaches(earlier: Inst, block: Block, staysInBlock: boolean): boolean {
+  private reaches(earlier: Inst, block: Block): boolean {
     const home = this.ir.blockOf(earlier);
-    return home === block || (this.crossesBlocks && !staysInBlock && this.dominators.dominates(home, block));
+    return home === block || (this.crossesBlocks && this.dominators.dominates(home, block));
   }
 
   /** The last access through a pointer, if the memory still holds what that left or found. */
-  private freshAccess(pointer: Inst, block: Block, effects: Effect): Inst {
+  private freshAccess(pointer: Inst, block: Block): Inst {
     const access = this.lastAccess.get(pointer);
     if (!access || this.ir.isErased(access) || this.memory.isWrittenSince(pointer, this.timeOf.get(access)))
       return NONE;
-    return this.reaches(access, block, (effects & Effect.BlockLocal) !== 0) ? access : NONE;
+    return this.reaches(access, block) ? access : NONE;
   }
 
   private contentAfter(access: Inst): Inst {
@@ -101,18 +108,19 @@ class ValueNumbering {
 
   private visitLoad(load: Inst, block: Block, effects: Effect): void {
     const { ir } = this;
-    const access = this.freshAccess(ir.operand(load, OpLoad.Pointer), block, effects);
+    const access = this.freshAccess(ir.operand(load, OpLoad.Pointer), block);
     const value = access && this.contentAfter(access);
     // A conversion with a rounding mode may only be stored (§2.16.2).
     const fits = value && ir.typeOf(value) === ir.typeOf(load) && !ir.decorations.has(value, Decoration.FPRoundingMode);
-    if (fits && (value !== access || ir.decorations.same(value, load))) replaceValue(ir, load, value);
+    if (fits && this.motion.mayUseIn(value, block) && (value !== access || ir.decorations.same(value, load)))
+      replaceValue(ir, load, value);
     else this.remember(load, effects);
   }
 
   private visitStore(store: Inst, block: Block, effects: Effect): void {
     const { ir } = this;
     const pointer = ir.operand(store, OpStore.Pointer);
-    const fresh = this.freshAccess(pointer, block, effects);
+    const fresh = this.freshAccess(pointer, block);
     if (fresh && this.contentAfter(fresh) === ir.operand(store, OpStore.Object)) {
       ir.erase(store);
       return;

@@ -1,5 +1,6 @@
 import { type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
+import { givesAnySignedness, takesAnySignedness } from "../../legality/forms.js";
 import { Op } from "../../spirv/enums.js";
 import { OpBitcast } from "../../spirv/operand-names.js";
 import type { Editor, Outcome } from "./editor.js";
@@ -14,9 +15,9 @@ export function dropSignCasts(ir: Ir, editor: Editor, inst: Inst): Outcome {
     if (!absorbs || ir.blockOf(source) !== ir.blockOf(inst) || ir.decorations.any(source)) return NONE;
     return editor.rewrite(inst, ir.op(source), ir.operands(source));
   }
-  if (!takesAnySignedness(op) || ir.decorations.any(inst)) return NONE;
+  if (op < Op.IAdd || op > Op.BitwiseAnd || ir.decorations.any(inst)) return NONE;
   for (let i = 0; i < ir.operandCount(inst); i++) {
-    if (!isSignCast(ir, ir.operand(inst, i))) continue;
+    if (!isSignCast(ir, ir.operand(inst, i)) || !takesAnySignedness(ir, inst, i)) continue;
     const operands = ir.operands(inst);
     operands[i] = ir.operand(operands[i], OpBitcast.Operand);
     return editor.rewrite(inst, op, operands);
@@ -31,13 +32,4 @@ function isSignCast(ir: Ir, inst: Inst): boolean {
   const [from, to] = [ir.typeOf(ir.operand(inst, OpBitcast.Operand)), ir.typeOf(inst)];
   const areIntegers = types.isInt(types.scalarOf(from)) && types.isInt(types.scalarOf(to));
   return areIntegers && types.width(from) === types.width(to) && !ir.decorations.any(inst);
-}
-
-function givesAnySignedness(op: Op): boolean {
-  if (op >= Op.ShiftRightLogical && op <= Op.Not) return true;
-  return op === Op.IAdd || op === Op.ISub || op === Op.IMul || op === Op.SNegate;
-}
-
-function takesAnySignedness(op: Op): boolean {
-  return givesAnySignedness(op) || (op >= Op.IEqual && op <= Op.SLessThanEqual);
 }

@@ -3,6 +3,7 @@ import { type DominatorTree, dominatorsOf } from "../../analysis/dominators.js";
 import { constantOf, laneOf } from "../../eval/value.js";
 import { type Fn, type Inst, NONE, PseudoOp } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
+import { isStorageOnly } from "../../legality/placement.js";
 import { Decoration, Op } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
 import { OpAccessChain, OpCopyLogical, OpCopyObject, OpSelect } from "../../spirv/operand-names.js";
@@ -11,7 +12,7 @@ import { simplifyConstruct, simplifyDynamicAccess, simplifyExtract, simplifyInse
 import { foldIntoChoice } from "./choices.js";
 import { takeColumn } from "./columns.js";
 import { type EditListener, Editor, type Outcome } from "./editor.js";
-import { Folder, isLiteralConstant, isStorageOnly } from "./folder.js";
+import { Folder, isLiteralConstant } from "./folder.js";
 import { makeOffsetConstant, takesImageOperands } from "./image-offsets.js";
 import { RuleEngine } from "./rules/engine.js";
 import { dropSignCasts } from "./signedness.js";

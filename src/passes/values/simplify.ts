@@ -1,8 +1,9 @@
 import { cfgOf } from "../../analysis/cfg.js";
-import { Effect, effectsOf, isRemovable } from "../../ir/effects.js";
 import type { Block, Fn, Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { borrowSet } from "../../ir/tables.js";
+import { Effect, effectsOf, isRemovable } from "../../legality/effects.js";
+import { isPrivateMemory } from "../../legality/memory.js";
 import { Op } from "../../spirv/enums.js";
 import { OpBranchConditional, OpLogicalNot, OpStore } from "../../spirv/operand-names.js";
 import { functionPass, type PassOptions } from "../pass.js";
@@ -83,12 +84,13 @@ class Sweep implements EditListener {
     if (this.released.length > 0) this.eraseUnused();
   }
 
-  /** What was there before is as good as an undefined value. */
+  /** In a variable, what was there before is as good as an undefined value. An output keeps the store, as for lanes. */
   private storesNothing(inst: Inst): boolean {
     const { ir } = this;
     return (
       ir.op(inst) === Op.Store &&
       ir.op(ir.operand(inst, OpStore.Object)) === Op.Undef &&
+      isPrivateMemory(ir, ir.operand(inst, OpStore.Pointer)) &&
       !(effectsOf(ir, inst) & Effect.Observable)
     );
   }

@@ -14,6 +14,7 @@ export const MAX_LANES = 4;
 /**
  * Rebuilds a tree of shuffles, constructions, insertions and extractions in the cheapest form that gives the same
  * components: one of its sources, a constant, one insertion, one shuffle, or a construction from pieces.
+ * An undefined lane stays so: shipped shaders write out lanes that they never set, and rely on the zero that drivers give.
  */
 export class VectorRebuilder {
   private readonly lanes: Lanes;
@@ -71,7 +72,7 @@ export class VectorRebuilder {
 
   private isSource(vector: Inst): boolean {
     for (let lane = 0; lane < this.lanes.count; lane++) if (this.lanes.sources[lane] === vector) return true;
-    return false;
+    return this.ir.op(vector) === Op.Undef;
   }
 
   private cheapestCost(): number {
@@ -86,12 +87,13 @@ export class VectorRebuilder {
 
   private asConstant(): Inst {
     const { ir, lanes, type } = this;
-    let defined = -1;
+    let [constant, undefinedLanes] = [0, 0];
     for (let lane = 0; lane < lanes.count; lane++) {
-      if (lanes.isConstant(lane)) defined = lane;
-      else if (lanes.sources[lane]) return NONE;
+      if (lanes.isConstant(lane)) constant++;
+      else if (!lanes.sources[lane]) undefinedLanes++;
     }
-    return defined < 0 ? ir.constants.undef(type) : this.gatherConstants(defined);
+    if (undefinedLanes === lanes.count) return ir.constants.undef(type);
+    return constant === lanes.count ? this.gatherConstants(0) : NONE;
   }
 
   /** A constant that agrees with every constant lane, and repeats the lane `filler` elsewhere. */
@@ -102,13 +104,13 @@ export class VectorRebuilder {
     return this.ir.constants.composite(this.type, parts);
   }
 
-  /** The vector that is exactly the lanes from `start` to `end`, undefined ones aside, or NONE. */
+  /** The vector that is exactly the lanes from `start` to `end`, or NONE. */
   private wholeVectorAt(start: number, end: number, except = -1): Inst {
     const { sources, indices } = this.lanes;
     let vector: Inst = NONE;
     for (let lane = start; lane < end; lane++) {
-      if (!sources[lane] || lane === except) continue;
-      if (indices[lane] !== lane - start || (vector && sources[lane] !== vector)) return NONE;
+      if (lane === except) continue;
+      if (!sources[lane] || indices[lane] !== lane - start || (vector && sources[lane] !== vector)) return NONE;
       vector = sources[lane];
     }
     return this.ir.types.lanes(this.ir.typeOf(vector)) === end - start ? vector : NONE;
@@ -139,8 +141,10 @@ export class VectorRebuilder {
     let first: Inst = NONE;
     let second: Inst = NONE;
     let gathers = false;
+    let hasUndefined = false;
     for (let lane = 0; lane < count; lane++) {
       const source = sources[lane];
+      hasUndefined ||= !source;
       if (!source || source === first || source === second) continue;
       if (indices[lane] === SCALAR) {
         if (!this.lanes.isConstant(lane)) return IMPOSSIBLE;
@@ -149,7 +153,8 @@ export class VectorRebuilder {
       else if (first) second = source;
       else first = source;
     }
-    if (gathers && second) return IMPOSSIBLE;
+    if (Number(first !== NONE) + Number(second !== NONE) + Number(gathers) + Number(hasUndefined) > 2)
+      return IMPOSSIBLE;
     return BASE_COST + 2 + count + (gathers ? 3 + count : 0);
   }
 
@@ -160,12 +165,13 @@ export class VectorRebuilder {
     let gathered: Inst = NONE;
     for (let lane = 0; lane < lanes.count; lane++) {
       let [source, index] = [lanes.sources[lane], lanes.indices[lane]];
-      if (source && index === SCALAR) {
+      if (!source) [source, index] = [ir.constants.undef(this.type), lane];
+      else if (index === SCALAR) {
         gathered ||= this.gatherConstants(lane);
         [source, index] = [gathered, lane];
       }
-      if (source && !vectors.includes(source)) vectors.push(source);
-      components.push(!source ? 0 : source === vectors[0] ? index : ir.types.lanes(ir.typeOf(vectors[0])) + index);
+      if (!vectors.includes(source)) vectors.push(source);
+      components.push(source === vectors[0] ? index : ir.types.lanes(ir.typeOf(vectors[0])) + index);
     }
     return this.editor.rewrite(this.root, Op.VectorShuffle, [vectors[0], vectors[1] ?? vectors[0], ...components]);
   }
@@ -229,12 +235,11 @@ export class VectorRebuilder {
     return editor.rewrite(root, Op.CompositeConstruct, pieces);
   }
 
-  /** A lane that is at hand. An undefined one repeats another scalar if there is one. */
+  /** A lane that is at hand. */
   private scalarAt(lane: number): Inst {
-    const { sources, indices, count } = this.lanes;
+    const { sources, indices } = this.lanes;
     if (sources[lane])
       return indices[lane] === SCALAR ? sources[lane] : this.ir.constants.part(sources[lane], indices[lane]);
-    for (let other = 0; other < count; other++) if (sources[other] && indices[other] === SCALAR) return sources[other];
     return this.ir.constants.undef(this.ir.operand(this.type, OpTypeVector.ComponentType));
   }
 }

@@ -44,6 +44,7 @@ class Trial {
     private readonly random: Random,
     private readonly width: number,
     private readonly lanes: number,
+    private readonly isSigned: boolean,
   ) {
     this.builder = Builder.atEnd(ir, ir.append(addFunction(ir, ir.types.void(), []), ir.createBlock()));
     const name = nameOf(variant.from.head);
@@ -94,7 +95,7 @@ class Trial {
   private numericType(name: string): Inst {
     const { types } = this.ir;
     const isFloat = /^(F|N(Min|Max)|Vector|Dot|Pow|Ceil|Trunc|Round)/.test(name);
-    const scalar = isFloat ? types.float(Math.max(this.width, 16)) : types.int(this.width, false);
+    const scalar = isFloat ? types.float(Math.max(this.width, 16)) : types.int(this.width, this.isSigned);
     return types.vector(scalar, /^(Vector|Dot)/.test(name) ? 3 : this.lanes);
   }
 
@@ -159,7 +160,7 @@ function tryRule(
   let compared = 0;
   for (let i = 0; i < 24; i++) {
     const variant = random.pick(variants);
-    const trial = new Trial(ir, variant, random, [8, 16, 32, 64][i % 4], i % 3 === 0 ? 2 : 1);
+    const trial = new Trial(ir, variant, random, [8, 16, 32, 64][i % 4], i % 3 === 0 ? 2 : 1, i % 8 < 4);
     if (tried.needs & Liberty.StatedNotNaN)
       ir.decorations.add(trial.root, Decoration.FPFastMathMode, FPFastMathMode.NotNaN);
     prepare(ir, trial.root);

@@ -2,11 +2,13 @@ import { coreOperation, glslOperation, shapeOf } from "../../../eval/operation.j
 import { constantOf, constantValue, isDefined, isSameValue, type Value } from "../../../eval/value.js";
 import { type Inst, NONE } from "../../../ir/handles.js";
 import type { Ir } from "../../../ir/ir.js";
+import { hasPlainSignedness } from "../../../legality/forms.js";
+import { isStorageOnly } from "../../../legality/placement.js";
 import { Decoration, Op } from "../../../spirv/enums.js";
 import { ExtSet } from "../../../spirv/grammar.js";
 import { OpExtInst } from "../../../spirv/operand-names.js";
 import { type Editor, isOnlyUsedBy, type Outcome } from "../editor.js";
-import { isDenormalAt, isLiteralConstant, isStorageOnly, permits, someFloat } from "../folder.js";
+import { isDenormalAt, isLiteralConstant, permits, someFloat } from "../folder.js";
 import { grants, type Liberties } from "../liberties.js";
 import { numberOf, splat, splatLane } from "./numbers.js";
 import { headOfNumber, type Variant, variantsFor } from "./table.js";
@@ -156,8 +158,15 @@ export class RuleEngine implements Match {
     const computesConstants = (term: Term): boolean =>
       !isApplication(term) ||
       (isConstantTerm(term) ? isDefined(this.evaluate(term)) : term.operands.every(computesConstants));
-    if (!to.operands.every(computesConstants)) return NONE;
+    if (!to.operands.every(computesConstants) || !this.hasPlainSigns(to, type)) return NONE;
     return this.editor.rewrite(root, opcodeOf(to), this.buildOperands(to));
+  }
+
+  private hasPlainSigns(term: Application, type: Inst): boolean {
+    const operandType = this.typeOf(term.operands[0]) || this.typeOf(term);
+    const isPlain = (operand: Term): boolean =>
+      !isApplication(operand) || isConstantTerm(operand) || this.hasPlainSigns(operand, this.typeOf(operand));
+    return hasPlainSignedness(this.ir, opcodeOf(term), type, operandType) && term.operands.every(isPlain);
   }
 
   private buildOperands(term: Application): number[] {

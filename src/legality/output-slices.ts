@@ -1,10 +1,10 @@
+import { heldDuringPass, moduleAnalysis } from "../analysis/cache.js";
 import { type Inst, Section } from "../ir/handles.js";
 import type { ReadonlyIr } from "../ir/ir.js";
 import { blockTypeOf, storageOf } from "../ir/pointers.js";
 import { Decoration, Op, StorageClass } from "../spirv/enums.js";
 import { isAccessChain } from "../spirv/opcodes.js";
 import { OpAccessChain } from "../spirv/operand-names.js";
-import { heldDuringPass, moduleAnalysis } from "./cache.js";
 import { type Slice, Slicer } from "./slice.js";
 
 /** What can affect an Invariant output. */

@@ -1,12 +1,12 @@
-import { Effect, effectsOf } from "../ir/effects.js";
+import { callSitesOf } from "../analysis/call-graph.js";
+import { cfgOf } from "../analysis/cfg.js";
+import { dominatorsOf, postDominatorsOf } from "../analysis/dominators.js";
 import type { Block, Fn, Inst } from "../ir/handles.js";
 import type { ReadonlyIr } from "../ir/ir.js";
 import { basePointer, rootPointer, storageOf } from "../ir/pointers.js";
 import { Op, StorageClass } from "../spirv/enums.js";
 import { OpFunctionCall, OpStore } from "../spirv/operand-names.js";
-import { callSitesOf } from "./call-graph.js";
-import { cfgOf } from "./cfg.js";
-import { dominatorsOf, postDominatorsOf } from "./dominators.js";
+import { Effect, effectsOf } from "./effects.js";
 
 /** The instructions that can affect some results: through operands, memory, calls or the branches that are taken. */
 export class Slice {

@@ -1,0 +1,125 @@
+// Forms that are valid SPIR-V, but that SPIRV-Cross, naga, reflection or mobile compilers cannot take. No pass makes one.
+import type { Construct, Constructs } from "../analysis/constructs.js";
+import type { MemberDecoration } from "../ir/decorations.js";
+import { type Block, type Inst, NONE } from "../ir/handles.js";
+import type { Ir, ReadonlyIr } from "../ir/ir.js";
+import { isBlockType } from "../ir/pointers.js";
+import { Decoration, Op, StorageClass } from "../spirv/enums.js";
+import { isAccessChain, isVariable } from "../spirv/opcodes.js";
+import { OpName, OpShiftLeftLogical, OpSwitch } from "../spirv/operand-names.js";
+
+/** HLSL has no value for a whole uniform or storage block. */
+export function mayLoadAsOneValue(ir: ReadonlyIr, type: Inst): boolean {
+  return !isBlockType(ir, type);
+}
+
+/** GLSL and HLSL can give offsets only to a block's own members, so a laid-out struct inside one may have no gaps. */
+export function mayLoseMembers(ir: ReadonlyIr, struct: Inst): boolean {
+  const { decorations } = ir;
+  const isOffset = ({ decoration }: MemberDecoration): boolean => decorations.kindOf(decoration) === Decoration.Offset;
+  return isBlockType(ir, struct) || !decorations.ofMembers(struct).some(isOffset);
+}
+
+/**
+ * What tells a type from an equal one for consumers; two types may become one only if this is the same. Engines bind
+ * by the names of structs and members, and SPIRV-Cross declares each buffer reference by its own struct.
+ */
+export function identityOfType(ir: ReadonlyIr, type: Inst): string {
+  if (ir.op(type) !== Op.TypeStruct) return "";
+  const isReference = (user: Inst): boolean => ir.types.storageClass(user) === StorageClass.PhysicalStorageBuffer;
+  if (ir.uses.users(type).some(isReference)) return `%${type}`;
+  const names: string[] = [];
+  for (let use = ir.uses.firstWeak(type); use; use = ir.uses.next(use)) {
+    const user = ir.uses.user(use);
+    if (ir.op(user) === Op.Name || ir.op(user) === Op.MemberName) names.push(ir.operands(user, OpName.Name).join());
+  }
+  return names.sort().join(" ");
+}
+
+/**
+ * Whether a block holds the phis or the test of a loop. With any other work there, SPIRV-Cross writes `for (;;)`,
+ * which some GLES and WebGL drivers refuse.
+ */
+export function isLoopTest(ir: ReadonlyIr, block: Block): boolean {
+  if (ir.flow.isLoopHeader(block)) return true;
+  if (ir.op(ir.terminator(block)) !== Op.BranchConditional || ir.mergeInst(block)) return false;
+  for (let use = ir.uses.first(block); use; use = ir.uses.next(use)) {
+    const user = ir.uses.user(use);
+    if (ir.op(user) === Op.Branch && ir.op(ir.prev(user)) === Op.LoopMerge) return true;
+  }
+  return false;
+}
+
+/** Whether a block ends in a switch with only a default. SPIRV-Cross writes that as `do … while (false)`, likewise refused. */
+export function isOneTripSwitch(ir: ReadonlyIr, block: Block): boolean {
+  const branch = ir.terminator(block);
+  return ir.op(branch) === Op.Switch && ir.operandCount(branch) === OpSwitch.Target;
+}
+
+/** Whether translators must keep a value in the scope where it is made: naga a pointer, and HLSL an array. */
+export function isScoped(ir: ReadonlyIr, value: Inst): boolean {
+  const type = ir.typeOf(value);
+  return ir.op(type) === Op.TypeArray || (ir.types.isPointer(type) && !isVariable(ir.op(value)));
+}
+
+/** Whether, written as nested statements, what one block defines is in scope in another that it dominates. */
+export function isInScope(constructs: Constructs, home: Block, block: Block): boolean {
+  const own = constructs.of(home);
+  const scope = own?.header === home && !own.continueTarget ? own.parent : own;
+  if (!scope) return true;
+  if (!constructs.contains(scope, block)) return false;
+  const continuing = constructs.continueConstructOf(block);
+  const isInBody = (loop: Construct): boolean =>
+    home !== loop.header && constructs.contains(loop, home) && constructs.continueConstructOf(home) !== loop;
+  return !continuing || !isInBody(continuing);
+}
+
+/** Whether translators read an integer operation the same whatever the signedness of its result. */
+export function givesAnySignedness(op: Op): boolean {
+  return op === Op.IAdd || op === Op.ISub || op === Op.IMul || (op >= Op.BitwiseOr && op <= Op.BitwiseAnd);
+}
+
+/** Likewise for one operand. naga picks the signed or unsigned form of other operations by the operand's type. */
+export function takesAnySignedness(ir: ReadonlyIr, user: Inst, index: number): boolean {
+  const op = ir.op(user);
+  if (givesAnySignedness(op) || op === Op.IEqual || op === Op.INotEqual || isAccessChain(op)) return true;
+  if (!isShift(op) || index !== OpShiftLeftLogical.Shift) return false;
+  // SPIRV-Cross casts an amount of the other signedness as if it had the width of what is shifted.
+  return ir.types.width(ir.typeOf(ir.operand(user, index))) === ir.types.width(ir.typeOf(user));
+}
+
+/** Whether the types of a new operation's result and first operand say what its opcode says. */
+export function hasPlainSignedness(ir: ReadonlyIr, op: Op, type: Inst, operandType: Inst): boolean {
+  const { types } = ir;
+  if (!types.isInt(types.scalarOf(operandType))) return true;
+  const keepsType = type === operandType || !types.isInt(types.scalarOf(type));
+  if (op === Op.Not || op === Op.ShiftLeftLogical || op === Op.BitReverse) return keepsType;
+  if (SIGNED.includes(op)) return keepsType && types.isSigned(operandType);
+  return !UNSIGNED.includes(op) || (keepsType && !types.isSigned(operandType));
+}
+
+// biome-ignore format: a table
+const SIGNED = [
+  Op.SNegate, Op.SDiv, Op.SRem, Op.SMod, Op.ShiftRightArithmetic, Op.ConvertSToF,
+  Op.SLessThan, Op.SLessThanEqual, Op.SGreaterThan, Op.SGreaterThanEqual,
+];
+// biome-ignore format: a table
+const UNSIGNED = [
+  Op.UDiv, Op.UMod, Op.ShiftRightLogical, Op.ConvertUToF,
+  Op.ULessThan, Op.ULessThanEqual, Op.UGreaterThan, Op.UGreaterThanEqual,
+];
+
+function isShift(op: Op): boolean {
+  return op >= Op.ShiftRightLogical && op <= Op.ShiftLeftLogical;
+}
+
+/**
+ * Gives a phi, parameter or variable that carries some values their relaxed precision. Without it, a mobile compiler
+ * converts them to full precision and back.
+ */
+export function carryPrecision(ir: Ir, carrier: Inst, values: readonly Inst[]): void {
+  if (!ir.decorations.mayExist(Decoration.RelaxedPrecision)) return;
+  const defined = values.filter((value) => value !== NONE && ir.op(value) !== Op.Undef);
+  const isRelaxed = (value: Inst): boolean => ir.decorations.has(value, Decoration.RelaxedPrecision);
+  if (defined.length > 0 && defined.every(isRelaxed)) ir.decorations.add(carrier, Decoration.RelaxedPrecision);
+}
