@@ -26,6 +26,7 @@ export class Results {
   private readonly button = find(document, "#cancel");
   private jobs: readonly Job[] = [];
   private isRunning = false;
+  private lastError: string | null = "";
   /** Goes up whenever work is dropped, so that a run can tell that it is no longer wanted. */
   private generation = 0;
 
@@ -82,8 +83,16 @@ export class Results {
       );
     }
     this.showReports(reportsOf(outcomes));
+    this.revealNewError();
     this.onChange(outcomes);
     return outcomes;
+  }
+
+  /** On a phone the error is below the controls, where it would be missed. */
+  private revealNewError(): void {
+    const box = find(document, "#error");
+    if (box.textContent !== this.lastError) box.scrollIntoView({ block: "nearest" });
+    this.lastError = box.textContent;
   }
 
   private showReports(reports: Reports | undefined): void {
