@@ -20,6 +20,32 @@ describe("search", () => {
     expect(read("page.html")).toContain("Size against compile time");
   });
 
+  test("--best and merged logs keep the flags without which the input is refused", () => {
+    // The vector straddles a 16-byte boundary, which only scalar layout allows.
+    const packed = BRANCHING_SHADER.replace(
+      "%void = OpTypeVoid",
+      `OpDecorate %block Block
+OpMemberDecorate %block 0 Offset 8
+%float = OpTypeFloat 32
+%vector = OpTypeVector %float 3
+%block = OpTypeStruct %vector
+%pointer = OpTypePointer PushConstant %block
+%constants = OpVariable %pointer PushConstant
+%void = OpTypeVoid`,
+    );
+    const { json, lab, run, read } = labIn({ "a.spvasm": packed });
+    const found = json("search a.spvasm --trials 4 --target-env=vulkan1.3 --scalar-block-layout --log log.jsonl");
+    expect(lab("merge log.jsonl --best best.txt").stdout).toContain(
+      "best: --target-env=vulkan1.3 --scalar-block-layout --",
+    );
+    expect(json("merge log.jsonl").baselines).toEqual(found.baselines);
+    expect(found.baselines.map(({ name }: { name: string }) => name)).toEqual(["input", "-Os"]);
+    expect(read("best.txt")).toContain("--scalar-block-layout\n");
+    expect(
+      ["--target-env=vulkan1.3", "-Oconfig=best.txt"].map((flag) => run("opt", `${flag} a.spvasm`).status),
+    ).toEqual([1, 0]);
+  });
+
   test("a folder gives the same trials at any number of jobs, and is reported on its other half", () => {
     const files = { "in/a.spv": SHADER["a.spv"], "in/b.spv": bundled("particles.comp").bytes };
     const { json, trials } = labIn({ ...files, "in/c.spvasm": BRANCHING_SHADER });

@@ -2,7 +2,7 @@ import { deepStrictEqual, ok } from "node:assert";
 import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { SAMPLE_PATH } from "../../../test/support/lab.js";
-import { type BrowserCheck, graphsDrawn, openLabPage, openPlayground } from "./session.js";
+import { type BrowserCheck, graphsDrawn, openLabPage, openPlayground, SMALL_SHADER } from "./session.js";
 
 const SCREENS = { phone: { width: 390, height: 844 }, desktop: { width: 1280, height: 860 } };
 /** WCAG's least contrast for text. */
@@ -82,7 +82,8 @@ export const LAYOUT_CHECKS = [
     await openLabPage(page, folder, ["report", "-O", SAMPLE_PATH]);
     await graphsDrawn(page);
   }),
-  layoutCheck("search", (page, folder) => openLabPage(page, folder, ["search", SAMPLE_PATH, "--trials", "30"])),
+  layoutCheck("search", (page, folder) => openLabPage(page, folder, ["search", SMALL_SHADER, "--trials", "4"])),
+  layoutCheck("compare", (page, folder) => openLabPage(page, folder, ["compare", SMALL_SHADER])),
   layoutCheck("playground", async (page) => {
     await openPlayground(page);
     await page.locator("#compare").click();

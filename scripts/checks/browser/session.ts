@@ -9,6 +9,7 @@ import { enlarge } from "../../../src/lab/cost/enlarge.js";
 import { outputBytes } from "../../../src/pipeline/output.js";
 import { SAMPLE_PATH } from "../../../test/support/lab.js";
 
+export const SMALL_SHADER = "bench/shaders/skinning.vert.spv";
 const LARGE_BYTES = 250_000;
 
 export interface BrowserCheck {

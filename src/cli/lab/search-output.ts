@@ -5,10 +5,12 @@ import { searchPage } from "../../lab/search/search-page.js";
 import { checkSummary, replayConfig, summarize, summaryTable } from "../../lab/search/summary.js";
 import { formatNumber } from "../../lab/table.js";
 import { printable } from "../../spirv/strings.js";
+import { shellCommand } from "../reproducer.js";
+import type { ExperimentFlags } from "./options.js";
 import { writeThenPrint } from "./outputs.js";
-import { type FormatFlags, printResult, warn } from "./presentation.js";
+import { printResult, warn } from "./presentation.js";
 
-export interface SearchOutputFlags extends FormatFlags {
+export interface SearchOutputFlags extends ExperimentFlags {
   readonly best?: string;
   readonly html?: string;
 }
@@ -32,15 +34,17 @@ export function writeSearchOutputs(
   const gaps = result.check?.notChecked.length ?? 1;
   if (gaps > 0) warn("verify/not-checked", `the best order is ${checkSummary(result.check)}`);
 
-  const { trials, strategy, objective, seconds, best } = summary;
+  const { trials, strategy, objective, seconds, settings, best } = summary;
   const heldOut = result.best.heldOut.length > 0 ? `; modules held out: ${result.best.heldOut.length}` : "";
   const heading = `${formatNumber(trials)} trials of ${strategy} search by ${objective} in ${formatNumber(seconds)} s`;
   const table = { ...summaryTable(summary), title: heading + heldOut };
-  const text = [table, `best: ${printable(best.flags.join(" "))}\n${printable(checkSummary(result.check))}`];
+  const passFiles = (flags.loadPass ?? []).map((path) => `--load-pass=${path}`);
+  const words = [...passFiles, ...settings, ...best.flags].map((word) => shellCommand([word]));
+  const text = [table, `best: ${printable(words.join(" "))}\n${printable(checkSummary(result.check))}`];
   writeThenPrint(
     [
       [flags.best, () => replayConfig(setup, result)],
-      [flags.html, () => searchPage(title, summary, points)],
+      [flags.html, () => searchPage(title, summary, points, words)],
     ],
     () => printResult(flags, { json: summary, csv: table, text }),
   );

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { setupOf, trialRecord } from "../../lab/search/log.js";
+import { type LogSetup, setupOf, trialRecord } from "../../lab/search/log.js";
 import { planSearch, type SearchPlan, type Shard } from "../../lab/search/plan.js";
 import type { Rejection } from "../../lab/search/referee.js";
 import { DEFAULT_TRIALS, localMeasurer, runSearch, type SearchResult, trialLimit } from "../../lab/search/search.js";
@@ -11,6 +11,7 @@ import { DEFAULT_MEMORY_BYTES } from "../../lab/sharing/memory.js";
 import { defaultSearchPasses } from "../../lab/space.js";
 import { formatNumber } from "../../lab/table.js";
 import { passes } from "../../pipeline/pipeline.js";
+import { settingFlags } from "../../pipeline/settings.js";
 import { fail } from "../../spirv/diagnostic.js";
 import { quoted } from "../../spirv/strings.js";
 import { Progress, printError } from "../messages.js";
@@ -113,20 +114,23 @@ async function searchCommand(flags: SearchFlags, command: Command): Promise<void
     passes: withoutSkipped(pool, experiment),
     memoryBytes: flags.memory * MEGABYTE,
   });
-  const result = await runInterruptibly(plan, flags, ({ module, reproducer }) => {
+  const inputFlags = settingFlags({ ...experiment.validation, skipValidation: experiment.settings.skipValidation });
+  const setup = { ...setupOf(plan), inputFlags };
+  const result = await runInterruptibly(plan, setup, flags, ({ module, reproducer }) => {
     if (module !== undefined && reproducer) reproducers.save(module, reproducer, experiment.settings);
   });
-  writeSearchOutputs(flags, experiment.operands.join(" "), setupOf(plan), result);
+  writeSearchOutputs(flags, experiment.operands.join(" "), setup, result);
 }
 
 /** The first Ctrl-C ends the search with its best so far; a second one ends the process. */
 async function runInterruptibly(
   plan: SearchPlan,
+  setup: LogSetup,
   flags: SearchFlags,
   save: (rejection: Rejection) => void,
 ): Promise<SearchResult> {
   const shard = `${plan.shard.index}/${plan.shard.count}`;
-  const log = flags.log === undefined ? undefined : new SearchLog(flags.log, setupOf(plan), shard);
+  const log = flags.log === undefined ? undefined : new SearchLog(flags.log, setup, shard);
   const stop = new AbortController();
   for (const [signal, status] of Object.entries(STOP_SIGNALS)) {
     process.once(signal, () => {
@@ -156,7 +160,8 @@ async function runInterruptibly(
     jobs > 1 ? new WorkerMeasurer(plan, { passFiles: flags.loadPass, objective: flags.objective }, jobs) : undefined;
   try {
     const result = await runSearch(plan, workers ?? localMeasurer(plan), control);
-    if (result.check) log?.append({ type: "winner", index: result.best.trial.index, check: result.check });
+    const { best, check, baselines } = result;
+    if (check) log?.append({ type: "winner", index: best.trial.index, check, baselines });
     return result;
   } finally {
     progress.clear();

@@ -8,7 +8,7 @@ export interface Axis {
   readonly isDiscrete?: boolean;
 }
 
-const MARGIN = { right: 14, top: 10, bottom: 32 };
+const MARGIN = { right: 14, top: 10, bottom: 37 };
 const WIDTHS = { narrow: 340, medium: 500, wide: 720 };
 /** The room for a digit of a tick's label, between two labels, and for the title beside them. */
 const [DIGIT_WIDTH, LABEL_GAP, TITLE_WIDTH] = [6.5, 24, 26];

@@ -38,6 +38,9 @@ table { width: 100%; border-collapse: collapse; }
 th, td { padding: 4px 8px; border-bottom: 1px solid var(--rule); text-align: left; }
 .number { text-align: right; font-variant-numeric: tabular-nums; white-space: nowrap; }
 code { font: 12px/1.8 var(--mono); overflow-wrap: anywhere; }
+.flags p { margin: 6px 0 0; overflow-wrap: anywhere; }
+/* The last row is cut in half, which shows that there is more. */
+.flags #order { max-height: 192px; overflow: auto; }
 .flags code { display: inline-block; margin: 2px 0; padding: 0 6px; background: var(--chip); border-radius: 4px; }
 button, select { padding: 3px 9px; background: var(--card); color: var(--ink); border: 1px solid var(--rule);
   border-radius: 6px; font: inherit; font-size: 12px; cursor: pointer; }

@@ -6,6 +6,7 @@ import { passOptionFlags } from "../settings.js";
 import { Digest } from "../sharing/fingerprint.js";
 import type { SearchPlan } from "./plan.js";
 import type { Rejection, WinnerCheck } from "./referee.js";
+import type { Baseline } from "./search.js";
 import type { Trial } from "./trial.js";
 
 const FORMAT = "spirv-ts-lab search";
@@ -23,6 +24,8 @@ export interface LogSetup {
   readonly maxLength: number;
   readonly depth: number;
   readonly optionFlags: readonly string[];
+  /** The settings under which the modules were accepted. A replay needs them, but no trial depends on them. */
+  readonly inputFlags?: readonly string[];
 }
 
 export interface LoggedTrial extends Measurement {
@@ -37,7 +40,12 @@ export type LogRecord =
   | { readonly type: "header"; readonly shard: string; readonly setup: LogSetup }
   | ({ readonly type: "trial" } & LoggedTrial)
   | ({ readonly type: "rejection" } & Pick<Rejection, "index" | "reason" | "barred">)
-  | { readonly type: "winner"; readonly index: number; readonly check: WinnerCheck };
+  | {
+      readonly type: "winner";
+      readonly index: number;
+      readonly check: WinnerCheck;
+      readonly baselines?: readonly Baseline[];
+    };
 
 export function setupOf({ tuning, settings, strategy, seed, starts, space, depth }: SearchPlan): LogSetup {
   return {
@@ -63,7 +71,7 @@ function hashOf(subjects: readonly Subject[]): string {
 export function setupDifference(a: LogSetup, b: LogSetup): string | undefined {
   const text = (setup: LogSetup, key: keyof LogSetup): string =>
     JSON.stringify(key === "optionFlags" ? setup[key].toSorted() : setup[key]);
-  return (Object.keys(a) as (keyof LogSetup)[]).find((key) => text(a, key) !== text(b, key));
+  return (Object.keys(a) as (keyof LogSetup)[]).find((key) => key !== "inputFlags" && text(a, key) !== text(b, key));
 }
 
 export function trialRecord({ index, origin, score, bytes, milliseconds, seconds, error, pipeline }: Trial): LogRecord {
@@ -93,7 +101,8 @@ export function parseRecord(text: string): LogRecord {
     return { ...fields, score: fields.score ?? Number.POSITIVE_INFINITY } as LogRecord;
   } else if (isCount(fields.index)) {
     if (fields.type === "rejection" && isStrings([fields.reason, fields.barred ?? ""])) return fields as LogRecord;
-    if (fields.type === "winner" && isCheck(fields.check)) return fields as LogRecord;
+    if (fields.type === "winner" && isCheck(fields.check) && isBaselines(fields.baselines ?? []))
+      return fields as LogRecord;
   }
   fail("log/record", "this line is not a record of a search");
 }
@@ -117,9 +126,20 @@ function isStrings(value: unknown): boolean {
 }
 
 function isSetup(value: unknown): boolean {
-  const { modules, objective, strategy, seed, starts, passes, maxLength, depth, optionFlags }: Fields = Object(value);
+  const {
+    modules,
+    objective,
+    strategy,
+    seed,
+    starts,
+    passes,
+    maxLength,
+    depth,
+    optionFlags,
+    inputFlags = [],
+  }: Fields = Object(value);
   return (
-    [[modules, objective, strategy], passes, optionFlags].every(isStrings) &&
+    [[modules, objective, strategy], passes, optionFlags, inputFlags].every(isStrings) &&
     [seed, maxLength, depth].every(isCount) &&
     Array.isArray(starts) &&
     starts.every((start) => typeof start?.name === "string" && isStrings(start.flags))
@@ -132,6 +152,13 @@ function isTrial({ index, score, bytes, milliseconds, seconds, error, flags }: F
     [score ?? 0, milliseconds, seconds].every(Number.isFinite) &&
     isStrings([error ?? ""]) &&
     isStrings(flags)
+  );
+}
+
+function isBaselines(value: unknown): boolean {
+  return (
+    Array.isArray(value) &&
+    value.every((each) => typeof each?.name === "string" && Number.isFinite(each.score) && isCount(each.bytes))
   );
 }
 

@@ -3,7 +3,7 @@ import { parseFlags } from "../../pipeline/flags.js";
 import { fail } from "../../spirv/diagnostic.js";
 import { type LoggedTrial, type LogRecord, type LogSetup, setupDifference } from "./log.js";
 import type { Rejection, WinnerCheck } from "./referee.js";
-import type { Outcome, SearchResult } from "./search.js";
+import type { Baseline, Outcome, SearchResult } from "./search.js";
 import { Standings } from "./standings.js";
 import { compareTrials, type Trial } from "./trial.js";
 
@@ -14,6 +14,7 @@ export class LogMerger {
   private readonly trials = new Map<number, LoggedTrial>();
   private readonly rejections = new Map<number, Rejection>();
   private readonly checks = new Map<number, WinnerCheck>();
+  private baselines: readonly Baseline[] = [];
 
   get setup(): LogSetup {
     return this.firstSetup ?? fail("log/header", "the log does not begin with a header");
@@ -31,6 +32,7 @@ export class LogMerger {
     if (record.type === "trial" && !this.trials.has(record.index)) this.trials.set(record.index, record);
     if (record.type === "rejection") this.rejections.set(record.index, record);
     if (record.type === "winner") this.checks.set(record.index, record.check);
+    if (record.type === "winner") this.baselines = record.baselines ?? this.baselines;
   }
 
   trial(index: number): LoggedTrial | undefined {
@@ -59,6 +61,7 @@ export class LogMerger {
       return { name, trial, tuning: trial, heldOut: [] };
     };
     const starts = standings.starts.map(outcomeOf);
-    return { standings, best: outcomeOf(leader), starts, rejections, check: this.checks.get(leader.index) };
+    const { baselines, checks } = this;
+    return { standings, best: outcomeOf(leader), starts, rejections, baselines, check: checks.get(leader.index) };
   }
 }

@@ -1,5 +1,6 @@
 import { fail } from "../../spirv/diagnostic.js";
 import { Evaluator, type Measurement, type Subject, totalOf } from "../evaluator.js";
+import { optimizingRecipes } from "../space.js";
 import { planSearch, type SearchOptions, type SearchPlan } from "./plan.js";
 import { objectionTo, Referee, type Rejection, type WinnerCheck } from "./referee.js";
 import type { Standings } from "./standings.js";
@@ -17,11 +18,17 @@ export interface Outcome {
   readonly heldOut: readonly Measurement[];
 }
 
+/** What the best order's gain is measured against: the input as it is, or -Os. Totals over the modules tuned on. */
+export interface Baseline extends Pick<Measurement, "score" | "bytes"> {
+  readonly name: string;
+}
+
 export interface SearchResult {
   readonly standings: Standings;
   readonly best: Outcome;
   readonly starts: readonly Outcome[];
   readonly rejections: readonly Rejection[];
+  readonly baselines: readonly Baseline[];
   /** Undefined only in the result of logs that hold no check of their best trial. */
   readonly check: WinnerCheck | undefined;
 }
@@ -69,7 +76,7 @@ export async function runSearch(plan: SearchPlan, measurer: Measurer, control: S
     const best = replayedStarts[trial.index] ?? replay(plan, `trial ${trial.index}`, trial);
     const reason = totalOf([best.tuning, ...best.heldOut]).error;
     const starts = replayedStarts.map((start) => withoutScoreIfRejected(start, rejections));
-    if (reason === undefined) return { standings, best, starts, rejections, check };
+    if (reason === undefined) return { standings, best, starts, rejections, check, baselines: baselinesOf(plan) };
     referee.reject({ index: trial.index, reason });
   }
   fail("search/no-result", `no order gave a result: ${rejections[0]?.reason ?? standings.firstFailure?.error}`);
@@ -79,6 +86,15 @@ function replay(plan: SearchPlan, name: string, trial: Trial): Outcome {
   const evaluator = new Evaluator({ ...plan.settings, memoryBytes: 0 });
   const measure = (subject: Subject): Measurement => evaluator.measure(subject, trial.pipeline);
   return { name, trial, tuning: totalOf(plan.tuning.map(measure)), heldOut: plan.heldOut.map(measure) };
+}
+
+function baselinesOf({ settings, tuning }: SearchPlan): Baseline[] {
+  const evaluator = new Evaluator({ ...settings, memoryBytes: 0 });
+  const orders = [{ name: "input", pipeline: [] }, ...optimizingRecipes().filter(({ name }) => name === "-Os")];
+  return orders.flatMap(({ name, pipeline }) => {
+    const { score, bytes } = totalOf(tuning.map((subject) => evaluator.measure(subject, pipeline)));
+    return Number.isFinite(score) ? [{ name, score, bytes }] : [];
+  });
 }
 
 function withoutScoreIfRejected(outcome: Outcome, rejections: readonly Rejection[]): Outcome {

@@ -4,7 +4,7 @@ import { totalOf } from "../evaluator.js";
 import type { Table } from "../table.js";
 import type { LogSetup } from "./log.js";
 import type { Rejection, WinnerCheck } from "./referee.js";
-import type { Outcome, SearchResult } from "./search.js";
+import type { Baseline, Outcome, SearchResult } from "./search.js";
 import { compareTrials, passCount } from "./trial.js";
 
 /** One order in a summary. Figures are totals over the modules that were tuned on, unless they say otherwise. */
@@ -27,6 +27,9 @@ export interface SearchSummary extends Pick<LogSetup, "objective" | "strategy" |
   readonly seconds: number;
   readonly best: OrderSummary;
   readonly starts: readonly OrderSummary[];
+  /** The flags of the settings, without which an order would not replay. */
+  readonly settings: readonly string[];
+  readonly baselines: readonly Baseline[];
   /** Null if the logs of a merged search hold no check of the best order. */
   readonly check: WinnerCheck | null;
   readonly rejections: readonly Pick<Rejection, "index" | "reason" | "barred">[];
@@ -45,9 +48,15 @@ export function summarize(setup: LogSetup, result: SearchResult): SearchSummary 
     seconds: standings.points.reduce((latest, { seconds }) => Math.max(latest, seconds), 0),
     best: { ...summarizeOrder(best, rival), name: "best" },
     starts: starts.map((start) => summarizeOrder(start, rival)),
+    settings: replayFlags(setup),
+    baselines: result.baselines,
     check: result.check ?? null,
     rejections: result.rejections.map(({ index, reason, barred }) => ({ index, reason, barred })),
   };
+}
+
+function replayFlags({ optionFlags, inputFlags = [] }: LogSetup): string[] {
+  return [...new Set([...optionFlags, ...inputFlags])];
 }
 
 function summarizeOrder({ name, trial, tuning, heldOut }: Outcome, rival: Outcome): OrderSummary {
@@ -98,6 +107,8 @@ export function replayConfig(setup: LogSetup, { best, check }: SearchResult): st
   const comment = `The best order by ${setup.objective} of a ${setup.strategy} search with seed ${setup.seed}.`;
   return (
     configText(best.trial.pipeline, [comment, printable(checkSummary(check))]) +
-    setup.optionFlags.map((flag) => `${flag}\n`).join("")
+    replayFlags(setup)
+      .map((flag) => `${flag}\n`)
+      .join("")
   );
 }
