@@ -36,8 +36,10 @@ export function defaultSearchPasses(registry: PassRegistry = builtInPasses): Pas
 
 /** -O, -Os and the like. */
 export function optimizingRecipes(): NamedPipeline[] {
-  return RECIPES.filter(({ flags }) => flags[0].startsWith("-O")).map(({ flags, pipeline }) => ({
-    name: flags[0],
-    pipeline,
-  }));
+  return RECIPES.filter(({ flags, isFastMath }) => flags[0].startsWith("-O") && !isFastMath).map(
+    ({ flags, pipeline }) => ({
+      name: flags[0],
+      pipeline,
+    }),
+  );
 }

@@ -2,7 +2,7 @@ import { heldDuringPass, moduleAnalysis } from "../analysis/cache.js";
 import { type Inst, Section } from "../ir/handles.js";
 import type { ReadonlyIr } from "../ir/ir.js";
 import { blockTypeOf, storageOf } from "../ir/pointers.js";
-import { Decoration, Op, StorageClass } from "../spirv/enums.js";
+import { BuiltIn, Decoration, Op, StorageClass } from "../spirv/enums.js";
 import { isAccessChain } from "../spirv/opcodes.js";
 import { OpAccessChain } from "../spirv/operand-names.js";
 import { type Slice, Slicer } from "./slice.js";
@@ -12,6 +12,27 @@ export const invariantSliceOf = heldDuringPass(
   moduleAnalysis("invariant-slice", (ir): Slice => {
     const slicer = new Slicer(ir);
     addOutputs(ir, slicer, (decoration) => ir.decorations.kindOf(decoration) === Decoration.Invariant);
+    return slicer.finish();
+  }),
+);
+
+const COVERING_BUILT_INS = [BuiltIn.Position, BuiltIn.ClipDistance, BuiltIn.CullDistance, BuiltIn.FragDepth];
+const DISCARDS = [Op.Kill, Op.TerminateInvocation, Op.DemoteToHelperInvocation];
+
+/** What can affect which pixels are covered, and at what depth. */
+export const coverageSliceOf = heldDuringPass(
+  moduleAnalysis("coverage-slice", (ir): Slice => {
+    const { decorations } = ir;
+    const slicer = new Slicer(ir);
+    const covers = (decoration: Inst): boolean =>
+      decorations.kindOf(decoration) === Decoration.BuiltIn &&
+      COVERING_BUILT_INS.includes(decorations.valueOf(decoration) as BuiltIn);
+    addOutputs(ir, slicer, covers);
+    for (const fn of ir.functions()) {
+      ir.forEachInst(fn, (inst) => {
+        if (DISCARDS.includes(ir.op(inst))) slicer.add(inst);
+      });
+    }
     return slicer.finish();
   }),
 );

@@ -2,6 +2,7 @@ import { callsPasses } from "./calls/index.js";
 import { controlFlowPasses } from "./control-flow/index.js";
 import { deadCodePasses } from "./dead-code/index.js";
 import { debugPasses } from "./debug/index.js";
+import { fastMathPasses } from "./fast-math/index.js";
 import { legalizePasses } from "./legalize/index.js";
 import { loopsPasses } from "./loops/index.js";
 import { memoryPasses } from "./memory/index.js";
@@ -20,6 +21,7 @@ export const PASS_GROUPS: readonly { readonly title: string; readonly passes: re
   { title: "Calls", passes: callsPasses },
   { title: "Memory to SSA", passes: memoryPasses },
   { title: "Values", passes: valuesPasses },
+  { title: "Fast math", passes: fastMathPasses },
   { title: "Dead code", passes: deadCodePasses },
   { title: "Loops", passes: loopsPasses },
   { title: "Outlining", passes: outlinePasses },

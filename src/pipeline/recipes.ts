@@ -1,3 +1,4 @@
+import { FAST_MATH } from "./fast-recipe.js";
 import { LEGALIZE_HLSL } from "./legalize-recipe.js";
 import { type Pipeline, passes } from "./pipeline.js";
 import { SMALLEST } from "./size-recipe.js";
@@ -7,6 +8,8 @@ export interface Recipe {
   readonly flags: readonly string[];
   readonly summary: string;
   readonly pipeline: Pipeline;
+  /** It trades rounding for speed, so no search or comparison picks it unasked. */
+  readonly isFastMath?: boolean;
 }
 
 /** One function in SSA form. Each function is cleaned before it is inlined, which makes the copies small. */
@@ -59,6 +62,12 @@ const SMALL: Pipeline = [
 
 export const RECIPES: readonly Recipe[] = [
   { flags: ["-O", "--O"], summary: "Optimize for performance.", pipeline: FASTEST },
+  {
+    flags: ["-Ofast", "--Ofast"],
+    summary: "Like -O, and reorder float arithmetic where that saves work on the GPU. It changes rounding.",
+    pipeline: [...FASTEST, ...FAST_MATH],
+    isFastMath: true,
+  },
   { flags: ["-Os", "--Os"], summary: "Optimize for size, with every call inlined.", pipeline: SMALL },
   {
     flags: ["-Oz", "--Oz"],

@@ -17,6 +17,7 @@ const strip = "--strip-debug --strip-nonsemantic";
 
 const ORDERS = [
   "-O",
+  "-Ofast",
   "-Os",
   "-Oz",
   "--outline-regions=2 --merge-return",
@@ -55,11 +56,14 @@ test("inlined code has a chain of call sites, and promoted variables have values
   }
 });
 
-test.each(["-O", "-Os", "-Oz"])("after %s every DebugValue gives a value that the variable really has", (flags) => {
-  const { claimed, wrong } = falseValues(assemble(module), optimize(module, { flags }));
-  expect(wrong).toEqual([]);
-  expect(claimed).toBeGreaterThan(3);
-});
+test.each(["-O", "-Ofast", "-Os", "-Oz"])(
+  "after %s every DebugValue gives a value that the variable really has",
+  (flags) => {
+    const { claimed, wrong } = falseValues(assemble(module), optimize(module, { flags }));
+    expect(wrong).toEqual([]);
+    expect(claimed).toBeGreaterThan(3);
+  },
+);
 
 test("a wrong DebugValue is noticed", () => {
   const shifted = module.replace(/OpIAdd (%\w+ %\w+ %\w+)/g, "OpISub $1");

@@ -14,7 +14,7 @@ function passesRun(options: OptimizeOptions): string[] {
   return [...names];
 }
 
-test.each(["-O", "-Os", "-Oz"])("it takes passes out of %s and leaves the rest", (recipe) => {
+test.each(["-O", "-Ofast", "-Os", "-Oz"])("it takes passes out of %s and leaves the rest", (recipe) => {
   const skipped = ["merge-blocks", "scalar-replacement"];
   const all = passesRun({ flags: recipe });
   const rest = all.filter((name) => !skipped.includes(name));

@@ -24,11 +24,13 @@ export interface ImageOperand {
   readonly value: Inst;
 }
 
+export const GRADIENT_ROLE = 3;
+
 /** The bits that have operands, in order, with the role of each operand; 0 for those that change no value. */
 const ROLES: readonly (readonly [ImageOperands, ...number[]])[] = [
   [ImageOperands.Bias, 1],
   [ImageOperands.Lod, 2],
-  [ImageOperands.Grad, 3, 4],
+  [ImageOperands.Grad, GRADIENT_ROLE, 4],
   [ImageOperands.ConstOffset, 5],
   [ImageOperands.Offset, 5],
   [ImageOperands.ConstOffsets, 6],

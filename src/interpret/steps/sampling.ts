@@ -1,7 +1,7 @@
 import { fromLanes } from "../../eval/kernel.js";
-import { type Lane, partOf, type Value } from "../../eval/value.js";
+import { type Lane, laneOf, partOf, type Value } from "../../eval/value.js";
 import type { Inst } from "../../ir/handles.js";
-import { Op } from "../../spirv/enums.js";
+import { Dim, Op } from "../../spirv/enums.js";
 import { OpImageSampleDrefImplicitLod, OpImageSampleImplicitLod, OpTypeArray } from "../../spirv/operand-names.js";
 import { hashStep, scramble } from "../../spirv/random.js";
 import { fractionOf } from "../inputs.js";
@@ -9,7 +9,7 @@ import type { Scalar } from "../layout.js";
 import { laneFromNumber, numberOf, scalarOfType } from "../numbers.js";
 import type { Program, Registers } from "../program.js";
 import type { Step } from "../thread.js";
-import { imageOperandsOf, imageShapeOf, LAST_OPERAND_ROLE } from "./image-operands.js";
+import { GRADIENT_ROLE, imageOperandsOf, imageShapeOf, LAST_OPERAND_ROLE } from "./image-operands.js";
 
 /** One operand of a lookup: how many of its scalars count, and which weights they get. */
 interface Term {
@@ -17,6 +17,8 @@ interface Term {
   readonly type: Scalar;
   readonly role: number;
   readonly limit: number;
+  /** Only its direction counts, as for the coordinate of a cube map without explicit gradients. */
+  isDirection?: boolean;
 }
 
 const COORDINATE_ROLE = 0;
@@ -74,22 +76,30 @@ function termsOf(program: Program, inst: Inst, op: Op): Term[] {
     const numeric = ir.op(type) === Op.TypeArray ? ir.operand(type, OpTypeArray.ElementType) : type;
     return { register: program.register(value), type: scalarOfType(ir, numeric), role, limit };
   };
-  const { axes, isArrayed } = imageShapeOf(ir, ir.typeOf(ir.operand(inst, OpImageSampleImplicitLod.SampledImage)));
+  const { dim, axes, isArrayed } = imageShapeOf(ir, ir.typeOf(ir.operand(inst, OpImageSampleImplicitLod.SampledImage)));
   // A coordinate vector may be longer than needed, and the rest of it is not read.
   const used = axes + Number((isArrayed && op !== Op.ImageQueryLod) || PROJECTIVE.has(op));
   const terms = [term(ir.operand(inst, OpImageSampleImplicitLod.Coordinate), COORDINATE_ROLE, used)];
   if (WITH_THIRD_OPERAND.has(op))
     terms.push(term(ir.operand(inst, OpImageSampleDrefImplicitLod.Dref), THIRD_OPERAND_ROLE));
   for (const { role, value } of imageOperandsOf(ir, inst, terms.length + 1).all) terms.push(term(value, role));
+  terms[0].isDirection = dim === Dim.Cube && !isArrayed && !terms.some(({ role }) => role === GRADIENT_ROLE);
   return terms;
 }
 
 /** NaN if an operand is undefined. */
 function weightedSum(terms: readonly Term[], registers: Registers): number {
   let sum = 0;
-  for (const { register, type, role, limit } of terms)
-    sum += weigh(registers[register], type, scramble(role + 1), limit);
+  for (const { register, type, role, limit, isDirection } of terms) {
+    const value = registers[register];
+    sum += weigh(value, type, scramble(role + 1), limit) / (isDirection ? lengthOf(value, type, limit) : 1);
+  }
   return sum;
+}
+
+function lengthOf(vector: Value, type: Scalar, limit: number): number {
+  const lanes = Array.from({ length: limit }, (_, index) => laneOf(vector, index));
+  return Math.hypot(...lanes.map((lane) => (lane === undefined ? Number.NaN : numberOf(lane, type))));
 }
 
 function weigh(value: Value, type: Scalar, key: number, limit: number): number {

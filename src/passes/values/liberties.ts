@@ -10,7 +10,7 @@ import {
 } from "../../eval/float-modes.js";
 import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { invariantSliceOf } from "../../legality/output-slices.js";
+import { coverageSliceOf, invariantSliceOf } from "../../legality/output-slices.js";
 import type { Slice } from "../../legality/slice.js";
 import { Decoration, Op } from "../../spirv/enums.js";
 import { OpTypeFloat, OpTypeMatrix } from "../../spirv/operand-names.js";
@@ -25,6 +25,7 @@ export class Liberties {
   private readonly defaults: LibertiesByWidth;
   private readonly ceiling: Liberty;
   private readonly invariant: Slice | undefined;
+  private coverage: Slice | undefined = undefined;
 
   constructor(
     private readonly ir: Ir,
@@ -57,6 +58,15 @@ export class Liberties {
     const liberties = this.of(inst);
     if (!grants(liberties, needs)) return false;
     return !(needs & FINITE) || grants(liberties, Liberty.StatedNotNaN) || !isAboutSpecialValues(this.ir, inst);
+  }
+
+  /**
+   * Whether an instruction helps to decide which pixels are covered, and at what depth. A depth pre-pass computes the
+   * same in a module that lacks the other outputs, so its rounding must not depend on who else uses its operands.
+   */
+  decidesCoverage(inst: Inst): boolean {
+    this.coverage ??= coverageSliceOf(this.ir);
+    return this.coverage.has(this.ir, inst);
   }
 
   private ofType(type: Inst): Liberty {

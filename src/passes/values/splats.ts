@@ -10,7 +10,7 @@ import type { Folder } from "./folder.js";
 import { Liberty } from "./liberties.js";
 
 /** The scalar that a constructed vector has in every component, or NONE. */
-function repeatedScalar(ir: Ir, vector: Inst): Inst {
+export function repeatedScalar(ir: Ir, vector: Inst): Inst {
   if (ir.op(vector) !== Op.CompositeConstruct || ir.operandCount(vector) !== ir.types.lanes(ir.typeOf(vector)))
     return NONE;
   const scalar = ir.operand(vector, OpCompositeConstruct.Constituents);

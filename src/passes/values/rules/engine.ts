@@ -1,3 +1,4 @@
+import { ALGEBRA } from "../../../eval/float-modes.js";
 import { coreOperation, glslOperation, shapeOf } from "../../../eval/operation.js";
 import { constantOf, constantValue, isDefined, isSameValue, type Value } from "../../../eval/value.js";
 import { type Inst, NONE } from "../../../ir/handles.js";
@@ -59,7 +60,7 @@ export class RuleEngine implements Match {
     for (let slot = 0; slot < SLOT_COUNT; slot++) this.bindings[slot] = NONE;
     this.root = inst;
     this.innerCount = 0;
-    if (!this.matchOperands(from, inst) || !this.pays(price) || !this.isAllowed(rule)) return NONE;
+    if (!this.matchOperands(from, inst) || !this.pays(price, rule) || !this.isAllowed(rule)) return NONE;
     return this.build(rule.to);
   }
 
@@ -114,10 +115,10 @@ export class RuleEngine implements Match {
     return !term.isConstant || ir.constants.isKnown(inst);
   }
 
-  private pays(price: number): boolean {
+  private pays(price: number, { needs }: Rule): boolean {
     let dying = 0;
     for (let i = 0; i < this.innerCount; i++) if (isOnlyUsedBy(this.ir, this.inner[i], this.root)) dying++;
-    return dying >= price;
+    return dying >= price || ((needs & ALGEBRA) !== 0 && this.liberties.decidesCoverage(this.root));
   }
 
   private isAllowed(rule: Rule): boolean {

@@ -1,0 +1,12 @@
+// This frame's position and the last one's, with row vectors as in HLSL.
+#version 450
+layout(binding = 0, row_major) uniform Scene { mat4 world; mat4 viewProjection; mat4 lastWorld; mat4 lastViewProjection; vec2 jitter; };
+layout(location = 0) in vec3 position;
+layout(location = 0) out vec4 now;
+layout(location = 1) out vec4 before;
+
+void main() {
+  now = vec4(position, 1.0) * (world * viewProjection);
+  before = vec4(position, 1.0) * (lastWorld * lastViewProjection);
+  gl_Position = vec4(now.xy + jitter * now.w, now.zw);
+}

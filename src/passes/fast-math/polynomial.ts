@@ -1,0 +1,125 @@
+import { type Formula, type Formulas, is, isConstant, Kind } from "./formula.js";
+
+/** A constant times some factors, none of them constant. */
+export interface Term {
+  readonly coefficient: Formula;
+  readonly factors: readonly Formula[];
+}
+
+/** How far to take a formula apart, besides the sums and products that nothing else uses. */
+export enum Reach {
+  Own = 0,
+  /** Also those that have other users. */
+  Shared = 1,
+  /** Constants are multiplied into sums. */
+  Constants = 2,
+  /** So are scalars, into sums of vectors. */
+  Scalars = 4,
+  /** A dot product is a sum of products. */
+  Dots = 8,
+  /** Divisors are products too, and are joined. */
+  Divisors = 16,
+}
+
+const MAX_TERMS = 24;
+
+/** Writes formulas as sums of terms. It needs their `uses` to be current. */
+export class Expansion {
+  /** The kinds of reach that would have made a difference. */
+  missed: Reach = Reach.Own;
+  private steps = 0;
+
+  constructor(
+    private readonly formulas: Formulas,
+    private readonly reach: Reach,
+  ) {}
+
+  terms(formula: Formula): Term[] {
+    const terms: Term[] = [];
+    this.addTerms(formula, { coefficient: this.formulas.constant(1), factors: [] }, terms, true);
+    return terms;
+  }
+
+  /** A formula as one term, with any sum among its factors left whole. */
+  product(formula: Formula, isRoot = false): Term {
+    const { formulas } = this;
+    const factors: Formula[] = [];
+    let coefficient = formulas.constant(1);
+    const take = (factor: Formula, isInverse: boolean, mustOpen = false): void => {
+      const { kind, operands } = factor;
+      if (kind === Kind.Constant)
+        coefficient = formulas.multiply(coefficient, isInverse ? formulas.reciprocal(factor) : factor);
+      else if (kind === Kind.Negate && (mustOpen || this.opens(factor))) {
+        coefficient = formulas.negate(coefficient);
+        take(operands[0], isInverse);
+      } else if (kind === Kind.Multiply && (mustOpen || this.opens(factor)))
+        for (const each of operands) take(each, isInverse);
+      else if (kind === Kind.Reciprocal && factor.uses === 1 && this.reaches(Reach.Divisors))
+        take(operands[0], !isInverse);
+      else factors.push(isInverse ? formulas.reciprocal(factor) : factor);
+    };
+    take(formula, false, isRoot);
+    return { coefficient, factors: cancelled(factors) };
+  }
+
+  private addTerms(formula: Formula, scale: Term, terms: Term[], isRoot = false): void {
+    const { formulas } = this;
+    const own = this.product(formula, isRoot);
+    const coefficient = formulas.multiply(scale.coefficient, own.coefficient);
+    const factors = cancelled([...scale.factors, ...own.factors]);
+    const sum =
+      terms.length < MAX_TERMS
+        ? own.factors.find(
+            (each) =>
+              factors.includes(each) && this.spreadsOver(each, coefficient, factors, isRoot && each === formula),
+          )
+        : undefined;
+    if (!sum) {
+      terms.push({ coefficient, factors });
+      return;
+    }
+    const rest = { coefficient, factors: without(factors, sum) };
+    if (sum.kind === Kind.Add) for (const operand of sum.operands) this.addTerms(operand, rest, terms);
+    else {
+      for (let lane = 0; lane < sum.index; lane++) {
+        const [a, b] = sum.operands.map((vector) => this.product(formulas.lane(vector, lane)));
+        const product = formulas.multiply(coefficient, formulas.multiply(a.coefficient, b.coefficient));
+        terms.push({ coefficient: product, factors: [...a.factors, ...b.factors] });
+      }
+    }
+  }
+
+  private spreadsOver(sum: Formula, coefficient: Formula, factors: readonly Formula[], isRoot: boolean): boolean {
+    const others = without(factors, sum);
+    const isPlain = is(coefficient, 1) || is(coefficient, -1);
+    if (sum.kind === Kind.Dot) {
+      const takesScale = isPlain || (coefficient.lanes === 1 && sum.operands.some(isConstant));
+      return others.length === 0 && takesScale && sum.uses === 1 && this.reaches(Reach.Dots);
+    }
+    if (sum.kind !== Kind.Add || others.some((other) => other.lanes >= sum.lanes)) return false;
+    if (!isRoot && !this.opens(sum)) return false;
+    return others.length > 0 ? this.reaches(Reach.Scalars) : isPlain || this.reaches(Reach.Constants);
+  }
+
+  /** Shared formulas can unfold to exponentially many terms, hence the count. */
+  private opens(formula: Formula): boolean {
+    return formula.uses <= 1 || (this.reaches(Reach.Shared) && this.steps++ < MAX_TERMS);
+  }
+
+  private reaches(reach: Reach): boolean {
+    this.missed |= reach & ~this.reach;
+    return (this.reach & reach) !== 0;
+  }
+}
+
+/** Without the pairs of a value and its reciprocal. */
+function cancelled(factors: readonly Formula[]): readonly Formula[] {
+  const inverse = factors.find(({ kind, operands }) => kind === Kind.Reciprocal && factors.includes(operands[0]));
+  return inverse ? cancelled(without(without(factors, inverse), inverse.operands[0])) : factors;
+}
+
+/** A list less one occurrence of an item. */
+export function without<Item>(items: readonly Item[], item: Item): Item[] {
+  const at = items.indexOf(item);
+  return items.filter((_, index) => index !== at);
+}

@@ -1,0 +1,68 @@
+import { type Formula, type Formulas, isConstant, Kind } from "./formula.js";
+import { Grouping } from "./grouping.js";
+import { Expansion, Reach } from "./polynomial.js";
+
+/** Other ways to write a formula, all equal to it in real numbers. The price decides among them. */
+export interface Rewrite {
+  readonly name: string;
+  readonly kinds: readonly Kind[];
+  propose(formula: Formula, formulas: Formulas): Formula[];
+}
+
+export const REWRITES: readonly Rewrite[] = [
+  { name: "regroup", kinds: [Kind.Add, Kind.Multiply], propose: regroupings },
+  { name: "scale-after-dot", kinds: [Kind.Dot], propose: scaleAfterDot },
+  { name: "small-power", kinds: [Kind.Pow], propose: smallPower },
+];
+
+/** Each further kind of reach is tried alone, and then all together, but only if it would see more. */
+function regroupings(formula: Formula, formulas: Formulas): Formula[] {
+  const proposals: Formula[] = [];
+  const propose = (reach: Reach): Reach => {
+    const expansion = new Expansion(formulas, reach);
+    const terms = expansion.terms(formula);
+    const grouping = new Grouping(formulas, (reach & Reach.Divisors) !== 0);
+    const factored = terms.length > 1 ? grouping.factored(terms) : undefined;
+    proposals.push(grouping.sum(terms), ...(factored ? [factored] : []));
+    return expansion.missed;
+  };
+  const missed = propose(Reach.Own);
+  for (let reach = 1; reach <= missed; reach <<= 1) if (missed & reach) propose(reach);
+  if (missed & (Reach.Constants | Reach.Scalars)) propose(Reach.Constants | Reach.Scalars | Reach.Dots);
+  if (missed & Reach.Shared) propose(Reach.Shared | Reach.Constants);
+  return proposals;
+}
+
+/** `dot(a * s, b)` is `dot(a, b) * s`, and a constant goes into a constant on the other side. */
+function scaleAfterDot(dot: Formula, formulas: Formulas): Formula[] {
+  const grouping = new Grouping(formulas);
+  const [a, b] = dot.operands.map((operand) =>
+    new Expansion(formulas, Reach.Own).product(operand, dot.operands[0] === dot.operands[1]),
+  );
+  const scalars = [...a.factors, ...b.factors].filter((factor) => factor.lanes === 1);
+  const [one, coefficient] = [formulas.constant(1), formulas.multiply(a.coefficient, b.coefficient)];
+  const isInside = coefficient.lanes > 1 || dot.operands.some(isConstant);
+  const [first, second] = isConstant(dot.operands[0]) ? [b, a] : [a, b];
+  const vectors = [first, second].map(({ factors }, side) =>
+    grouping.product({
+      coefficient: isInside && side === 1 ? coefficient : one,
+      factors: factors.filter((factor) => factor.lanes > 1),
+    }),
+  );
+  const plain = formulas.make(Kind.Dot, vectors, dot.index);
+  return [grouping.product({ coefficient: isInside ? one : coefficient, factors: [...scalars, plain] })];
+}
+
+const MAX_EXPONENT = 8;
+
+/** A power is a logarithm, a product and an exponential: more than a few products or a root. */
+function smallPower(power: Formula, formulas: Formulas): Formula[] {
+  const [base, { values }] = power.operands;
+  const size = Math.abs(values[0]);
+  if (values.length !== 1 || size === 0 || size > MAX_EXPONENT || !Number.isInteger(2 * size)) return [];
+  let result = Number.isInteger(size) ? formulas.constant(1) : formulas.make(Kind.Sqrt, [base]);
+  for (let bits = Math.floor(size), square = base; bits > 0; bits >>= 1, square = formulas.multiply(square, square)) {
+    if (bits & 1) result = formulas.multiply(result, square);
+  }
+  return [values[0] < 0 ? formulas.reciprocal(result) : result];
+}
