@@ -19,6 +19,9 @@ function clean() {
 function buildLibrary() {
   const entryPoints = {
     index: "src/index.ts",
+    // An entry's code gets chunks of its own, so a user's bundler can take it and leave the rest.
+    assemble: "src/format/assemble.ts",
+    disassemble: "src/format/disassemble.ts",
     full: "src/cli/full.ts",
     server: "src/cli/resident/server.ts",
     "opt-worker": "src/cli/opt-worker.ts",
@@ -26,6 +29,9 @@ function buildLibrary() {
   };
   buildSync({ ...common, entryPoints, format: "esm", splitting: true, outdir: "dist" });
   buildSync({ ...common, entryPoints: ["src/index.ts"], format: "cjs", outfile: "dist/index.cjs" });
+  const operands = { ...common, entryPoints: ["src/spirv/operand-names.ts"] };
+  buildSync({ ...operands, format: "esm", outfile: "dist/operands.js" });
+  buildSync({ ...operands, format: "cjs", outfile: "dist/operands.cjs" });
 }
 
 /** The script of a report page, with Graphviz in it. */

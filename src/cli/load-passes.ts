@@ -1,10 +1,8 @@
-import { resolve } from "node:path";
-import { pathToFileURL } from "node:url";
 import * as library from "../index.js";
 import type { Pass } from "../passes/pass.js";
 import { isPass } from "../pipeline/shapes.js";
 import { fail } from "../spirv/diagnostic.js";
-import { readInput } from "./files.js";
+import { importFile } from "./import-file.js";
 
 /**
  * Runs the files of `--load-pass` and collects the passes that they export, alone or in arrays.
@@ -13,21 +11,14 @@ import { readInput } from "./files.js";
 export async function loadPasses(paths: readonly string[]): Promise<Pass[]> {
   const passes: Pass[] = [];
   for (const path of paths) {
-    // A missing file gets the usual message, not the module loader's.
-    readInput(path);
-    const found = (await exportsOf(resolve(path))).flat().filter(isPass);
+    const found = (await importFile(path, "usage/load-pass", candidatesIn)).flat().filter(isPass);
     if (found.length === 0) fail("usage/load-pass", `${path} exports no pass made with functionPass or modulePass`);
     passes.push(...new Set(found));
   }
   return passes;
 }
 
-async function exportsOf(path: string): Promise<unknown[]> {
-  try {
-    const exported: Record<string, unknown> = await import(pathToFileURL(path).href);
-    const main: unknown = typeof exported.default === "function" ? await exported.default(library) : exported.default;
-    return [main, ...Object.values(main ?? {}), ...Object.values(exported)];
-  } catch (error) {
-    fail("usage/load-pass", `cannot load ${path}: ${String(error)}`);
-  }
+async function candidatesIn(exported: Readonly<Record<string, unknown>>): Promise<unknown[]> {
+  const main: unknown = typeof exported.default === "function" ? await exported.default(library) : exported.default;
+  return [main, ...Object.values(main ?? {}), ...Object.values(exported)];
 }

@@ -1,5 +1,4 @@
-import { basename, resolve } from "node:path";
-import { pathToFileURL } from "node:url";
+import { basename } from "node:path";
 import { gzipSync } from "node:zlib";
 import * as library from "../../index.js";
 import {
@@ -13,7 +12,7 @@ import {
 } from "../../lab/objectives.js";
 import { fail } from "../../spirv/diagnostic.js";
 import { quoted } from "../../spirv/strings.js";
-import { readInput } from "../files.js";
+import { CODE_FILE, importFile } from "../import-file.js";
 
 const BUILT_IN = [
   BYTES,
@@ -24,20 +23,19 @@ const BUILT_IN = [
 ];
 const NAMES = BUILT_IN.map(({ name }) => name).join(", ");
 
-export const OBJECTIVE_HELP = `what to minimize: ${NAMES}, or a JavaScript file whose default export scores a module`;
+export const OBJECTIVE_HELP = `what to minimize: ${NAMES}, or a file of code whose default export scores a module`;
 
 /** A user's function gets the module, and the library too, for a file that cannot import the package. */
 export async function loadObjective(name: string): Promise<Objective> {
   const builtIn = BUILT_IN.find((each) => each.name === name);
   if (builtIn) return builtIn;
-  if (!/\.[cm]?js$/.test(name)) {
-    fail("usage/objective", `the objective must be one of ${NAMES}, or a JavaScript file, not ${quoted(name)}`);
+  if (!CODE_FILE.test(name)) {
+    fail(
+      "usage/objective",
+      `the objective must be one of ${NAMES}, or a JavaScript or TypeScript file, not ${quoted(name)}`,
+    );
   }
-  // A missing file gets the usual message, not the module loader's.
-  readInput(name);
-  const { default: score } = await import(pathToFileURL(resolve(name)).href).catch((error: unknown) =>
-    fail("usage/objective", `cannot load ${name}: ${String(error)}`),
-  );
+  const score = await importFile(name, "usage/objective", (exported) => exported.default);
   if (typeof score !== "function") fail("usage/objective", `the default export of ${name} is not a function`);
   return objective(basename(name), (ir) => score(ir, library));
 }
