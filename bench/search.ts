@@ -1,8 +1,11 @@
 // Search on ten mid-size shaders: orders per CPU second beside a loop over spirv-opt, and what 500 trials gain over -Os.
 // usage: node scripts/run.mjs bench/search.ts [--trials N] [--shaders N] [--only speed|gain] [FILE_OR_FOLDER...]
+
 import { parseArgs } from "node:util";
 import { optimize } from "../src/api.js";
+import type { SearchOptions } from "../src/lab/search/plan.js";
 import { search } from "../src/lab/search/search.js";
+import type { Trial } from "../src/lab/search/trial.js";
 import { defaultSearchPasses } from "../src/lab/space.js";
 import { geometricMean, sum } from "../src/lab/statistics.js";
 import { configText, pipelineFlags } from "../src/pipeline/config-text.js";
@@ -34,6 +37,20 @@ const shaders = evenlySpread(
   Number(values.shaders ?? 10),
 );
 
+/** The CPU time of the trials, and apart from it that of verifying the winner, which a loop over spirv-opt does not do. */
+async function timeSearch(shader: BenchModule, options: SearchOptions) {
+  const orders: Pipeline[] = [];
+  const start = process.cpuUsage();
+  let seconds = 0;
+  const onTrial = ({ pipeline }: Trial): void => {
+    if (orders.push(pipeline) < trials) return;
+    const { user, system } = process.cpuUsage(start);
+    seconds = (user + system) / 1e6;
+  };
+  const total = await cpuSecondsOf(() => search([shader], { ...options, trials, onTrial }));
+  return { orders, seconds, checkSeconds: total - seconds };
+}
+
 /** Both sides run the same orders, so the search is held to the passes that both have. */
 async function measureSpeed(peer: Peer): Promise<void> {
   const common = (pipeline: Pipeline) => passStepsOf(pipeline).filter((step) => peer.knows(flagOf(step)));
@@ -41,23 +58,21 @@ async function measureSpeed(peer: Peer): Promise<void> {
   const options = { trials, starts, passes: common(defaultSearchPasses()) };
   for (const shader of shaders) await search([shader], { ...options, seed: 2, trials: trials / 2 });
 
-  const rows: [string, number, number, number, number, number, number][] = [];
+  const rows: [string, ...number[]][] = [];
   for (const shader of shaders) {
-    const orders: Pipeline[] = [];
-    const shared = await cpuSecondsOf(() =>
-      search([shader], { ...options, onTrial: ({ pipeline }) => orders.push(pipeline) }),
-    );
-    const alone = await cpuSecondsOf(() => search([shader], { ...options, memoryBytes: 0 }));
+    const { orders, seconds: shared, checkSeconds } = await timeSearch(shader, options);
+    const { seconds: alone } = await timeSearch(shader, { ...options, memoryBytes: 0 });
     const sample = evenlySpread(orders, PEER_ORDERS).map((order) => peer.run(pipelineFlags(order), shader.path));
     const loop = sample.length / sum(sample.map(({ seconds }) => seconds + peer.startUp));
     const [withSharing, without] = [trials / shared, trials / alone];
-    rows.push([shader.name, shader.bytes.length, loop, withSharing, withSharing / loop, without, without / loop]);
+    const figures = [loop, withSharing, withSharing / loop, without, without / loop, checkSeconds];
+    rows.push([shader.name, shader.bytes.length, ...figures]);
   }
-  const means = [1, 2, 3, 4, 5, 6].map((column) => geometricMean(rows.map((row) => Number(row[column]))));
+  const means = [1, 2, 3, 4, 5, 6, 7].map((column) => geometricMean(rows.map((row) => Number(row[column]))));
   printTable({
     title:
       "Orders per CPU second of a hill-climbing search in a warm process, and of one spirv-opt process for each order",
-    columns: ["shader", "bytes", "spirv-opt", "search", "ratio", "with no sharing", "ratio"],
+    columns: ["shader", "bytes", "spirv-opt", "search", "ratio", "with no sharing", "ratio", "winner's check, s"],
     rows: [...rows, ["geometric mean", ...means]],
   });
 }

@@ -1,11 +1,10 @@
 // A thread of a JobPool.
+
 import type { Pass } from "../passes/pass.js";
 import { type Job, type Outcome, runJob } from "./file-optimizer.js";
+import { refuseExit } from "./thread-pool.js";
 
-// The pool does not notice a thread that exits, and would wait for it for ever.
-process.exit = (status) => {
-  throw new Error(`process.exit(${status ?? ""}) was called`);
-};
+refuseExit();
 
 /** The jobs of one pool all name the same files. */
 let loaded: readonly Pass[] | undefined;

@@ -64,7 +64,7 @@ describe.each(["hill-climbing", "genetic", "random", "exhaustive"] as const)("%s
 
 test("a pass that is wrong only on a module that is held out does not win either", async () => {
   const dead = withPrelude("compute", "%p = OpTypePointer Function %uint\n%v = OpVariable %p Function\nOpStore %v %x");
-  const modules = [{ name: "dead store", bytes: assemble(dead) }, SHADER];
+  const modules = [{ name: "dead store", bytes: assemble(dead, { targetEnv: "vulkan1.1" }) }, SHADER];
   const options = { registry, passes: passes("drop-stores"), starts: FROM_SCRATCH, trials: 5 };
   const seed = [1, 2, 3, 4, 5].find((each) => planSearch(modules, { ...options, seed: each }).heldOut[0] === SHADER);
   const { best, rejections } = await search(modules, { ...options, seed });
