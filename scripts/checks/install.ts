@@ -1,5 +1,5 @@
 // Installs the package in empty folders, from `npm pack`'s tarball and from a git URL of the last commit, and uses every
-// command and the library there. It needs git and an npm registry.
+// command and the library there, and from the tarball the example passes too. It needs git and an npm registry.
 // usage: node scripts/run.mjs scripts/checks/install.ts [tarball] [git]
 
 import { execFileSync, spawnSync } from "node:child_process";
@@ -7,6 +7,7 @@ import { copyFileSync, cpSync, mkdirSync, readdirSync, readFileSync, writeFileSy
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { scratchFolder } from "../../bench/support/modules.js";
+import { useOutsidePasses } from "./outside-passes.js";
 import { checkEach } from "./support.js";
 
 /** Enough for the commands to tune the engine. */
@@ -83,4 +84,5 @@ checkEach(process.argv.length > 2 ? process.argv.slice(2) : ["tarball", "git"], 
   writeFileSync(join(folder, "package.json"), '{ "private": true }\n');
   run(folder, "npm", "install", "--no-audit", "--no-fund", "--prefer-offline", packageSource(kind));
   useInstalled(folder);
+  if (kind === "tarball") useOutsidePasses(folder);
 });

@@ -114,12 +114,14 @@ function searchAll({ nodes, forward, backward }: NumberedGraph, isPost: boolean)
   return search;
 }
 
+/** Which blocks lie on every path from the entry to a block. */
 export const dominatorsOf = functionAnalysis(
   "dominators",
   "edges",
   (ir, fn) => new DominatorTree(cfgOf(ir, fn), false),
 );
 
+/** Which blocks lie on every path from a block to the end of its function. */
 export const postDominatorsOf = functionAnalysis(
   "post-dominators",
   "edges",

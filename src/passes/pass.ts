@@ -91,6 +91,7 @@ export function modulePass<Argument = undefined>(info: PassInfo<Argument>, run: 
   return { ...info, scope: "module", run, libraryVersion: VERSION };
 }
 
+/** Refuses a pass's argument. */
 export function badArgument(expected: string): never {
   fail("usage/argument", `expected ${expected}`);
 }

@@ -56,4 +56,5 @@ export class PassRegistry {
   }
 }
 
+/** Every pass that has a flag. */
 export const builtInPasses: PassRegistry = new PassRegistry(PASS_GROUPS.flatMap((group) => group.passes));

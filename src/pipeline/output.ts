@@ -13,6 +13,7 @@ export function withOutputForm<Result>(ir: Ir, read: (output: Ir) => Result): Re
   return result;
 }
 
+/** The module as a binary, with its debug information in place. */
 export function outputBytes(ir: Ir, maxIdBound?: number): Uint8Array {
   return withOutputForm(ir, (output) => encode(output, maxIdBound));
 }

@@ -52,14 +52,17 @@ function checkName(name: unknown, place: string): void {
   if (name.startsWith("-")) refuseValue(place, "the name of a pass", name, hint);
 }
 
+/** Runs its steps a number of times: `--repeat`. */
 export function repeat(times: number, steps: Pipeline): RepeatStep {
   return { kind: "repeat", times, steps };
 }
 
+/** Repeats its steps until a round changes nothing: `--fixed-point`. */
 export function untilFixedPoint(steps: Pipeline, limit: number = DEFAULT_ROUND_LIMIT): FixedPointStep {
   return { kind: "fixed-point", limit, steps };
 }
 
+/** Repeats its steps while the module shrinks: `--while-shrinking`. */
 export function converge(steps: Pipeline, limit: number = DEFAULT_ROUND_LIMIT): ConvergeStep {
   return { kind: "converge", limit, steps };
 }

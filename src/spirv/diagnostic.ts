@@ -46,6 +46,7 @@ export class SpirvError extends Error {
   }
 }
 
+/** Throws a `SpirvError` with one diagnostic. */
 export function fail(code: string, message: string, details: Partial<Diagnostic> = {}): never {
   throw new SpirvError([{ severity: "error", code, message, ...details }]);
 }

@@ -34,6 +34,7 @@ export function hasRole(ir: Ir, block: Block): boolean {
   return declaringMerge(ir, block, 0) !== NONE || declaringMerge(ir, block, 1) !== NONE;
 }
 
+/** A new block with no instructions, not even a terminator. */
 export function addBlockAfter(ir: Ir, block: Block): Block {
   return ir.insertAfter(block, ir.createBlock());
 }

@@ -2,8 +2,8 @@ import { onlyMovesBits } from "../../eval/composites.js";
 import { floatFormat, isDenormal } from "../../eval/float-formats.js";
 import { Accuracy } from "../../eval/kernel.js";
 import { type BoundOperation, type Operation, operationOf, shapeOf } from "../../eval/operation.js";
-import { constantValue, isDefined, type Value } from "../../eval/value.js";
-import type { Inst } from "../../ir/handles.js";
+import { constantOf, constantValue, isDefined, type Value } from "../../eval/value.js";
+import { type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { isStorageOnly } from "../../legality/placement.js";
 import { Op } from "../../spirv/enums.js";
@@ -30,6 +30,14 @@ export class Folder {
     if (!isLiteralConstant(ir.op(inst)) || !hasFewParts(ir, ir.typeOf(inst))) return undefined;
     const value = constantValue(ir, inst);
     return isDefined(value) ? value : undefined;
+  }
+
+  /** The constant that an instruction gives, if its operands are known and it may be folded; or else NONE. */
+  fold(inst: Inst): Inst {
+    const operation = this.operationOf(inst);
+    const values = operation?.inputs.map((input) => this.knownValue(input));
+    if (!operation || !values || values.includes(undefined)) return NONE;
+    return constantOf(this.ir, this.ir.typeOf(inst), this.apply(inst, operation, values));
   }
 
   /** The operation of an instruction, if it is one that may be folded given the right operands. */

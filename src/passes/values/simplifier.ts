@@ -1,6 +1,6 @@
 import { type Cfg, cfgOf } from "../../analysis/cfg.js";
 import { type DominatorTree, dominatorsOf } from "../../analysis/dominators.js";
-import { constantOf, laneOf } from "../../eval/value.js";
+import { laneOf } from "../../eval/value.js";
 import { type Fn, type Inst, NONE, PseudoOp } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { isStorageOnly } from "../../legality/placement.js";
@@ -111,15 +111,7 @@ export class Simplifier {
       if (choice || (op !== Op.Select && op !== Op.Phi)) return NONE;
       choice = ir.operand(inst, i);
     }
-    return choice ? foldIntoChoice(ir, this.editor, folder, inst, choice) : this.evaluate(inst);
-  }
-
-  private evaluate(inst: Inst): Outcome {
-    const { ir, folder } = this;
-    const operation = folder.operationOf(inst);
-    const values = operation?.inputs.map((input) => folder.knownValue(input));
-    if (!operation || !values || values.includes(undefined)) return NONE;
-    return constantOf(ir, ir.typeOf(inst), folder.apply(inst, operation, values));
+    return choice ? foldIntoChoice(ir, this.editor, folder, inst, choice) : folder.fold(inst);
   }
 
   /** The one value that a phi can take, leaving aside itself, undefined values and edges that are never taken. */

@@ -24,6 +24,7 @@ export const eliminateInsertExtract = {
   summary: "An older name for --simplify-instructions.",
 };
 
+/** Does to one function what `--simplify-instructions` does. */
 export function simplifyFunction(ir: Ir, fn: Fn, options: PassOptions): void {
   new Sweep(ir, fn, options).run();
 }
