@@ -1,4 +1,4 @@
-import type { OptionRow } from "../pipeline/option-table.js";
+import { type OptionRow, valueRow } from "../pipeline/option-table.js";
 import { VERSION } from "../version.js";
 import { writeOutput } from "./files.js";
 
@@ -27,7 +27,7 @@ export const INFO_ROWS: readonly OptionRow<InfoRequest>[] = [
 ];
 
 export function outputRow(summary: string): OptionRow<{ output?: string }> {
-  return { flags: ["-o"], value: "FILE", summary, apply: (settings, output) => Object.assign(settings, { output }) };
+  return valueRow("-o FILE", "output", summary);
 }
 
 /** Answers `--help` or `--version`. */
@@ -42,7 +42,7 @@ export function printInfo({ info }: InfoRequest, command: string, usage: string,
 export function rowSyntax({ flags, value }: HelpRow): string {
   const names = flags.join(", ");
   if (value === undefined) return names;
-  if (value.startsWith("[")) return `${names}[=${value.slice(1)}`;
+  if (value.startsWith("[") && value.endsWith("]")) return `${names}[=${value.slice(1)}`;
   return `${names}${names.length === 2 ? " " : "="}${value}`;
 }
 

@@ -1,48 +1,60 @@
-import { Command, CommanderError } from "commander";
-import { VERSION } from "../version.js";
-import { addAblateCommand } from "./lab/ablate.js";
-import { addCfgCommand } from "./lab/cfg.js";
-import { addCompareCommand } from "./lab/compare.js";
-import { addCostCommand } from "./lab/cost.js";
-import { addEquivCommand, EQUIV_STATUS } from "./lab/equiv.js";
-import { addMergeCommand } from "./lab/merge.js";
-import { addReduceCommand } from "./lab/reduce.js";
-import { addReportCommand } from "./lab/report.js";
-import { addRunCommand } from "./lab/run.js";
-import { addSearchCommand } from "./lab/search.js";
+import { parseOptions } from "../pipeline/option-table.js";
+import { fail } from "../spirv/diagnostic.js";
+import { quoted } from "../spirv/strings.js";
+import { didYouMean } from "../spirv/suggest.js";
+import { INFO_ROWS, type InfoRequest, printInfo } from "./help.js";
+import { ABLATE } from "./lab/ablate.js";
+import { CFG } from "./lab/cfg.js";
+import { COMPARE } from "./lab/compare.js";
+import { COST } from "./lab/cost.js";
+import { EQUIV, EQUIV_STATUS } from "./lab/equiv.js";
+import { MERGE } from "./lab/merge.js";
+import { REDUCE } from "./lab/reduce.js";
+import { REPORT } from "./lab/report.js";
+import { RUN } from "./lab/run.js";
+import { SEARCH } from "./lab/search.js";
+import { runSubCommand, type SubCommand } from "./lab/sub-command.js";
 import { reportingErrors, type Status } from "./messages.js";
 
-/** Each adds its sub-commands with `program.command(...)`. An action fails by throwing, or sets `process.exitCode`. */
-const SUB_COMMANDS: readonly ((program: Command) => void)[] = [
-  addRunCommand,
-  addEquivCommand,
-  addReduceCommand,
-  addCompareCommand,
-  addSearchCommand,
-  addMergeCommand,
-  addAblateCommand,
-  addCostCommand,
-  addReportCommand,
-  addCfgCommand,
+const SUB_COMMANDS: readonly SubCommand<object>[] = [
+  RUN,
+  EQUIV,
+  REDUCE,
+  COMPARE,
+  SEARCH,
+  MERGE,
+  ABLATE,
+  COST,
+  REPORT,
+  CFG,
 ];
 
+const USAGE = `Usage: spirv-ts-lab COMMAND [ARGUMENT...]
+
+Experiments with SPIR-V modules and pass pipelines. Each COMMAND has its own --help.`;
+
 export async function labCommand(args: readonly string[]): Promise<Status> {
-  const program = new Command("spirv-ts-lab")
-    .description("Experiments with SPIR-V modules and pass pipelines.")
-    .version(`spirv-ts-lab ${VERSION}`, "--version")
-    .exitOverride();
-  for (const addTo of SUB_COMMANDS) addTo(program);
-  const status = await reportingErrors(async () => {
-    try {
-      await program.parseAsync(args, { from: "user" });
-      return 0;
-    } catch (error) {
-      // Commander has printed its own message.
-      if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 1;
-      throw error;
-    }
-  });
+  const status = await reportingErrors(() => dispatch(args[0] === "help" ? [...args.slice(1), "--help"] : args));
   if (status === 0 || args[0] !== "equiv") return status;
   process.exitCode = EQUIV_STATUS.unknown;
   return 0;
+}
+
+async function dispatch(args: readonly string[]): Promise<0> {
+  const command = SUB_COMMANDS.find(({ name }) => name === args[0]);
+  if (command) {
+    await runSubCommand(command, args.slice(1));
+    return 0;
+  }
+  const request: InfoRequest = {};
+  const [stray] = parseOptions(args.slice(0, 1), INFO_ROWS, request);
+  const names = SUB_COMMANDS.map(({ name }) => name);
+  const choice = `; choose one of ${names.join(", ")}`;
+  if (stray !== undefined)
+    fail("usage/command", `there is no command ${quoted(stray)}${didYouMean(stray, names) || choice}`);
+  if (!request.info) fail("usage/command", `no command was given${choice}`);
+  return printInfo(request, "spirv-ts-lab", USAGE, [
+    { title: "Commands", rows: SUB_COMMANDS.map(({ name, summary }) => ({ flags: [name], summary })) },
+    { title: "Options", rows: INFO_ROWS },
+  ]);
 }

@@ -2,11 +2,9 @@ import type { InputSpec } from "../interpret/inputs.js";
 import type { Pass } from "../passes/pass.js";
 import { builtInPasses, PASS_GROUPS } from "../passes/registry.js";
 import { type ParsedFlags, parseCommandLine, STRUCTURE_FLAGS } from "../pipeline/flags.js";
-import { ArgumentReader, countRow, type OptionRow, switchRow } from "../pipeline/option-table.js";
+import { ArgumentReader, choiceRow, countRow, type OptionRow, switchRow, valueRow } from "../pipeline/option-table.js";
 import { RECIPES } from "../pipeline/recipes.js";
 import { OPTIMIZER_ROWS, VALIDATOR_ROWS } from "../pipeline/settings.js";
-import { fail } from "../spirv/diagnostic.js";
-import { quoted } from "../spirv/strings.js";
 import { readText } from "./files.js";
 import { type HelpRow, type HelpSection, INFO_ROWS, type InfoRequest, outputRow } from "./help.js";
 import { readInputSpec } from "./reproducer.js";
@@ -44,35 +42,29 @@ type PathCheck = (path: string) => string;
 
 const fileRows = (checked: PathCheck): readonly OptionRow<FileSettings>[] => [
   outputRow("Write to FILE. The default is standard output."),
-  {
-    flags: ["--out-dir"],
-    value: "DIR",
-    summary: "Optimize many files: each goes to DIR under its base name, and a folder's tree is mirrored.",
-    apply: (settings, outDir) => Object.assign(settings, { outDir }),
-  },
+  valueRow(
+    "--out-dir DIR",
+    "outDir",
+    "Optimize many files: each goes to DIR under its base name, and a folder's tree is mirrored.",
+  ),
   countRow("--jobs", "jobs", 0, "With --out-dir, use N threads; 0 means one for each core. The default is 1."),
-  {
-    flags: ["--emit"],
-    value: "binary|text",
-    summary: "The form of the output. The default is binary, or text for a .spvasm name or a terminal without -o.",
-    apply(settings, value) {
-      if (value !== "binary" && value !== "text")
-        fail("usage/argument", `--emit takes binary or text, not ${quoted(value)}`);
-      settings.emit = value;
-    },
-  },
+  choiceRow(
+    "--emit",
+    "emit",
+    ["binary", "text"],
+    "The form of the output. The default is binary, or text for a .spvasm name or a terminal without -o.",
+  ),
   {
     flags: ["--load-pass"],
     value: "FILE",
     summary: "Run the JavaScript module FILE, and make each pass that it exports a flag.",
     apply: (settings, path) => settings.passFiles.push(path),
   },
-  {
-    flags: ["--reproducer"],
-    value: "DIR",
-    summary: "If a pass fails, save in DIR the module before it and the command that repeats the failure.",
-    apply: (settings, reproducer) => Object.assign(settings, { reproducer }),
-  },
+  valueRow(
+    "--reproducer DIR",
+    "reproducer",
+    "If a pass fails, save in DIR the module before it and the command that repeats the failure.",
+  ),
   {
     flags: ["--verify-inputs"],
     value: "FILE",
@@ -83,12 +75,11 @@ const fileRows = (checked: PathCheck): readonly OptionRow<FileSettings>[] => [
 ];
 
 const BUILD_ROWS: readonly OptionRow<FileSettings>[] = [
-  {
-    flags: ["--make-client"],
-    value: "FILE",
-    summary: "Write FILE, a quick stand-in for this command that hands each call to a resident process.",
-    apply: (settings, makeClient) => Object.assign(settings, { makeClient }),
-  },
+  valueRow(
+    "--make-client FILE",
+    "makeClient",
+    "Write FILE, a quick stand-in for this command that hands each call to a resident process.",
+  ),
   switchRow("--stop-server", "stopServer", "End the resident processes that clients have started."),
   switchRow("--persistent_worker", "persistentWorker", "Serve Bazel's work requests, in JSON, from standard input."),
 ];

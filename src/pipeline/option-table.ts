@@ -9,10 +9,12 @@ export interface OptionRow<Settings> {
   readonly flags: readonly string[];
   /** How help shows the value, which follows after `=` or as the next word. A switch has none. */
   readonly value?: string;
+  /** Whether the value is itself flags, so that the next word counts even if it begins with a dash. */
+  readonly takesFlags?: boolean;
   readonly summary: string;
   apply(settings: Settings, value: string, flag: string): void;
   /** The value that would make `apply` give these settings, or the values of a flag that is repeated. */
-  read?(settings: Settings): string | number | boolean | readonly string[] | undefined;
+  read?(settings: Settings): unknown;
 }
 
 /** An option that turns one setting on. */
@@ -31,22 +33,63 @@ export function switchRow<Key extends string>(
   };
 }
 
+/** An option that sets one setting. `syntax` is its flags and then its value, as in "-o --output FILE". */
+export function parsedRow<Key extends string, Value>(
+  syntax: string,
+  key: Key,
+  summary: string,
+  parse: (text: string, flag: string, earlier: Value | undefined) => Value,
+): OptionRow<{ [_ in Key]?: Value }> {
+  const words = syntax.split(" ");
+  return {
+    flags: words.slice(0, -1),
+    value: words.at(-1),
+    summary,
+    apply(settings, text, flag) {
+      settings[key] = parse(text, flag, settings[key]);
+    },
+    read: (settings) => settings[key],
+  };
+}
+
+export function valueRow<Key extends string>(
+  syntax: string,
+  key: Key,
+  summary: string,
+): OptionRow<{ [_ in Key]?: string }> {
+  return parsedRow(syntax, key, summary, (text) => text);
+}
+
+/** An option that may be repeated. */
+export function listRow<Key extends string>(
+  syntax: string,
+  key: Key,
+  summary: string,
+): OptionRow<{ [_ in Key]?: readonly string[] }> {
+  return parsedRow<Key, readonly string[]>(syntax, key, summary, (text, _, earlier = []) => [...earlier, text]);
+}
+
+export function choiceRow<Key extends string, Choice extends string>(
+  flag: string,
+  key: Key,
+  choices: readonly Choice[],
+  summary: string,
+): OptionRow<{ [_ in Key]?: Choice }> {
+  const listed = `${choices.slice(0, -1).join(", ")} or ${choices.at(-1)}`;
+  const parse = (text: string): Choice =>
+    choices.find((choice) => choice === text) ?? fail("usage/argument", `${flag} takes ${listed}, not ${quoted(text)}`);
+  return parsedRow(`${flag} ${choices.join("|")}`, key, summary, parse);
+}
+
 /** An option that sets one setting to a whole number. */
 export function countRow<Key extends string>(
   flag: string,
   key: Key,
   least: number,
   summary: string,
+  most?: number,
 ): OptionRow<{ [_ in Key]?: number }> {
-  return {
-    flags: [flag],
-    value: "N",
-    summary,
-    apply(settings, value) {
-      settings[key] = parseCount(flag, value, least);
-    },
-    read: (settings) => settings[key],
-  };
+  return parsedRow(`${flag} N`, key, summary, (text) => parseCount(flag, text, least, most));
 }
 
 export function parseCount(flag: string, text: string, least: number, most = 0xffffffff): number {
@@ -90,9 +133,9 @@ export class ArgumentReader {
   }
 
   /** The value that the current flag must have: after its `=`, or else the next word. */
-  value(syntax: string): string {
+  value(syntax: string, takesFlags = false): string {
     const next = this.words[this.at] ?? "";
-    const value = this.attached ?? (next.startsWith("-") && /^-\D/.test(next) ? undefined : this.words[this.at++]);
+    const value = this.attached ?? (!takesFlags && /^-\D/.test(next) ? undefined : this.words[this.at++]);
     return value ?? fail("usage/argument", `${this.flag} needs an argument: ${this.flag}=${syntax}`);
   }
 
@@ -104,7 +147,7 @@ export class ArgumentReader {
   applyRow<Settings>(rows: readonly OptionRow<Settings>[], settings: Settings): boolean {
     const row = rows.find(({ flags }) => flags.includes(this.flag));
     if (row && row.value === undefined) this.refuseValue();
-    row?.apply(settings, row.value === undefined ? "" : this.value(row.value), this.flag);
+    row?.apply(settings, row.value === undefined ? "" : this.value(row.value, row.takesFlags), this.flag);
     return row !== undefined;
   }
 

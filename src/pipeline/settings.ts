@@ -3,7 +3,7 @@ import { fail } from "../spirv/diagnostic.js";
 import type { Limits } from "../spirv/limits.js";
 import { targetEnv } from "../spirv/target-env.js";
 import type { DescriptorKind, ValidateOptions } from "../validate/options.js";
-import { countRow, type Mutable, type OptionRow, parseCount, switchRow } from "./option-table.js";
+import { countRow, listRow, type Mutable, type OptionRow, parseCount, switchRow } from "./option-table.js";
 
 /** Everything that flags can say besides which passes run. Each is named after its flag. */
 export interface OptimizeSettings extends ValidateOptions, Partial<Omit<PassOptions, "targetEnv">> {
@@ -111,15 +111,7 @@ export const OPTIMIZER_ROWS: readonly OptionRow<Mutable<OptimizeSettings>>[] = [
   switchRow("--preserve-interface", "preserveInterface", "Keep unused variables on entry point interfaces."),
   switchRow("--preserve-spec-constants", "preserveSpecConstants", "Keep unused specialization constants."),
   countRow("--loop-peeling-threshold", "loopPeelingThreshold", 1, "How many instructions loop peeling may add."),
-  {
-    flags: ["--skip-pass"],
-    value: "NAME",
-    summary: "Leave the pass NAME out of every recipe and group. It may be repeated.",
-    apply(settings, name) {
-      settings.skipPasses = [...(settings.skipPasses ?? []), name];
-    },
-    read: (settings) => settings.skipPasses,
-  },
+  listRow("--skip-pass NAME", "skipPasses", "Leave the pass NAME out of every recipe and group. It may be repeated."),
   switchRow("--converge", "converge", "Repeat the whole pipeline while the module shrinks."),
   countRow("--pass-limit", "passLimit", 0, "Stop after N passes, to find the one at fault."),
   switchRow("--skip-validation", "skipValidation", "Do not validate the input."),

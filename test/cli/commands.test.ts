@@ -98,3 +98,16 @@ test.each(["--throw-deprecation", "--pending-deprecation", "--no-deprecation"])(
     expect([stdout, stderr.toString()]).toEqual([OPTIMIZED, ""]);
   },
 );
+
+test.each<[string, RegExp]>([
+  ["", /no command was given; choose one of run, /],
+  ["serch in.spv", /did you mean search/],
+  ["search --trails 3 in.spv", /did you mean --trials/],
+  ["search --strategy best in.spv", /--strategy takes .*genetic.*, not "best"/],
+  ["cost --json --csv in.spv", /cannot be used together/],
+  ["run --load-pass x.mjs in.spv", /unknown flag --load-pass/],
+  ["merge", /needs at least one log/],
+])("lab %s is refused as the other commands would", (line, message) => {
+  const { status, stderr } = workspace({ "in.spv": BINARY }).run("lab", line);
+  expect([status, stderr]).toEqual([1, expect.stringMatching(message)]);
+});

@@ -1,10 +1,11 @@
-import type { Command } from "commander";
 import { type Ablation, checkAblationObjective, sumAblations } from "../../lab/ablate.js";
 import { formatNumber, type Table } from "../../lab/table.js";
+import { switchRow } from "../../pipeline/option-table.js";
 import { givenOrRecipes, readExperiment, readSubjects } from "./experiment.js";
-import { loadObjective, OBJECTIVE_HELP } from "./objective.js";
-import { type ExperimentFlags, experimentCommand, type JobFlags, withJobs } from "./options.js";
+import { loadObjective, OBJECTIVE_ROW } from "./objective.js";
+import { COMMON_ROWS, EXPERIMENT, type ExperimentFlags, JOBS_ROW, type JobFlags } from "./options.js";
 import { printResult } from "./presentation.js";
+import type { CommandLine, SubCommand } from "./sub-command.js";
 import { performAll, valuesOf } from "./tasks.js";
 
 interface AblateFlags extends ExperimentFlags, JobFlags {
@@ -14,16 +15,22 @@ interface AblateFlags extends ExperimentFlags, JobFlags {
 
 const PAIRS_SHOWN = 15;
 
-export function addAblateCommand(program: Command): void {
-  const description = "Show what each pass of a pipeline (by default -O) contributes, and which passes enable which.";
-  withJobs(experimentCommand(program, "ablate", description))
-    .option("--objective <NAME>", OBJECTIVE_HELP, "bytes")
-    .option("--pairs", "print only the pairs, and all of them")
-    .action(ablateCommand);
-}
+export const ABLATE: SubCommand<AblateFlags> = {
+  ...EXPERIMENT,
+  name: "ablate",
+  summary: "Show what each pass of a pipeline (by default -O) contributes, and which passes enable which.",
+  rows: [
+    OBJECTIVE_ROW,
+    switchRow("--pairs", "pairs", "Print only the pairs, and all of them."),
+    JOBS_ROW,
+    ...COMMON_ROWS,
+  ],
+  defaults: { objective: "bytes", jobs: 1 },
+  run: ablateCommand,
+};
 
-async function ablateCommand(flags: AblateFlags, command: Command): Promise<void> {
-  const experiment = await readExperiment(command, flags.loadPass);
+async function ablateCommand(flags: AblateFlags, line: CommandLine): Promise<void> {
+  const experiment = readExperiment(line);
   const [{ pipeline }] = givenOrRecipes(experiment);
   const objective = await loadObjective(flags.objective);
   checkAblationObjective(objective);

@@ -1,4 +1,3 @@
-import { type Command, Option } from "commander";
 import { decodeSource, locate } from "../../format/read-module.js";
 import { entryPoints } from "../../ir/entry-points.js";
 import { Section } from "../../ir/handles.js";
@@ -11,14 +10,16 @@ import { dotToSvg } from "../../lab/graph/svg.js";
 import { checkInput } from "../../lab/settings.js";
 import type { Table } from "../../lab/table.js";
 import { lowerDebugInfo } from "../../passes/debug/lower.js";
+import { choiceRow, switchRow, valueRow } from "../../pipeline/option-table.js";
 import { runPipeline } from "../../pipeline/runner.js";
 import { fail } from "../../spirv/diagnostic.js";
 import { quoted } from "../../spirv/strings.js";
 import { validateIr } from "../../validate/validate.js";
 import { mapInputs, readExperiment } from "./experiment.js";
-import { type ExperimentFlags, experimentCommand } from "./options.js";
+import { COMMON_ROWS, EXPERIMENT, type ExperimentFlags } from "./options.js";
 import { outputWriter } from "./outputs.js";
 import { joinTables, printAsWarnings, printResult } from "./presentation.js";
+import type { CommandLine, SubCommand } from "./sub-command.js";
 
 interface CfgFlags extends ExperimentFlags {
   readonly output?: string;
@@ -28,19 +29,29 @@ interface CfgFlags extends ExperimentFlags {
   readonly instructions?: boolean;
 }
 
-export function addCfgCommand(program: Command): void {
-  const format = new Option("--format <NAME>", "the default is dot, or svg for a FILE that ends in .svg");
-  experimentCommand(program, "cfg", "Draw a function's control-flow graph or one of its trees, after any FLAGs.")
-    .option("-o, --output <FILE>", "write the graph there; for several modules, a folder of graphs")
-    .addOption(format.choices(["dot", "svg", "table"]))
-    .addOption(new Option("--graph <KIND>", "what to draw").choices(GRAPH_KINDS).default("cfg"))
-    .option("--function <NAME>", "by name or id (default: the first entry point)")
-    .option("--instructions", "show each block's instructions")
-    .action(cfgCommand);
-}
+export const CFG: SubCommand<CfgFlags> = {
+  ...EXPERIMENT,
+  name: "cfg",
+  summary: "Draw a function's control-flow graph or one of its trees, after any FLAGs.",
+  rows: [
+    valueRow("-o --output FILE", "output", "Write the graph there; for several modules, a folder of graphs."),
+    choiceRow(
+      "--format",
+      "format",
+      ["dot", "svg", "table"],
+      "The default is dot, or svg for a FILE that ends in .svg.",
+    ),
+    choiceRow("--graph", "graph", GRAPH_KINDS, "What to draw."),
+    valueRow("--function NAME", "function", "The function, by name or id. The default is the first entry point."),
+    switchRow("--instructions", "instructions", "Show each block's instructions."),
+    ...COMMON_ROWS,
+  ],
+  defaults: { graph: "cfg" },
+  run: cfgCommand,
+};
 
-async function cfgCommand(flags: CfgFlags, command: Command): Promise<void> {
-  const experiment = await readExperiment(command, flags.loadPass);
+async function cfgCommand(flags: CfgFlags, line: CommandLine): Promise<void> {
+  const experiment = readExperiment(line);
   const { pipeline, settings } = experiment;
   const { output, format = output?.toLowerCase().endsWith(".svg") ? "svg" : "dot" } = flags;
   const wantsTable = flags.json || flags.csv || format === "table";

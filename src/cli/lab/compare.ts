@@ -1,4 +1,3 @@
-import type { Command } from "commander";
 import { type Contender, DEFAULT_TIMING_SAMPLES, type ModuleResults } from "../../lab/compare/measure.js";
 import { comparisonPage, comparisonPlot } from "../../lab/compare/plot.js";
 import {
@@ -13,6 +12,7 @@ import { pipelineWithSettings } from "../../lab/settings.js";
 import { optimizingRecipes } from "../../lab/space.js";
 import { splitConfig } from "../../pipeline/config-text.js";
 import { parseFlags } from "../../pipeline/flags.js";
+import { countRow, listRow, valueRow } from "../../pipeline/option-table.js";
 import { type OptimizeSettings, passOptionsOf } from "../../pipeline/settings.js";
 import { fail } from "../../spirv/diagnostic.js";
 import { pickOptions } from "../../spirv/shape.js";
@@ -21,10 +21,11 @@ import { VALIDATE_SHAPE } from "../../validate/options.js";
 import { printDiagnostics } from "../messages.js";
 import { readConfig } from "../opt-arguments.js";
 import { type Experiment, readExperiment, readSubjects } from "./experiment.js";
-import { collect, countOption, experimentCommand, type JobFlags, withJobs } from "./options.js";
+import { COMMON_ROWS, EXPERIMENT, JOBS_ROW, type JobFlags } from "./options.js";
 import { checkOutputs, writeThenPrint } from "./outputs.js";
 import { printResult, warn } from "./presentation.js";
-import { type CheckFlags, checkSettingsOf, Reproducers, withCheckOptions } from "./reproducers.js";
+import { type CheckFlags, checkRows, checkSettingsOf, Reproducers } from "./reproducers.js";
+import type { CommandLine, SubCommand } from "./sub-command.js";
 import { performAll, valuesOf } from "./tasks.js";
 
 interface CompareFlags extends CheckFlags, JobFlags {
@@ -40,22 +41,36 @@ interface Side {
   readonly settings: OptimizeSettings;
 }
 
-export function addCompareCommand(program: Command): void {
-  const description = "Compare pipelines by size, executed instructions and time, on each module and in the mean.";
-  const command = experimentCommand(program, "compare", description)
-    .option(
-      "-p, --pipeline <[NAME=]FLAGS>",
-      "one side, such as -O or 'mine=-O --my-pass'; the first is the baseline (default: -O, -Os and -Oz)",
-      collect,
-    )
-    .option("-o, --output <FILE>", "write a page with a plot and the tables; the plot alone if FILE ends in .svg")
-    .option("--samples <N>", "take the least time of N runs", countOption("--samples", 1, 1000), DEFAULT_TIMING_SAMPLES)
-    .option("--worst <N>", "list N regressions for each pipeline and metric", countOption("--worst", 1), 5);
-  withCheckOptions(withJobs(command), "each output").action(compareCommand);
-}
+export const COMPARE: SubCommand<CompareFlags> = {
+  ...EXPERIMENT,
+  name: "compare",
+  summary: "Compare pipelines by size, executed instructions and time, on each module and in the mean.",
+  rows: [
+    {
+      ...listRow(
+        "-p --pipeline [NAME=]FLAGS",
+        "pipeline",
+        "One side, such as -O or 'mine=-O --my-pass'. The first is the baseline. The default is -O, -Os and -Oz.",
+      ),
+      takesFlags: true,
+    },
+    valueRow(
+      "-o --output FILE",
+      "output",
+      "Write a page with a plot and the tables, or the plot alone to a .svg file.",
+    ),
+    countRow("--samples", "samples", 1, "Take the least time of N runs.", 1000),
+    countRow("--worst", "worst", 1, "List N regressions for each pipeline and metric."),
+    JOBS_ROW,
+    ...checkRows("each output"),
+    ...COMMON_ROWS,
+  ],
+  defaults: { samples: DEFAULT_TIMING_SAMPLES, worst: 5, jobs: 1 },
+  run: compareCommand,
+};
 
-async function compareCommand(flags: CompareFlags, command: Command): Promise<void> {
-  const experiment = await readExperiment(command, flags.loadPass);
+async function compareCommand(flags: CompareFlags, line: CommandLine): Promise<void> {
+  const experiment = readExperiment(line);
   const sides = readSides(flags, experiment);
   checkOutputs([flags.output], [...experiment.sources, flags.verifyInputs]);
   const settings = { ...checkSettingsOf(flags, experiment), samples: flags.samples };

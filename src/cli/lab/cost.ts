@@ -1,22 +1,28 @@
-import type { Command } from "commander";
 import { DEFAULT_COST_SAMPLES, measureCosts } from "../../lab/cost/cost.js";
 import { measurablePasses } from "../../lab/cost/items.js";
 import type { Table } from "../../lab/table.js";
+import { countRow } from "../../pipeline/option-table.js";
 import { Progress } from "../messages.js";
 import { readExperiment, readSubjects, withoutSkipped } from "./experiment.js";
-import { countOption, type ExperimentFlags, experimentCommand } from "./options.js";
+import { COMMON_ROWS, EXPERIMENT, type ExperimentFlags } from "./options.js";
 import { printResult } from "./presentation.js";
+import type { CommandLine, SubCommand } from "./sub-command.js";
 
-export function addCostCommand(program: Command): void {
-  const description =
-    "Time each pass (or those of the FLAGs) and each analysis, and show how its time grows with size.";
-  experimentCommand(program, "cost", description)
-    .option("--samples <N>", "timed rounds for each", countOption("--samples", 1, 10_000), DEFAULT_COST_SAMPLES)
-    .action(costCommand);
+interface CostFlags extends ExperimentFlags {
+  readonly samples: number;
 }
 
-async function costCommand(flags: ExperimentFlags & { readonly samples: number }, command: Command): Promise<void> {
-  const experiment = await readExperiment(command, flags.loadPass);
+export const COST: SubCommand<CostFlags> = {
+  ...EXPERIMENT,
+  name: "cost",
+  summary: "Time each pass (or those of the FLAGs) and each analysis, and show how its time grows with size.",
+  rows: [countRow("--samples", "samples", 1, "Time N rounds of each.", 10_000), ...COMMON_ROWS],
+  defaults: { samples: DEFAULT_COST_SAMPLES },
+  run: costCommand,
+};
+
+async function costCommand(flags: CostFlags, line: CommandLine): Promise<void> {
+  const experiment = readExperiment(line);
   const subjects = await readSubjects(experiment);
   if (subjects.length === 0) return;
   const { hasPasses, pipeline, registry, options } = experiment;

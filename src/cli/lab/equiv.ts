@@ -1,17 +1,17 @@
-import type { Command } from "commander";
 import { describeDifference } from "../../interpret/compare.js";
 import type { Comparison } from "../../interpret/index.js";
 import { THOROUGH } from "../../interpret/plan.js";
 import type { Table } from "../../lab/table.js";
+import { countRow, switchRow, valueRow } from "../../pipeline/option-table.js";
 import { fail } from "../../spirv/diagnostic.js";
 import { printable } from "../../spirv/strings.js";
 import { isFolder } from "../files.js";
 import { diagnosticsOf, printableLines, printDiagnostics } from "../messages.js";
 import { readInputSpec } from "../reproducer.js";
 import { compareFiles, type FilePair, matchFolders, type PairResult, unusable } from "./equiv-files.js";
-import { readValidatorFlags } from "./module-flags.js";
-import { countOption, type JobFlags, withFormats, withJobs } from "./options.js";
+import { FORMAT_ROWS, JOBS_ROW, type JobFlags } from "./options.js";
 import { type FormatFlags, printResult } from "./presentation.js";
+import { type CommandLine, expectFiles, type SubCommand } from "./sub-command.js";
 import { performAll } from "./tasks.js";
 
 interface EquivFlags extends FormatFlags, JobFlags {
@@ -27,37 +27,35 @@ type ModuleComparison = Comparison & { readonly module: string };
 /** Status 1 means "different" and nothing else. */
 export const EQUIV_STATUS = { same: 0, different: 1, unknown: 2 } as const;
 
-export function addEquivCommand(program: Command): void {
-  const command = program
-    .command("equiv")
-    .description(
-      "Test whether module B behaves as module A does, by running both; or each module of two folders. This is testing, not proof.",
-    )
-    .usage("[options] [VALIDATOR_FLAG...] A B")
-    .allowUnknownOption()
-    .allowExcessArguments()
-    .option("--strict-float", "compare floats bit for bit, instead of allowing for legal rewrites")
-    .option("--inputs <FILE>", "try the inputs in a JSON file before the seeded ones")
-    .option("--seed <N>", "the first seed for the inputs (default: 0)", countOption("--seed", 0, 2 ** 30))
-    .option(
-      "--trials <N>",
-      "try exactly N seeds, instead of searching for inputs that reach more blocks",
-      countOption("--trials", 1, 1e5),
-    )
-    .option(
-      "--step-limit <N>",
-      "give up a run of A after N instructions",
-      countOption("--step-limit", 1),
-      THOROUGH.stepLimit,
-    )
-    .addHelpText("after", "\nThe exit status is 1 if any is different, or else 2 if it cannot tell of any, or else 0.");
-  withFormats(withJobs(command)).action(equivCommand);
-}
+export const EQUIV: SubCommand<EquivFlags> = {
+  name: "equiv",
+  summary: "Test whether module B behaves as module A does, by running both; or each module of two folders.",
+  usage: "[FLAG...] A B",
+  notes: "This is testing, not proof. The exit status is 1 if any is different, or else 2 if it cannot tell of any.",
+  alsoTakes: "validator",
+  rows: [
+    switchRow("--strict-float", "strictFloat", "Compare floats bit for bit, instead of allowing for legal rewrites."),
+    valueRow("--inputs FILE", "inputs", "Try the inputs in a JSON file before the seeded ones."),
+    countRow("--seed", "seed", 0, "The first seed for the inputs. The default is 0.", 2 ** 30),
+    countRow(
+      "--trials",
+      "trials",
+      1,
+      "Try exactly N seeds, instead of searching for inputs that reach more blocks.",
+      1e5,
+    ),
+    countRow("--step-limit", "stepLimit", 1, "Give up a run of A after N instructions."),
+    JOBS_ROW,
+    ...FORMAT_ROWS,
+  ],
+  defaults: { stepLimit: THOROUGH.stepLimit, jobs: 1 },
+  run: equivCommand,
+};
 
-async function equivCommand(flags: EquivFlags, command: Command): Promise<void> {
+async function equivCommand(flags: EquivFlags, line: CommandLine): Promise<void> {
   let pair: FilePair;
   try {
-    pair = readPair(flags, command);
+    pair = readPair(flags, line);
   } catch (error) {
     return presentOne(flags, "", unusable(diagnosticsOf(error)));
   }
@@ -65,14 +63,14 @@ async function equivCommand(flags: EquivFlags, command: Command): Promise<void> 
   else presentOne(flags, pair.files[0], compareFiles(pair));
 }
 
-function readPair({ strictFloat, seed, trials, stepLimit, ...flags }: EquivFlags, command: Command): FilePair {
-  const { files, settings } = readValidatorFlags(command, 2);
+function readPair({ strictFloat, seed, trials, stepLimit, ...flags }: EquivFlags, line: CommandLine): FilePair {
+  const files = expectFiles(line, 2);
   const [folder, ...more] = files.filter(isFolder);
   if (folder !== undefined && more.length === 0) {
     fail("usage/inputs", `equiv takes two modules or two folders, but only ${folder} is a folder`);
   }
   const inputs = flags.inputs === undefined ? undefined : readInputSpec(flags.inputs);
-  return { files, settings, options: { strictFloat, seed, trials, stepLimit, inputs } };
+  return { files, settings: line.settings, options: { strictFloat, seed, trials, stepLimit, inputs } };
 }
 
 async function compareFolders(folders: FilePair, jobs: number): Promise<ModuleComparison[]> {

@@ -1,4 +1,3 @@
-import type { Command } from "commander";
 import { decodeSource, type ModuleSource, readModule } from "../../format/read-module.js";
 import type { Subject } from "../../lab/evaluator.js";
 import type { Objective } from "../../lab/objectives.js";
@@ -15,7 +14,7 @@ import { VALIDATE_SHAPE, type ValidateOptions } from "../../validate/options.js"
 import { collectInputs, type InputFile, readInput } from "../files.js";
 import { loadPasses } from "../load-passes.js";
 import { diagnosticsOf, printDiagnostics } from "../messages.js";
-import { readOptimizerFlags } from "./module-flags.js";
+import type { CommandLine } from "./sub-command.js";
 
 /** What the optimizer's own flags, and the operands among them, ask of a sub-command. */
 export interface Experiment {
@@ -36,10 +35,9 @@ export async function loadRegistry(passFiles: readonly string[] = []): Promise<P
   return builtInPasses.with(...(await loadPasses(passFiles)));
 }
 
-export async function readExperiment(command: Command, passFiles: readonly string[] = []): Promise<Experiment> {
-  const registry = await loadRegistry(passFiles);
-  const { operands, settings, pipeline: written } = readOptimizerFlags(command, registry);
-  if (operands.length === 0) fail("usage/inputs", `${command.name()} needs a module or a folder`);
+export function readExperiment(line: CommandLine): Experiment {
+  const { name, operands, settings, pipeline: written, passFiles, registry } = line;
+  if (operands.length === 0) fail("usage/inputs", `${name} needs a module or a folder`);
   const pipeline = pipelineWithSettings(written, settings, registry);
   const inputs = collectInputs(operands);
   const sources = [...inputs.map(({ path }) => path), ...passFiles];

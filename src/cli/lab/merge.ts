@@ -1,27 +1,31 @@
-import type { Command } from "commander";
 import { LogMerger } from "../../lab/search/merge.js";
 import { describeRejection } from "../../lab/search/summary.js";
-import { loadRegistry } from "./experiment.js";
-import { type ExperimentFlags, withCommonOptions } from "./options.js";
+import { fail } from "../../spirv/diagnostic.js";
+import { COMMON_ROWS, type ExperimentFlags } from "./options.js";
 import { checkOutputs } from "./outputs.js";
 import { warn } from "./presentation.js";
 import { readLog } from "./search-log.js";
-import { type SearchOutputFlags, withSearchOutputs, writeSearchOutputs } from "./search-output.js";
+import { SEARCH_OUTPUT_ROWS, type SearchOutputFlags, writeSearchOutputs } from "./search-output.js";
+import type { CommandLine, SubCommand } from "./sub-command.js";
 
-export function addMergeCommand(program: Command): void {
-  const command = program
-    .command("merge")
-    .description("Give the result of a search from the logs of its shards.")
-    .argument("<LOG...>", "files written by search --log");
-  withSearchOutputs(withCommonOptions(command)).action(mergeCommand);
-}
+type MergeFlags = ExperimentFlags & SearchOutputFlags;
 
-async function mergeCommand(paths: readonly string[], flags: ExperimentFlags & SearchOutputFlags): Promise<void> {
+export const MERGE: SubCommand<MergeFlags> = {
+  name: "merge",
+  summary: "Give the result of a search from the logs of its shards, as written by search --log.",
+  usage: "LOG...",
+  rows: [...SEARCH_OUTPUT_ROWS, ...COMMON_ROWS],
+  defaults: {},
+  run: mergeCommand,
+};
+
+async function mergeCommand(flags: MergeFlags, { operands: paths, registry }: CommandLine): Promise<void> {
+  if (paths.length === 0) fail("usage/inputs", "merge needs at least one log");
   checkOutputs([flags.best, flags.html], [...paths, ...(flags.loadPass ?? [])]);
   const merger = new LogMerger();
   for (const path of paths) readLog(path, merger);
   const { setup, shards } = merger;
-  const result = merger.result(await loadRegistry(flags.loadPass));
+  const result = merger.result(registry);
   for (const rejection of result.rejections) warn("search/rejected", describeRejection(rejection));
   const expected = Number([...shards][0].split("/")[1]);
   if (shards.size < expected) warn("log/shards", `these logs hold only ${shards.size} of ${expected} shards`);

@@ -10,6 +10,7 @@ import {
   type Objective,
   objective,
 } from "../../lab/objectives.js";
+import { valueRow } from "../../pipeline/option-table.js";
 import { fail } from "../../spirv/diagnostic.js";
 import { quoted } from "../../spirv/strings.js";
 import { CODE_FILE, importFile } from "../import-file.js";
@@ -23,7 +24,11 @@ const BUILT_IN = [
 ];
 const NAMES = BUILT_IN.map(({ name }) => name).join(", ");
 
-export const OBJECTIVE_HELP = `what to minimize: ${NAMES}, or a file of code whose default export scores a module`;
+export const OBJECTIVE_ROW = valueRow(
+  "--objective NAME",
+  "objective",
+  `What to minimize: ${NAMES}, or a file of code whose default export scores a module.`,
+);
 
 /** A user's function gets the module, and the library too, for a file that cannot import the package. */
 export async function loadObjective(name: string): Promise<Objective> {

@@ -1,5 +1,5 @@
-import { type Command, Option } from "commander";
-import { parseCount } from "../../pipeline/option-table.js";
+import { countRow, listRow, type Mutable, type OptionRow, valueRow } from "../../pipeline/option-table.js";
+import { fail } from "../../spirv/diagnostic.js";
 import type { FormatFlags } from "./presentation.js";
 
 export interface ExperimentFlags extends FormatFlags {
@@ -12,41 +12,33 @@ export interface JobFlags {
 
 const MAX_JOBS = 64;
 
-/** For an option that may be repeated. */
-export function collect(value: string, earlier: readonly string[] = []): string[] {
-  return [...earlier, value];
-}
+export const JOBS_ROW = countRow("--jobs", "jobs", 0, "Use N threads; 0 means one for each core.", MAX_JOBS);
 
-export function withJobs(command: Command): Command {
-  return command.option(
-    "--jobs <N>",
-    "use N threads; 0 means one for each core",
-    countOption("--jobs", 0, MAX_JOBS),
-    1,
-  );
-}
+export const LOAD_PASS_ROW = listRow(
+  "--load-pass FILE",
+  "loadPass",
+  "Make each pass that the module FILE exports a flag.",
+);
 
-export function withLoadPass(command: Command): Command {
-  return command.option("--load-pass <FILE>", "make each pass that the module FILE exports a flag", collect);
-}
+export const VERIFY_INPUTS_ROW = valueRow(
+  "--verify-inputs FILE",
+  "verifyInputs",
+  "Try the inputs in a JSON file before the seeded ones.",
+);
 
-/** Adds the options of `ExperimentFlags`. */
-export function withCommonOptions(command: Command): Command {
-  return withFormats(withLoadPass(command));
-}
+export const FORMAT_ROWS = (["json", "csv"] as const).map(
+  (format): OptionRow<Mutable<FormatFlags>> => ({
+    flags: [`--${format}`],
+    summary: `Print the result as ${format.toUpperCase()}.`,
+    apply(flags) {
+      flags[format] = true;
+      if (flags.json && flags.csv) fail("usage/argument", "--json and --csv cannot be used together");
+    },
+  }),
+);
 
-export function withFormats(command: Command): Command {
-  return command
-    .option("--json", "print the result as JSON")
-    .addOption(new Option("--csv", "print the result as CSV").conflicts("json"));
-}
+/** The options of `ExperimentFlags`. */
+export const COMMON_ROWS: readonly OptionRow<Mutable<ExperimentFlags>>[] = [LOAD_PASS_ROW, ...FORMAT_ROWS];
 
-/** A sub-command that takes modules or folders, and any flags of spirv-ts-opt. */
-export function experimentCommand(program: Command, name: string, description: string): Command {
-  const command = program.command(name).description(description).usage("[options] [FLAG...] INPUT...");
-  return withCommonOptions(command.allowUnknownOption().allowExcessArguments());
-}
-
-export function countOption(flag: string, least: number, most?: number): (text: string) => number {
-  return (text) => parseCount(flag, text, least, most);
-}
+/** For a sub-command that takes modules or folders, and any flags of spirv-ts-opt. */
+export const EXPERIMENT = { usage: "[FLAG...] INPUT...", alsoTakes: "optimizer" } as const;

@@ -2,22 +2,20 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Command } from "commander";
 import { disassemble } from "../../format/disassemble.js";
 import { readModule } from "../../format/read-module.js";
 import { type ReduceOptions, type Reduction, reduce } from "../../lab/reduce/reduce.js";
-import { builtInPasses } from "../../passes/registry.js";
 import { pipelineFlags } from "../../pipeline/config-text.js";
+import { countRow, valueRow } from "../../pipeline/option-table.js";
 import { converge, type Pipeline } from "../../pipeline/pipeline.js";
 import { fail } from "../../spirv/diagnostic.js";
 import { quoted } from "../../spirv/strings.js";
 import { holdsText, readInput, writeOutput } from "../files.js";
-import { loadPasses } from "../load-passes.js";
 import { Progress, printableLines, printError, reportingErrors } from "../messages.js";
 import { optCommand, readInputSpec, shellCommand } from "../reproducer.js";
-import { expectFiles, readOptimizerFlags } from "./module-flags.js";
-import { countOption, withLoadPass } from "./options.js";
+import { LOAD_PASS_ROW, VERIFY_INPUTS_ROW } from "./options.js";
 import { checkOutputs } from "./outputs.js";
+import { type CommandLine, expectFiles, type SubCommand } from "./sub-command.js";
 
 interface ReduceFlags {
   readonly output?: string;
@@ -27,36 +25,33 @@ interface ReduceFlags {
   readonly loadPass?: readonly string[];
 }
 
-export function addReduceCommand(program: Command): void {
-  const command = program
-    .command("reduce")
-    .description("Shrink a module and the passes of the FLAGs while a pass fails, or leaves it invalid or different.")
-    .usage("[options] [FLAG...] FILE")
-    .allowUnknownOption()
-    .allowExcessArguments()
-    .option(
-      "-o, --output <FILE>",
-      "write the module there, as text if FILE ends in .spvasm (default: text on standard output)",
-    )
-    .option(
-      "--test <COMMAND>",
-      "shrink while this shell command exits with 0; it gets the module's path, then the flags",
-    )
-    .option(
-      "--timeout <SECONDS>",
-      "a COMMAND that takes longer counts as not failing",
-      countOption("--timeout", 1, 1e6),
-      60,
-    )
-    .option("--verify-inputs <FILE>", "try the inputs in a JSON file before the seeded ones");
-  withLoadPass(command).action(reduceCommand);
-}
+export const REDUCE: SubCommand<ReduceFlags> = {
+  name: "reduce",
+  summary: "Shrink a module and the passes of the FLAGs while a pass fails, or leaves it invalid or different.",
+  usage: "[FLAG...] FILE",
+  alsoTakes: "optimizer",
+  rows: [
+    valueRow(
+      "-o --output FILE",
+      "output",
+      "Write the module there, as text to a .spvasm file. The default is text on standard output.",
+    ),
+    valueRow(
+      "--test COMMAND",
+      "test",
+      "Shrink while this shell command exits with 0. It gets the module's path, then the flags.",
+    ),
+    countRow("--timeout", "timeout", 1, "A COMMAND that takes more than N seconds counts as not failing.", 1e6),
+    VERIFY_INPUTS_ROW,
+    LOAD_PASS_ROW,
+  ],
+  defaults: { timeout: 60 },
+  run: reduceCommand,
+};
 
-async function reduceCommand(flags: ReduceFlags, command: Command): Promise<void> {
-  const passes = await loadPasses(flags.loadPass ?? []);
-  const { operands, settings, pipeline } = readOptimizerFlags(command, builtInPasses.with(...passes));
-  expectFiles(command, operands, 1);
-  const [file] = operands;
+async function reduceCommand(flags: ReduceFlags, line: CommandLine): Promise<void> {
+  const { passes, settings, pipeline } = line;
+  const [file] = expectFiles(line, 1);
   checkOutputs([flags.output], [file, ...(flags.loadPass ?? [])]);
   const verifyInputs = flags.verifyInputs === undefined ? undefined : readInputSpec(flags.verifyInputs);
   const progress = new Progress();

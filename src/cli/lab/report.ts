@@ -1,5 +1,4 @@
 import { fileURLToPath } from "node:url";
-import type { Command } from "commander";
 import { decodeSource } from "../../format/read-module.js";
 import { ORDER_NAMES, type Report } from "../../lab/report/data.js";
 import { recordReport, reportSettings } from "../../lab/report/record.js";
@@ -7,14 +6,16 @@ import { reportPage, reportTable } from "../../lab/report/report-page.js";
 import { pipelineWithSettings } from "../../lab/settings.js";
 import { splitConfig } from "../../pipeline/config-text.js";
 import { type ParsedFlags, parseFlags } from "../../pipeline/flags.js";
+import { switchRow, valueRow } from "../../pipeline/option-table.js";
 import { settingFlags } from "../../pipeline/settings.js";
 import { readText } from "../files.js";
 import { printDiagnostics } from "../messages.js";
 import { readConfig } from "../opt-arguments.js";
 import { type Experiment, mapInputs, readExperiment } from "./experiment.js";
-import { type ExperimentFlags, experimentCommand } from "./options.js";
+import { COMMON_ROWS, EXPERIMENT, type ExperimentFlags } from "./options.js";
 import { outputWriter } from "./outputs.js";
 import { joinTables, printAsWarnings, printResult } from "./presentation.js";
+import type { CommandLine, SubCommand } from "./sub-command.js";
 
 interface ReportFlags extends ExperimentFlags {
   readonly output?: string;
@@ -22,18 +23,30 @@ interface ReportFlags extends ExperimentFlags {
   readonly sourceText?: boolean;
 }
 
-export function addReportCommand(program: Command): void {
-  experimentCommand(program, "report", "Run the FLAGs, and show what each pass did: as a table, and with -o as a page.")
-    .option("-o, --output <FILE>", "write the page; for several modules, a folder of pages")
-    .option("--against <FLAGS>", "set a second order beside the first, with the same settings and its own")
-    .option("--source-text", "keep the shader's source and comments, where the module carries them")
-    .action(reportCommand);
-}
+export const REPORT: SubCommand<ReportFlags> = {
+  ...EXPERIMENT,
+  name: "report",
+  summary: "Run the FLAGs, and show what each pass did: as a table, and with -o as a page.",
+  rows: [
+    valueRow("-o --output FILE", "output", "Write the page; for several modules, a folder of pages."),
+    {
+      ...valueRow(
+        "--against FLAGS",
+        "against",
+        "Set a second order beside the first, with the same settings and its own.",
+      ),
+      takesFlags: true,
+    },
+    switchRow("--source-text", "sourceText", "Keep the shader's source and comments, where the module carries them."),
+    { flags: ["--validate-after-all"], summary: "Validate after each pass, as a report always does.", apply() {} },
+    ...COMMON_ROWS,
+  ],
+  defaults: {},
+  run: reportCommand,
+};
 
-async function reportCommand(flags: ReportFlags, command: Command): Promise<void> {
-  // A report always validates after each pass.
-  command.args = command.args.filter((word) => word !== "--validate-after-all");
-  const experiment = await readExperiment(command, flags.loadPass);
+async function reportCommand(flags: ReportFlags, line: CommandLine): Promise<void> {
+  const experiment = readExperiment(line);
   const orders = [experiment, ...(flags.against === undefined ? [] : [secondOrder(experiment, flags.against)])];
   const write = flags.output === undefined ? undefined : outputWriter(experiment, flags.output, "html");
   const viewerScript = write ? readText(fileURLToPath(new URL("./report-viewer.js", import.meta.url))) : "";

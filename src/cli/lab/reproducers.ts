@@ -1,15 +1,15 @@
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Command } from "commander";
 import type { CheckSettings } from "../../lab/order-checker.js";
+import { type Mutable, type OptionRow, switchRow, valueRow } from "../../pipeline/option-table.js";
 import type { Reproducer } from "../../pipeline/reproducer.js";
 import type { OptimizeSettings } from "../../pipeline/settings.js";
 import { attempt, checkWritable, makeFolder } from "../files.js";
 import { diagnosticsOf, printableLines, printDiagnostics, printError } from "../messages.js";
 import { readInputSpec, saveReproducer } from "../reproducer.js";
 import type { Experiment } from "./experiment.js";
-import type { ExperimentFlags } from "./options.js";
+import { type ExperimentFlags, VERIFY_INPUTS_ROW } from "./options.js";
 
 export interface CheckFlags extends ExperimentFlags {
   readonly verifyAfterAll?: boolean;
@@ -19,12 +19,21 @@ export interface CheckFlags extends ExperimentFlags {
 }
 
 /** For a sub-command that verifies what it reports. `what` is what gets the whole check at the user's wish. */
-export function withCheckOptions(command: Command, what: string): Command {
-  return command
-    .option("--verify-after-all", `validate and verify ${what} after every pass, not only after those of --load-pass`)
-    .option("--validate-after-all", "the same")
-    .option("--verify-inputs <FILE>", "try the inputs in a JSON file before the seeded ones")
-    .option("--reproducer <DIR>", "save what repeats a failure there (default: in a new temporary folder)");
+export function checkRows(what: string): OptionRow<Mutable<CheckFlags>>[] {
+  return [
+    switchRow(
+      "--verify-after-all",
+      "verifyAfterAll",
+      `Validate and verify ${what} after every pass, not only after those of --load-pass.`,
+    ),
+    switchRow("--validate-after-all", "validateAfterAll", "The same."),
+    VERIFY_INPUTS_ROW,
+    valueRow(
+      "--reproducer DIR",
+      "reproducer",
+      "Save what repeats a failure there. The default is a new temporary folder.",
+    ),
+  ];
 }
 
 export function checkSettingsOf(

@@ -1,12 +1,11 @@
-import type { Command } from "commander";
 import { type RunResult, run } from "../../interpret/index.js";
 import { DEFAULT_STEP_LIMIT } from "../../interpret/run.js";
+import { countRow, switchRow, valueRow } from "../../pipeline/option-table.js";
 import { quoted } from "../../spirv/strings.js";
 import { readInput, writeOutput } from "../files.js";
 import { printableLines, printDiagnostics, reportingErrors } from "../messages.js";
 import { readInputSpec } from "../reproducer.js";
-import { readValidatorFlags } from "./module-flags.js";
-import { countOption } from "./options.js";
+import { type CommandLine, expectFiles, type SubCommand } from "./sub-command.js";
 
 interface RunFlags {
   readonly inputs?: string;
@@ -16,29 +15,30 @@ interface RunFlags {
   readonly json?: boolean;
 }
 
-export function addRunCommand(program: Command): void {
-  program
-    .command("run")
-    .description("Run a shader on the interpreter, and print its outputs and the instructions executed.")
-    .usage("[options] [VALIDATOR_FLAG...] FILE")
-    .allowUnknownOption()
-    .allowExcessArguments()
-    .option("--inputs <FILE>", "read inputs from a JSON file; the seed supplies the rest")
-    .option("--seed <N>", "the seed for the inputs (default: 0)", countOption("--seed", 0, 2 ** 31 - 1))
-    .option("--entry-point <NAME>", "(default: the first)")
-    .option("--step-limit <N>", "give up after N instructions", countOption("--step-limit", 1), DEFAULT_STEP_LIMIT)
-    .option("--json", "print the result, and the inputs that were read, as JSON")
-    .addHelpText("after", "\nThe exit status is 2 if the run does not finish.")
-    .action(runCommand);
-}
+export const RUN: SubCommand<RunFlags> = {
+  name: "run",
+  summary: "Run a shader on the interpreter, and print its outputs and the instructions executed.",
+  usage: "[FLAG...] FILE",
+  notes: "The exit status is 2 if the run does not finish.",
+  alsoTakes: "validator",
+  rows: [
+    valueRow("--inputs FILE", "inputs", "Read inputs from a JSON file. The seed supplies the rest."),
+    countRow("--seed", "seed", 0, "The seed for the inputs. The default is 0.", 2 ** 31 - 1),
+    valueRow("--entry-point NAME", "entryPoint", "The entry point to run. The default is the first."),
+    countRow("--step-limit", "stepLimit", 1, "Give up after N instructions."),
+    switchRow("--json", "json", "Print the result, and the inputs that were read, as JSON."),
+  ],
+  defaults: { stepLimit: DEFAULT_STEP_LIMIT },
+  run: runCommand,
+};
 
-async function runCommand(flags: RunFlags, command: Command): Promise<void> {
-  const { files, settings } = readValidatorFlags(command, 1);
+async function runCommand(flags: RunFlags, line: CommandLine): Promise<void> {
+  const files = expectFiles(line, 1);
   const given = flags.inputs === undefined ? {} : readInputSpec(flags.inputs);
   const inputs = { ...given, seed: flags.seed ?? given.seed };
   const status = await reportingErrors(() => {
     const result = run(readInput(files[0]), {
-      ...settings,
+      ...line.settings,
       entryPoint: flags.entryPoint,
       stepLimit: flags.stepLimit,
       inputs,

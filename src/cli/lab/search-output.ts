@@ -1,9 +1,9 @@
-import type { Command } from "commander";
 import type { LogSetup } from "../../lab/search/log.js";
 import type { SearchResult } from "../../lab/search/search.js";
 import { searchPage } from "../../lab/search/search-page.js";
 import { checkSummary, replayConfig, summarize, summaryTable } from "../../lab/search/summary.js";
 import { formatNumber } from "../../lab/table.js";
+import { valueRow } from "../../pipeline/option-table.js";
 import { printable } from "../../spirv/strings.js";
 import { shellCommand } from "../reproducer.js";
 import type { ExperimentFlags } from "./options.js";
@@ -15,11 +15,10 @@ export interface SearchOutputFlags extends ExperimentFlags {
   readonly html?: string;
 }
 
-export function withSearchOutputs(command: Command): Command {
-  return command
-    .option("--best <FILE>", "write the best order as a file for -Oconfig")
-    .option("-o, --html <FILE>", "write a page with charts of the search");
-}
+export const SEARCH_OUTPUT_ROWS = [
+  valueRow("--best FILE", "best", "Write the best order as a file for -Oconfig."),
+  valueRow("-o --html FILE", "html", "Write a page with charts of the search."),
+];
 
 export function writeSearchOutputs(
   flags: SearchOutputFlags,

@@ -1,4 +1,3 @@
-import { type Command, Option } from "commander";
 import { type LogSetup, setupOf, trialRecord } from "../../lab/search/log.js";
 import { planSearch, type SearchPlan, type Shard } from "../../lab/search/plan.js";
 import type { Rejection } from "../../lab/search/referee.js";
@@ -10,6 +9,7 @@ import type { SearchControl } from "../../lab/search/trial-loop.js";
 import { DEFAULT_MEMORY_BYTES } from "../../lab/sharing/memory.js";
 import { defaultSearchPasses } from "../../lab/space.js";
 import { formatNumber } from "../../lab/table.js";
+import { choiceRow, countRow, parsedRow, switchRow, valueRow } from "../../pipeline/option-table.js";
 import { passes } from "../../pipeline/pipeline.js";
 import { settingFlags } from "../../pipeline/settings.js";
 import { fail } from "../../spirv/diagnostic.js";
@@ -17,14 +17,15 @@ import { quoted } from "../../spirv/strings.js";
 import { Progress, printError } from "../messages.js";
 import { isTerminal, STDERR } from "../streams.js";
 import { givenOrRecipes, readExperiment, readSubjects, withoutSkipped } from "./experiment.js";
-import { loadObjective, OBJECTIVE_HELP } from "./objective.js";
-import { countOption, experimentCommand, type JobFlags, withJobs } from "./options.js";
+import { loadObjective, OBJECTIVE_ROW } from "./objective.js";
+import { COMMON_ROWS, EXPERIMENT, JOBS_ROW, type JobFlags } from "./options.js";
 import { checkOutputs } from "./outputs.js";
 import { warn } from "./presentation.js";
-import { type CheckFlags, checkSettingsOf, Reproducers, withCheckOptions } from "./reproducers.js";
+import { type CheckFlags, checkRows, checkSettingsOf, Reproducers } from "./reproducers.js";
 import { SearchLog } from "./search-log.js";
-import { type SearchOutputFlags, withSearchOutputs, writeSearchOutputs } from "./search-output.js";
+import { SEARCH_OUTPUT_ROWS, type SearchOutputFlags, writeSearchOutputs } from "./search-output.js";
 import { WorkerMeasurer } from "./search-pool.js";
+import type { CommandLine, SubCommand } from "./sub-command.js";
 import { threadCount } from "./tasks.js";
 
 interface SearchFlags extends CheckFlags, JobFlags, SearchOutputFlags {
@@ -46,39 +47,51 @@ interface SearchFlags extends CheckFlags, JobFlags, SearchOutputFlags {
 const MEGABYTE = 2 ** 20;
 const STOP_SIGNALS = { SIGINT: 130, SIGTERM: 143 } as const;
 
-export function addSearchCommand(program: Command): void {
-  const description = "Look for the best order of passes, starting from the built-in recipes or from the FLAGs.";
-  const command = withSearchOutputs(experimentCommand(program, "search", description))
-    .option("--trials <N>", `stop after N trials (${DEFAULT_TRIALS} if no limit is given)`, countOption("--trials", 1))
-    .option("--time <SECONDS>", "stop after this long", decimalOption("--time"))
-    .option("--seed <S>", "the seed of every random choice", countOption("--seed", 0), 1)
-    .addOption(
-      new Option("--strategy <NAME>", "how to search").choices(Object.keys(STRATEGIES)).default("hill-climbing"),
-    )
-    .option("--objective <NAME>", OBJECTIVE_HELP, "bytes")
-    .option("--passes <A,B,...>", "the passes to choose from (default: all that only optimize)")
-    .option("--from-scratch", "start from no passes at all")
-    .option("--max-length <N>", "let no edit make an order longer than N passes", countOption("--max-length", 1, 1000))
-    .option("--depth <N>", "the longest sequence of exhaustive search (default: 2)", countOption("--depth", 1, 32))
-    .option(
-      "--hold-out <FRACTION>",
-      "the part of the modules to report on only (default: 0.5)",
-      decimalOption("--hold-out"),
-    )
-    .option(
-      "--memory <MB>",
-      "the cap on shared work; 0 shares none",
-      countOption("--memory", 0),
-      DEFAULT_MEMORY_BYTES / MEGABYTE,
-    )
-    .option("--log <FILE>", "append each trial to FILE, and resume from it if it exists")
-    .option("--shard <I/N>", "do part I of N of the search, counted from 1", parseShard);
-  withCheckOptions(withJobs(command), "each order that takes the lead").action(searchCommand);
-}
+export const SEARCH: SubCommand<SearchFlags> = {
+  ...EXPERIMENT,
+  name: "search",
+  summary: "Look for the best order of passes, starting from the built-in recipes or from the FLAGs.",
+  rows: [
+    ...SEARCH_OUTPUT_ROWS,
+    countRow("--trials", "trials", 1, `Stop after N trials: ${DEFAULT_TRIALS} if no limit is given.`),
+    parsedRow("--time SECONDS", "time", "Stop after this long.", parseDecimal),
+    countRow("--seed", "seed", 0, "The seed of every random choice."),
+    choiceRow("--strategy", "strategy", Object.keys(STRATEGIES) as StrategyName[], "How to search."),
+    OBJECTIVE_ROW,
+    {
+      ...valueRow("--passes A,B,...", "passes", "The passes to choose from. The default is all that only optimize."),
+      takesFlags: true,
+    },
+    switchRow("--from-scratch", "fromScratch", "Start from no passes at all."),
+    countRow("--max-length", "maxLength", 1, "Let no edit make an order longer than N passes.", 1000),
+    countRow("--depth", "depth", 1, "The longest sequence of exhaustive search. The default is 2.", 32),
+    parsedRow(
+      "--hold-out FRACTION",
+      "holdOut",
+      "The part of the modules to report on only. The default is 0.5.",
+      parseDecimal,
+    ),
+    countRow("--memory", "memory", 0, "The cap on shared work, in megabytes; 0 shares none."),
+    valueRow("--log FILE", "log", "Append each trial to FILE, and resume from it if it exists."),
+    parsedRow("--shard I/N", "shard", "Do part I of N of the search, counted from 1.", parseShard),
+    JOBS_ROW,
+    ...checkRows("each order that takes the lead"),
+    ...COMMON_ROWS,
+  ],
+  defaults: {
+    seed: 1,
+    strategy: "hill-climbing",
+    objective: "bytes",
+    memory: DEFAULT_MEMORY_BYTES / MEGABYTE,
+    jobs: 1,
+  },
+  run: searchCommand,
+};
 
-function decimalOption(flag: string): (text: string) => number {
-  return (text) =>
-    /^\d*\.?\d+$/.test(text) ? Number(text) : fail("usage/argument", `${flag} takes a number, not ${quoted(text)}`);
+function parseDecimal(text: string, flag: string): number {
+  return /^\d*\.?\d+$/.test(text)
+    ? Number(text)
+    : fail("usage/argument", `${flag} takes a number, not ${quoted(text)}`);
 }
 
 function parseShard(text: string): Shard {
@@ -87,8 +100,8 @@ function parseShard(text: string): Shard {
   fail("usage/argument", `--shard takes I/N, with I from 1 to N, not ${quoted(text)}`);
 }
 
-async function searchCommand(flags: SearchFlags, command: Command): Promise<void> {
-  const experiment = await readExperiment(command, flags.loadPass);
+async function searchCommand(flags: SearchFlags, line: CommandLine): Promise<void> {
+  const experiment = readExperiment(line);
   const { hasPasses, registry } = experiment;
   if (flags.fromScratch && hasPasses) fail("usage/search", "--from-scratch leaves no use for passes to start from");
   checkOutputs([flags.best, flags.html, flags.log], [...experiment.sources, flags.verifyInputs, flags.objective]);
