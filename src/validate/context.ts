@@ -55,6 +55,8 @@ export class Validation {
   flow: Flow;
   /** What `perRun` has computed, by the slot of each fact. */
   readonly facts: unknown[] = [];
+  /** Opcodes, each with the word of its only enumerant, that have been checked for availability. */
+  readonly settledEnumerants = new Set<number>();
   private ids: Uint32Array | undefined = undefined;
   private readonly met = new Set<unknown>();
 

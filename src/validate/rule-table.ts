@@ -5,6 +5,7 @@ import { traitsOf } from "../spirv/opcodes.js";
 import type { InstructionRule, RegisterRule } from "./context.js";
 import { FAMILIES } from "./families.js";
 import { isAlwaysAvailable } from "./features/availability.js";
+import { type Form, formOf } from "./plain-forms.js";
 import { type Referent, referentsOf } from "./structure/operand-roles.js";
 
 /** All that the validator knows about an opcode, gathered once. */
@@ -19,6 +20,10 @@ export interface OpcodeRules {
   readonly firstEnumerant: number;
   /** What each id operand refers to. The last entry stands for all later operands. */
   readonly referents: readonly Referent[] | undefined;
+  /** Nothing but its ids can be wrong. */
+  readonly hasNoRules: boolean;
+  /** A form in which it needs no rules. */
+  readonly form: Form;
   readonly rules: readonly InstructionRule[];
 }
 
@@ -40,14 +45,18 @@ export function rulesFor(op: Op): OpcodeRules {
 function gather(op: Op): OpcodeRules {
   const entry = instructions.get(op);
   const firstEnumerant = entry?.operands.findIndex(({ kind }) => isEnumerant(kind)) ?? -1;
+  const rules = registeredRules(op).get(op) ?? [];
+  const isAvailable = entry !== undefined && isAlwaysAvailable(entry);
   const gathered: OpcodeRules = {
     traits: traitsOf(op),
     entry,
-    isAlwaysAvailable: entry !== undefined && isAlwaysAvailable(entry),
+    isAlwaysAvailable: isAvailable,
     isAlwaysValue: op !== Op.Function && op !== Op.ExtInst && op !== Op.ExtInstWithForwardRefsKHR,
     firstEnumerant: firstEnumerant < 0 ? MAX_INSTRUCTION_WORDS : firstEnumerant,
     referents: referentsOf(op),
-    rules: registeredRules(op).get(op) ?? [],
+    form: formOf(op),
+    hasNoRules: isAvailable && firstEnumerant < 0 && rules.length === 0,
+    rules,
   };
   if (op < DENSE_OPCODES) dense[op] = gathered;
   else sparse.set(op, gathered);

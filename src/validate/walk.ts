@@ -2,12 +2,14 @@ import { type Block, type Fn, type Inst, Section } from "../ir/handles.js";
 import type { ReadonlyIr } from "../ir/ir.js";
 import { withTables } from "../ir/tables.js";
 import { Op } from "../spirv/enums.js";
+import type { GrammarEntry } from "../spirv/grammar.js";
 import type { Changes } from "./changes.js";
 import type { Validation } from "./context.js";
 import { FAMILIES } from "./families.js";
 import { checkEnumerants, checkOpcode } from "./features/availability.js";
 import { checkModuleHeader } from "./features/module-header.js";
-import { rulesFor } from "./rule-table.js";
+import { Form, PlainForms } from "./plain-forms.js";
+import { type OpcodeRules, rulesFor } from "./rule-table.js";
 import { checkBlockLayout } from "./structure/block-layout.js";
 import { checkControlFlow } from "./structure/control-flow.js";
 import { IdChecker } from "./structure/ids.js";
@@ -20,6 +22,7 @@ export function walkModule(v: Validation, changes: Changes): void {
 class Walk {
   private readonly ir: ReadonlyIr;
   private readonly ids: IdChecker;
+  private readonly forms: PlainForms;
   /** Types may be cyclic or not types at all, so only ids and control flow can be checked. */
   private hasUnsoundGlobals = false;
 
@@ -29,6 +32,7 @@ class Walk {
   ) {
     this.ir = v.ir;
     this.ids = new IdChecker(v);
+    this.forms = new PlainForms(v);
   }
 
   run(): void {
@@ -108,13 +112,18 @@ class Walk {
   }
 
   private visit(inst: Inst, areIdsChecked: boolean): void {
-    const { v, ids } = this;
+    const { ids } = this;
     const opcode = rulesFor(this.ir.op(inst));
     const isSound = areIdsChecked ? ids.isSound(inst) : ids.check(inst, opcode);
-    if (!isSound || !opcode.entry) return;
-    if (!opcode.isAlwaysAvailable) checkOpcode(v, inst, opcode.entry);
-    if (this.ir.operandCount(inst) > opcode.firstEnumerant)
-      checkEnumerants(v, inst, opcode.entry, opcode.firstEnumerant);
+    if (!isSound || opcode.hasNoRules || !opcode.entry) return;
+    if (opcode.form !== Form.None && !this.hasUnsoundGlobals && this.forms.accepts(inst, opcode.form)) return;
+    this.runRules(inst, opcode, opcode.entry);
+  }
+
+  private runRules(inst: Inst, opcode: OpcodeRules, entry: GrammarEntry): void {
+    const { v } = this;
+    if (!opcode.isAlwaysAvailable) checkOpcode(v, inst, entry);
+    if (this.ir.operandCount(inst) > opcode.firstEnumerant) checkEnumerants(v, inst, entry, opcode.firstEnumerant);
     if (this.hasUnsoundGlobals) return;
     const { rules } = opcode;
     for (let i = 0; i < rules.length; i++) rules[i](v, inst);

@@ -11,6 +11,7 @@ import { readImage, Usage } from "../images/image-types.js";
 import { fits } from "../operations/expect.js";
 import * as is from "../operations/type-rules.js";
 import { checkExecutionScope } from "../sync/scopes.js";
+import { componentWidth, laneCount } from "../types/shapes.js";
 import { isBlockType, withoutArray, withoutArrays } from "../types/type-facts.js";
 import { decorationName } from "./names.js";
 
@@ -25,12 +26,13 @@ export function checkComponent(v: Validation, decoration: Inst, declared: Inst, 
     v.fault(decoration, "location/component", message, standalone(v, `Component-${rule}`));
   const type = withoutArrays(v, declared);
   const component = ir.decorations.valueOf(decoration) ?? 0;
-  const isWide = ir.types.width(type) === 64;
-  const end = component + ir.types.lanes(type) * (isWide ? 2 : 1);
+  const isWide = componentWidth(ir, type) === 64;
+  const lanes = laneCount(ir, type) ?? 1;
+  const end = component + lanes * (isWide ? 2 : 1);
   if (!fits(v, type, is.NUMBERS) || ir.op(declared) === Op.TypeRuntimeArray)
     fault("Component is only for scalars, vectors and arrays of them", "10583");
   else if (component > 3) fault(`a location has components 0 to 3, so no component ${component}`, "04920");
-  else if (isWide && ir.types.lanes(type) > 2) fault("a 64-bit vector of 3 or 4 cannot have a Component", "07703");
+  else if (isWide && lanes > 2) fault("a 64-bit vector of 3 or 4 cannot have a Component", "07703");
   else if (isWide && component % 2 !== 0) fault("a 64-bit value must start at component 0 or 2", "04923");
   else if (end > 4) fault(`components ${component} to ${end - 1} do not fit a location`, isWide ? "04922" : "04921");
 }

@@ -19,8 +19,9 @@ export function checkDebugInfo(operation: Operation, imported: ExtImport): void 
     operation.fault("debug/position", `it must be ${isLocal ? "inside a function" : "among the global declarations"}`);
   }
   // The forerunner of both sets has no rules that tools agree on.
-  if (!entry || imported.name === "DebugInfo") return;
+  if (imported.name === "DebugInfo") return;
   if (!ir.types.isVoid(operation.result)) operation.reject("debug/type", RESULT, "void");
+  if (!entry) return;
   if (entry.value >= DebugOp.DebugTypeVectorIdEXT && imported.name.endsWith(".100")) {
     operation.fault("debug/version", "it needs version 101 or later of its instruction set");
   }

@@ -6,6 +6,7 @@ import { perRun } from "../environment/run.js";
 import { type DefinitionRule, definedBy, definitionRule } from "../operations/definition-rules.js";
 import type { Operation } from "../operations/signatures.js";
 import { withoutArray } from "../types/type-facts.js";
+import { isUint32Constant } from "./debug-operands.js";
 
 const CODE = "extended/operand";
 /** The operand of a DebugOperation after its set, its number, its graph and its name. */
@@ -42,10 +43,7 @@ function wantedFor(name: string): DefinitionRule | undefined {
     case "Tensor":
       return definitionRule("a tensor, or a composite of tensors", (ir, def) => holdsTensors(ir, ir.typeOf(def)));
     case "Index":
-      return definitionRule(
-        "an integer constant",
-        (ir, def) => ir.constants.isAny(def) && ir.types.isInt(ir.typeOf(def)),
-      );
+      return definitionRule("a 32-bit unsigned OpConstant", isUint32Constant);
     case "DebugGraph":
       return definitionRule(
         "a DebugGraph",
@@ -72,7 +70,8 @@ export function checkGraphDebugInfo(operation: Operation): void {
     const stray = ir
       .operands(operation.inst, FIRST_DESCRIBED)
       .find((each) => graphsOf(operation.v).get(each) !== graph);
-    if (stray)
+    if (ir.operandCount(operation.inst) <= FIRST_DESCRIBED) operation.fault(CODE, "it must list an instruction");
+    else if (stray)
       operation.fault(CODE, `${operation.v.name(stray)} is no instruction of the graph ${operation.v.name(graph)}`);
   }
 }

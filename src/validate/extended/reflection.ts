@@ -52,7 +52,9 @@ function checkOperands(operation: Operation): boolean {
   const operands = operation.entry?.operands ?? [];
   for (let i = 0; i < operation.operandCount && operands.length > 0; i++) {
     const expected = unmetExpectation(operation, operands[Math.min(i, operands.length - 1)].name, operation.operand(i));
-    if (expected) return operation.fault(CODE, `${operation.operandText(i)} must be ${expected}`);
+    // spirv-val looks at an ArgInfo only where it is the last operand.
+    const isWarning = operands[i]?.name === "ArgInfo" && operation.operandCount > operands.length;
+    if (expected) return operation.fault(CODE, `${operation.operandText(i)} must be ${expected}`, { isWarning });
   }
   return true;
 }

@@ -3,7 +3,8 @@ import { forEachWithin } from "../../ir/traversal.js";
 import { Capability, Op, StorageClass } from "../../spirv/enums.js";
 import { instructions, opName } from "../../spirv/grammar.js";
 import type { RuleFamily, Validation } from "../context.js";
-import { dataTypeOf, globalVariables, operandType, storageName } from "../environment/run.js";
+import { dataTypeOf, globalVariables, operandType, perRun, storageName } from "../environment/run.js";
+import { hasAnyCapability } from "../features/availability.js";
 import { hasShape, Shape } from "../types/shapes.js";
 
 const SUB_BYTE_CAPABILITIES = [Capability.Float4EXT, Capability.Float6EXT];
@@ -14,16 +15,15 @@ const COMPUTING = ["Arithmetic", "Relational_and_Logical", "Derivative", "Non-Un
 /** SPV_EXT_ocp_microscaling_types: these floats can be moved and converted, and no more. */
 export const microscalingRules: RuleFamily = {
   function(v, fn) {
-    if (hasAny(v, CAPABILITIES)) forEachWithin(v.ir, fn, (inst) => checkUse(v, inst));
+    if (isDeclared(v)) forEachWithin(v.ir, fn, (inst) => checkUse(v, inst));
   },
   module(v) {
-    if (hasAny(v, SUB_BYTE_CAPABILITIES)) for (const variable of globalVariables(v)) checkStorage(v, variable);
+    if (hasAnyCapability(v, SUB_BYTE_CAPABILITIES))
+      for (const variable of globalVariables(v)) checkStorage(v, variable);
   },
 };
 
-function hasAny({ ir }: Validation, capabilities: readonly Capability[]): boolean {
-  return capabilities.some((capability) => ir.features.has(capability));
-}
+const isDeclared = perRun((v) => hasAnyCapability(v, CAPABILITIES));
 
 function checkUse(v: Validation, inst: Inst): void {
   const { ir } = v;

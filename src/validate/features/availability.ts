@@ -12,6 +12,8 @@ import {
 import { Version, versionText } from "../../spirv/version.js";
 import type { Validation } from "../context.js";
 
+/** An opcode and a word below this pack into a small integer. */
+const KEY_FIELD = 1 << 15;
 const AMD_BALLOT = "SPV_AMD_shader_ballot";
 
 export function isAlwaysAvailable({ capabilities, firstVersion, lastVersion }: GrammarEntry): boolean {
@@ -33,10 +35,15 @@ export function checkOpcode(v: Validation, inst: Inst, entry: GrammarEntry): voi
 export function checkEnumerants(v: Validation, inst: Inst, entry: GrammarEntry, first: number): void {
   const { ir } = v;
   const { operands } = entry;
+  // The same word of the same opcode gets the same verdict, and a fault is reported only at the first.
+  const word = ir.literal(inst, first);
+  const key = word < KEY_FIELD && entry.value < KEY_FIELD ? entry.value * KEY_FIELD + word : -1;
+  if (v.settledEnumerants.has(key)) return;
   // A walk through the grammar is needed only where another enumerant may follow.
   const hasMore =
     checkWord(v, inst, operands[first].kind, first) ||
     hasEnumerantFrom(operands, operands[first].quantifier === "*" ? first : first + 1);
+  if (!hasMore && key >= 0) v.settledEnumerants.add(key);
   if (!hasMore) return;
   const kinds = ir.syntax.operandKinds(inst);
   for (let i = first + 1; i < ir.operandCount(inst); i++) if (isEnumerant(kinds[i])) checkWord(v, inst, kinds[i], i);

@@ -72,6 +72,7 @@ function builtInsOf(v: Validation, variable: Inst): HeldBuiltIn[] {
 
 function checkStruct(v: Validation, struct: Inst): void {
   const { ir } = v;
+  if (!ir.decorations.mayExist(Decoration.BuiltIn)) return;
   const members = membersOf(v, struct);
   if (!members.any(Decoration.BuiltIn)) return;
   if (ir.operands(struct).some((_, member) => !members.has(member, Decoration.BuiltIn))) {

@@ -43,7 +43,7 @@ const extensionOpsWithoutPointers = (): Op[] => [
   ...[Op.ImageSampleFootprintNV, Op.FragmentMaskFetchAMD, Op.FragmentFetchAMD, Op.ImageBoxFilterQCOM],
   ...[Op.GetKernelLocalSizeForSubgroupCount, Op.GetKernelMaxNumSubgroups, Op.WritePackedPrimitiveIndices4x8NV],
   ...[Op.FetchMicroTriangleVertexPositionNV, Op.FetchMicroTriangleVertexBarycentricNV],
-  Op.SizeOf,
+  ...[Op.ImageSampleWeightedQCOM, Op.SizeOf],
   ...span(Op.EnqueueMarker, Op.BuildNDRange),
   ...span(Op.SubgroupAllKHR, Op.SubgroupAllEqualKHR),
   ...span(Op.GroupIAddNonUniformAMD, Op.GroupSMaxNonUniformAMD),

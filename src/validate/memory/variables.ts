@@ -4,6 +4,7 @@ import { isVariable } from "../../spirv/opcodes.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { dataTypeOf, optionalId, standalone, storageList, storageName } from "../environment/run.js";
 import { requireCapability } from "../features/availability.js";
+import { readImage, Usage } from "../images/image-types.js";
 import { expectResult } from "../operations/expect.js";
 import * as is from "../operations/type-rules.js";
 import { Holds, holds, membersOf, withoutArrays } from "../types/type-facts.js";
@@ -69,7 +70,7 @@ function checkVariable(v: Validation, inst: Inst, initializerIndex: number): voi
   if (ir.isGlobal(inst)) checkSpecialStorage(v, inst, storage, type);
   if (type) checkContents(v, inst, storage, type);
   else checkWithoutType(v, inst, storage);
-  if (v.isVulkan && type) checkVulkanVariable(v, inst, storage, type);
+  if (v.isVulkan) checkVulkanVariable(v, inst, storage, type);
 }
 
 function checkSpecialStorage(v: Validation, inst: Inst, storage: StorageClass, type: Inst): void {
@@ -85,6 +86,8 @@ function checkSpecialStorage(v: Validation, inst: Inst, storage: StorageClass, t
     else if (v.isVulkan && !has(Decoration.Location)) fault("a tile image needs a Location", "TileImageEXT-08723");
   } else if (storage === StorageClass.TileAttachmentQCOM) {
     if (dim !== undefined && dim !== Dim.Dim2D) fault("a tile attachment must be a 2D image", "OpTypeImage-10693");
+    if (dim !== undefined && readImage(ir, element).usage === Usage.Unknown)
+      fault("a tile attachment must have Sampled 1 or 2", "OpTypeImage-10694");
     if (has(Decoration.DescriptorSet) && has(Decoration.Binding)) return;
     fault("a tile attachment needs DescriptorSet and Binding", "TileAttachmentQCOM-10695");
   } else if (storage === StorageClass.Workgroup && ir.features.isStructured) checkWorkgroupBlock(v, inst, type);
@@ -149,7 +152,11 @@ function checkContents(v: Validation, inst: Inst, storage: StorageClass, type: I
         inst,
         "variable/boolean",
         isInterface ? `${message} unless it is a built-in` : message,
-        standalone(v, isInterface ? "Input-07290" : undefined),
+        // spirv-val does not look into a vector whose length is an id.
+        {
+          ...standalone(v, isInterface ? "Input-07290" : undefined),
+          isWarning: ir.op(withoutArrays(v, type)) === Op.TypeVectorIdEXT,
+        },
       );
     }
   }

@@ -72,7 +72,7 @@ function checkPointerType(v: Validation, inst: Inst): void {
 /** What Vulkan lets each storage class hold. */
 export function checkVulkanVariable(v: Validation, inst: Inst, storage: StorageClass, type: Inst): void {
   const { ir } = v;
-  const problem = typeProblem(v, storage, type) ?? runtimeArrayProblem(v, storage, type);
+  const problem = type ? (typeProblem(v, storage, type) ?? runtimeArrayProblem(v, storage, type)) : undefined;
   if (problem) {
     const message = `in Vulkan, a variable in ${storageName(storage)} ${problem[0]}; ${v.name(inst)} holds ${v.name(type)}`;
     v.fault(inst, "variable/vulkan-type", message, standalone(v, problem[1]));

@@ -76,11 +76,20 @@ export class Operation implements Site {
   }
 
   fault(code: string, message: string, details?: FaultDetails): false {
+    const isWarning = isVendorCode(code) && !this.takesVoid();
     this.v.fault(this.inst, code, `${this.entry?.name ?? opName(this.ir.op(this.inst))}: ${message}`, {
-      isWarning: isVendorCode(code),
+      isWarning,
       ...details,
     });
     return false;
+  }
+
+  /** Inlining a void call leaves nothing that could stand for its result. */
+  private takesVoid(): boolean {
+    const { ir, inst } = this;
+    return ir
+      .operands(inst)
+      .some((operand, index) => ir.isIdOperand(inst, index) && ir.types.isVoid(ir.typeOf(operand)));
   }
 
   operandText(index: number): string {

@@ -11,6 +11,7 @@ export function checkBlockLayout(v: Validation, block: Block): boolean {
   const { ir } = v;
   const isEntry = ir.entryBlock(ir.functionOf(block)) === block;
   const last = ir.last(block);
+  const isEdited = ir.history.stamp(block) > ir.history.decodedAt;
   let isAtStart = true;
   let isWellEnded = isTerminator(ir.op(last));
   if (!isWellEnded && isKnownOp(ir.op(last))) {
@@ -29,7 +30,7 @@ export function checkBlockLayout(v: Validation, block: Block): boolean {
       isWellEnded = checkMergePosition(v, inst) && isWellEnded;
     } else {
       isAtStart &&= mayPrecedePhisAndVariables(ir, inst, op);
-      isWellEnded = checkBelongsInBlock(v, inst, op) && isWellEnded;
+      if (isEdited) isWellEnded = checkBelongsInBlock(v, inst, op) && isWellEnded;
     }
   }
   return isWellEnded;

@@ -107,7 +107,8 @@ function checkCall(v: Validation, call: Inst): void {
     return;
   }
   for (let i = 1; i < count; i++) {
-    const [argument, parameterType] = [ir.operand(call, i), ir.operand(type, i)];
+    const argument = ir.operand(call, i);
+    const parameterType = ir.operand(type, i);
     if (v.options.beforeHlslLegalization && mayStandIn(ir, ir.typeOf(argument), parameterType)) continue;
     requireType(v, call, argument, parameterType, "call/arguments", "the argument", "the callee's parameter does");
   }

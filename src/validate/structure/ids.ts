@@ -2,7 +2,7 @@ import { type Block, type Fn, type Inst, NONE, PseudoOp, Role, Section } from ".
 import type { ReadonlyIr } from "../../ir/ir.js";
 import { DebugOp, Op } from "../../spirv/enums.js";
 import { ExtSet, opName } from "../../spirv/grammar.js";
-import { isTypeOp, plainIdCount, Trait, traitsOf } from "../../spirv/opcodes.js";
+import { isTypeOp, plainIdCount, Trait } from "../../spirv/opcodes.js";
 import type { Validation } from "../context.js";
 import { Flow } from "../flow.js";
 import type { OpcodeRules } from "../rule-table.js";
@@ -99,7 +99,8 @@ export class IdChecker {
       if (referent === Referent.Value) {
         if (state === scope || state === Known.SoundGlobalValue || (state === fn && fn !== NONE)) continue;
       } else if (referent === Referent.Type && state === Known.SoundType) continue;
-      isSound = this.isPlainlyRight(inst, def, referent) || this.checkOperand(inst, i, referent);
+      else if (role === Role.Target && referent === Referent.Anything && this.isPlainTarget(def)) continue;
+      isSound = this.isPlainlyRight(def, referent) || this.checkOperand(inst, i, referent);
     }
     if (!isSound) this.unsound.add(inst);
     else if (traits & Trait.Type) known[inst] = fn ? Known.Passed : Known.SoundType;
@@ -107,8 +108,14 @@ export class IdChecker {
     return isSound;
   }
 
+  /** A name or decoration may come before what it refers to. */
+  private isPlainTarget(def: Inst): boolean {
+    const home = this.ir.parent(def);
+    return this.unsound.size === 0 && home !== NONE && home !== Section.Hidden && !this.fn;
+  }
+
   /** Settles the commonest operands that are not values at hand. False only means that it takes a closer look. */
-  private isPlainlyRight(inst: Inst, def: Inst, referent: Referent): boolean {
+  private isPlainlyRight(def: Inst, referent: Referent): boolean {
     const { ir, fn } = this;
     const home = ir.parent(def);
     if (this.unsound.size > 0 || home === NONE) return false;
@@ -126,7 +133,7 @@ export class IdChecker {
       case Referent.String:
         return fn !== NONE && ir.op(def) === Op.String && home === Section.Sources;
       case Referent.Anything:
-        return fn ? home < Section.Hidden : home !== Section.Hidden && isAnnotation(ir, inst);
+        return fn !== NONE && home < Section.Hidden;
       default:
         return false;
     }
@@ -307,11 +314,6 @@ export class IdChecker {
     this.v.fault(inst, code, message);
     return false;
   }
-}
-
-/** A name or decoration, which may come before what it refers to. */
-function isAnnotation(ir: ReadonlyIr, inst: Inst): boolean {
-  return (traitsOf(ir.op(inst)) & Trait.Annotation) !== 0 && ir.parent(inst) < Section.Globals;
 }
 
 /** OpenCL.DebugInfo.100 describes a function before its code, and a composite before its members. */

@@ -1,12 +1,13 @@
 import { ENCODED_TYPES } from "../../format/number-text.js";
 import { type Inst, Section } from "../../ir/handles.js";
+import { forEachInModule } from "../../ir/traversal.js";
 import { Capability, type FPEncoding, Op, OperandKind, StorageClass } from "../../spirv/enums.js";
 import { enumerantName, opName } from "../../spirv/grammar.js";
 import { MAX_INSTRUCTION_WORDS } from "../../spirv/limits.js";
 import { isConstantOp, isTypeOp } from "../../spirv/opcodes.js";
 import { hashStep } from "../../spirv/random.js";
 import type { RuleFamily, Validation } from "../context.js";
-import { standalone, storageName } from "../environment/run.js";
+import { perRun, standalone, storageName } from "../environment/run.js";
 import { requireCapability } from "../features/availability.js";
 import { isNonSemantic } from "../structure/operand-roles.js";
 import { hasShape, Shape } from "./shapes.js";
@@ -165,10 +166,19 @@ function checkFunctionType(v: Validation, type: Inst): void {
       misuse ?? type,
       "type/function-use",
       `the function type ${v.name(type)} is only for OpFunction, but is used ${how}`,
-      { isWarning: !misuse && ir.features.has(Capability.AsmINTEL) },
+      { isWarning: !misuse && !checkedResultTypes(v).has(type) },
     );
   }
 }
+
+/** spirv-val takes any result type for inline assembly and non-semantic instructions, which passes only carry along. */
+const checkedResultTypes = perRun(({ ir }) => {
+  const types = new Set<Inst>();
+  forEachInModule(ir, (inst) => {
+    if (ir.op(inst) !== Op.AsmINTEL && !isNonSemantic(ir, inst)) types.add(ir.typeOf(inst));
+  });
+  return types;
+});
 
 function checkForwardPointer(v: Validation, inst: Inst): void {
   const { ir } = v;

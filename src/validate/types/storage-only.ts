@@ -64,7 +64,9 @@ export const storageOnlyRules: RuleFamily = {
 };
 
 function declaresStorageOnlyType(ir: ReadonlyIr): boolean {
-  for (let type = ir.first(Section.Globals); type; type = ir.next(type)) if (storageOnlyWidth(ir, type)) return true;
+  for (let type = ir.first(Section.Globals); type; type = ir.next(type)) {
+    if (ir.types.isScalar(type) && storageOnlyWidth(ir, type)) return true;
+  }
   return false;
 }
 

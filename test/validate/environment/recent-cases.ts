@@ -98,6 +98,11 @@ export const extendedSetCases: readonly Case[] = [
 ];
 
 export const scatteredCases: readonly Case[] = [
+  universal(`%c = OpFunctionCall %void %f; %r = OpAbsUSubINTEL %uint %uint_1 %uint_2; ${SECOND_FUNCTION}`, [
+    "%uint %uint_1 %uint_2",
+    "%void %c %c",
+    "vendor/type",
+  ]),
   universal(
     `stage Kernel; +GenericPointer; %p = OpConstantFunctionPointerINTEL %ptr_CodeSectionINTEL_action %f
     %u = OpConstantFunctionPointerINTEL %untyped_CodeSectionINTEL %f; %g = OpPtrCastToGeneric %ptr_Generic_action %p
