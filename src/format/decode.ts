@@ -8,6 +8,7 @@ import { Op } from "../spirv/enums.js";
 import { describeImport, type ExtImport, ExtSet, opName } from "../spirv/grammar.js";
 import { Trait, traitsOf } from "../spirv/opcodes.js";
 import { IRREGULAR, layoutOf } from "../spirv/operand-layout.js";
+import { OpSource } from "../spirv/operand-names.js";
 import { OperandClassifier } from "../spirv/operands.js";
 import { decodeString } from "../spirv/strings.js";
 import { bytesToWords } from "./binary.js";
@@ -196,7 +197,10 @@ class Decoder implements FaultSink {
   private readOperands(inst: Inst, op: Op, start: number, count: number): void {
     const { loader, words } = this;
     this.classify(inst, op, start, count);
-    for (let i = 0; i < count; i++) {
+    const isText = op === Op.String || op === Op.Source || op === Op.SourceContinued;
+    const end = isText ? Math.min(count, OpSource.Source) : count;
+    if (isText) loader.initLiterals(inst, end, words, start + end);
+    for (let i = 0; i < end; i++) {
       const word = words[start + i];
       if (this.classifier.isId(i)) loader.initOperand(inst, i, this.resolve(word), roleOfId(op, traitsOf(op), i));
       else loader.initOperand(inst, i, word, Role.Literal);

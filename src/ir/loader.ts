@@ -36,6 +36,15 @@ export class Loader {
     this.store.initOperand(inst, index, word, role);
   }
 
+  /** Takes the operands from `first` on as they are, from `source` at `from`: a shader's source text may be long. */
+  initLiterals(inst: Inst, first: number, source: Int32Array, from: number): void {
+    const { words, roles, owners, starts, counts } = this.store;
+    const [start, end] = [starts[inst] + first, starts[inst] + counts[inst]];
+    words.set(source.subarray(from, from + end - start), start);
+    roles.fill(Role.Literal, start, end);
+    owners.fill(inst, start, end);
+  }
+
   /**
    * Takes all the operands from `source` at `from`, with `handles` to map their ids, which all get one role.
    * Returns false, having done nothing, if it lacks a handle.

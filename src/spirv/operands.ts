@@ -101,7 +101,8 @@ export class OperandClassifier {
   private mark(kind: OperandKind, words: number): boolean {
     if (this.understood + words > this.count) return this.fail("malformed", `${opName(this.op)} ends inside a literal`);
     this.kinds[this.understood++] = kind;
-    for (let i = 1; i < words; i++) this.kinds[this.understood++] = OperandKind.Continuation;
+    if (words > 1) this.kinds.fill(OperandKind.Continuation, this.understood, this.understood + words - 1);
+    this.understood += Math.max(words - 1, 0);
     return true;
   }
 

@@ -1,4 +1,4 @@
-import { Op } from "../spirv/enums.js";
+import { Op, OperandKind } from "../spirv/enums.js";
 import { type GrammarEntry, instructions, isEnumerant } from "../spirv/grammar.js";
 import { MAX_INSTRUCTION_WORDS } from "../spirv/limits.js";
 import { traitsOf } from "../spirv/opcodes.js";
@@ -18,6 +18,8 @@ export interface OpcodeRules {
   readonly isAlwaysValue: boolean;
   /** No operand word before this index is an enumerant. */
   readonly firstEnumerant: number;
+  /** No operand word from this index on is an id. */
+  readonly idBound: number;
   /** What each id operand refers to. The last entry stands for all later operands. */
   readonly referents: readonly Referent[] | undefined;
   /** Nothing but its ids can be wrong. */
@@ -53,6 +55,7 @@ function gather(op: Op): OpcodeRules {
     isAlwaysAvailable: isAvailable,
     isAlwaysValue: op !== Op.Function && op !== Op.ExtInst && op !== Op.ExtInstWithForwardRefsKHR,
     firstEnumerant: firstEnumerant < 0 ? MAX_INSTRUCTION_WORDS : firstEnumerant,
+    idBound: idBoundOf(entry),
     referents: referentsOf(op),
     form: formOf(op),
     hasNoRules: isAvailable && firstEnumerant < 0 && rules.length === 0,
@@ -61,6 +64,13 @@ function gather(op: Op): OpcodeRules {
   if (op < DENSE_OPCODES) dense[op] = gathered;
   else sparse.set(op, gathered);
   return gathered;
+}
+
+/** It spares the words of names and source texts a look each. */
+function idBoundOf(entry: GrammarEntry | undefined): number {
+  const text = entry?.operands.findIndex(({ kind }) => kind === OperandKind.LiteralString) ?? -1;
+  const endsInText = entry && text >= 0 && text === entry.operands.length - 1;
+  return endsInText ? text : MAX_INSTRUCTION_WORDS;
 }
 
 function registeredRules(op: Op): RulesByOpcode {

@@ -35,7 +35,7 @@ test.each(["spv1.3", "vulkan1.3"])("under %s, no rule objects to an instruction 
   const byType = new Map(values.map((value) => [ir.typeOf(value), valuesOf(ir.typeOf(value))]));
   const types = [...byType.keys()];
   const pointers = values.filter((value) => ir.types.isPointer(ir.typeOf(value)));
-  const booleans = types.filter((type) => ir.types.isBool(ir.types.scalarOf(type)));
+  const numeric = types.filter((type) => ir.types.isScalar(ir.types.scalarOf(type)));
   const constants = values.filter((value) => ir.constants.isAny(value));
   /** Types that go together are far likelier than by chance. */
   const near = (type: Inst): Inst =>
@@ -68,7 +68,13 @@ test.each(["spv1.3", "vulkan1.3"])("under %s, no rule objects to an instruction 
         return [NONE, [ir.entryBlock(main), random.below(3)]];
       case Form.FloatComparison:
       case Form.IntComparison:
-        return [near(random.pick(booleans)), [value(), value()]];
+      case Form.ToFloat:
+      case Form.ToSigned:
+      case Form.ToUnsigned:
+      case Form.Resize: {
+        const [result, operand] = [random.pick(numeric), random.pick(numeric)];
+        return [result, instructions.get(op)?.operands.map(() => valueNear(operand)) ?? []];
+      }
       case Form.Extract:
         return [near(type), [value(), ...some(2, small)]];
       case Form.Shuffle:

@@ -1,7 +1,9 @@
-import { type Inst, Section } from "../../ir/handles.js";
+import { type Inst, NONE, Section } from "../../ir/handles.js";
+import type { ReadonlyIr } from "../../ir/ir.js";
 import { forEachInModule } from "../../ir/traversal.js";
 import { Decoration, Op } from "../../spirv/enums.js";
 import { isMemberDecoration } from "../../spirv/opcodes.js";
+import { OpDecorate } from "../../spirv/operand-names.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { perRun } from "../environment/run.js";
 import { membersOf } from "../types/type-facts.js";
@@ -82,7 +84,7 @@ export const annotationRules: RuleFamily = {
       const op = ir.op(inst);
       if (op === Op.DecorationGroup) checkGroupUses(v, inst);
       else if (op === Op.GroupDecorate || op === Op.GroupMemberDecorate) checkGroupApplication(v, inst);
-      else if (op !== Op.DecorateString) {
+      else if (op !== Op.DecorateString && !isPlainlyRight(ir, inst, op)) {
         const target = ir.operand(inst, 0);
         checkForm(v, inst);
         if (!isMemberDecoration(op)) {
@@ -96,6 +98,15 @@ export const annotationRules: RuleFamily = {
     }
   },
 };
+
+/** The commonest decorations, where no rule below could object: only a repeat takes a closer look. */
+function isPlainlyRight(ir: ReadonlyIr, inst: Inst, op: Op): boolean {
+  if (op !== Op.Decorate) return false;
+  const target = ir.operand(inst, OpDecorate.Target);
+  const kind: Decoration = ir.literal(inst, OpDecorate.Decoration);
+  const isForValues = kind === Decoration.RelaxedPrecision || kind === Decoration.NoContraction;
+  return isForValues && ir.typeOf(target) !== NONE && ir.decorations.find(target, kind) === inst;
+}
 
 function checkForm(v: Validation, inst: Inst): void {
   const { ir } = v;

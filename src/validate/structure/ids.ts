@@ -90,7 +90,8 @@ export class IdChecker {
     if (isSound && (traits & Trait.HasType ? known[type] !== Known.SoundType : type !== NONE)) {
       isSound = this.checkResultType(inst, traits);
     }
-    for (let i = 0; i < count && isSound; i++) {
+    const end = Math.min(count, opcode.idBound);
+    for (let i = 0; i < end && isSound; i++) {
       const role = ir.operandRole(inst, i);
       if (role === Role.Literal || role === Role.DebugUse) continue;
       const def = ir.operand(inst, i);
