@@ -27,6 +27,18 @@ test("canonical ids do not depend on the input's", () => {
   expect(linesOf(STORE, ["--compact-ids", "--canonicalize-ids"])).toEqual(linesOf(STORE, ["--canonicalize-ids"]));
 });
 
+test("canonical ids do not depend on names", () => {
+  const named = `OpName %sum "sum"\nOpName %buffer "buffer"\n${STORE}`;
+  expect(linesOf(named, ["--canonicalize-ids", "--strip-debug"])).toEqual(linesOf(STORE, ["--canonicalize-ids"]));
+});
+
+test("instructions that are alike get neighbouring ids, which compress well", () => {
+  const body = Array.from({ length: 8 }, (_, index) => `%sum${index} = OpIAdd %uint %x %y`).join("\n");
+  const sums = linesOf(body, ["--canonicalize-ids"]).filter((line) => line.includes("OpIAdd"));
+  const ids = sums.map((line) => Number(/%(\d+)/.exec(line)?.[1]));
+  expect(ids).toEqual(Array.from({ length: 8 }, (_, index) => ids[0] + index));
+});
+
 test("canonical ids survive an edit elsewhere in the module", () => {
   const edited = `%extra = OpConstant %uint 77\n${STORE}`;
   const shifted = (flag: string): string[] =>
