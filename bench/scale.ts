@@ -1,4 +1,4 @@
-// How a pipeline's cost grows: ten shapes of shader at the usual size and at ten times that, and one module of 25 MB.
+// How a pipeline's cost grows: fourteen shapes of shader at the usual size and at ten times that, and one module of 25 MB.
 // usage: node scripts/run.mjs bench/scale.ts [--flags=-O] [--only REGEXP] [--peer-seconds S]
 // The shapes need glslang on PATH. With --peer-seconds, spirv-opt runs on them too, for at most that long on each.
 import { readFileSync, statSync, writeFileSync } from "node:fs";

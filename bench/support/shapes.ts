@@ -1,4 +1,4 @@
-// Ten shapes of compute shader, in GLSL, whose size grows linearly with n. Each reads d[0..15] and writes d[16..255].
+// Fourteen shapes of compute shader, in GLSL, whose size grows linearly with n. Each reads d[0..15] and writes d[16..255].
 
 export interface Shape {
   readonly name: string;
@@ -155,6 +155,47 @@ export const SHAPES: readonly Shape[] = [
         `uint f${i}(uint x, uint y) { return (x * ${odd(i)}) ^ (y >> ${1 + (i % 15)}u); }`;
       const call = (i: number): string => `${local(i)} = f${i}(${local(i)}, ${local(i + 7)});`;
       return { declarations: times(n, helper), body: withLocals(8, times(n, call)) };
+    },
+  },
+  {
+    name: "twins",
+    summary: "n functions that differ only in constants, each called twice, as from a template",
+    usualSize: 100,
+    make(n) {
+      const helper = (i: number): string => `uint f${i}(uint x, uint y) {
+        for (uint k = 0u; k < (y & 3u); k++) { x = x * ${odd(i)} + y; if (x > ${odd(i + 1)}) x ^= y >> 3u; }
+        return x + ${i}u;
+      }`;
+      const call = (i: number): string => `${local(i)} = f${i % n}(${local(i)}, ${local(i + 1)});`;
+      return { declarations: times(n, helper), body: withLocals(8, times(2 * n, call)) };
+    },
+  },
+  {
+    name: "andchain",
+    summary: "n short-circuit tests in a row",
+    usualSize: 300,
+    make(n) {
+      const tests = times(n, (i) => `ok = ok && d[${i % 16}] * ${odd(i)} > ${i}u;`);
+      return { body: ["bool ok = d[0] > 0u;", ...tests, "d[16] = uint(ok);"] };
+    },
+  },
+  {
+    name: "callchain",
+    summary: "calls n deep, each with a global of its own",
+    usualSize: 200,
+    make(n) {
+      const helper = (i: number): string =>
+        `uint g${i}; uint f${i + 1}(uint x) { g${i} = x * ${odd(i)}; uint r = f${i}(x ^ g${i}); return r + g${i}; }`;
+      return { declarations: ["uint f0(uint x) { return x; }", ...times(n, helper)], body: [`d[16] = f${n}(d[0]);`] };
+    },
+  },
+  {
+    name: "registers",
+    summary: "n locals and a switch of n cases in a loop, as in an emulator; full SSA form is quadratic",
+    usualSize: 400,
+    make(n) {
+      const cases = times(n, (i) => `case ${i}u: v${i} += ${local(i + 1, n)}; break;`);
+      return { body: withLocals(n, [`for (uint i = 0u; i < 64u; i++) switch ((i + d[0]) % ${n}u) {`, ...cases, "}"]) };
     },
   },
 ];

@@ -1,6 +1,7 @@
 import { type Inst, NONE } from "../ir/handles.js";
 import type { Ir, ReadonlyIr } from "../ir/ir.js";
 import { Op } from "../spirv/enums.js";
+import { MAX_CONSTITUENTS } from "../spirv/limits.js";
 import { OpConstant, OpConstantCompositeReplicateEXT, Repeated } from "../spirv/operand-names.js";
 
 /** The bits of a scalar, zero-extended: a `bigint` for 64-bit types, else a `number`. A Boolean is 0 or 1. */
@@ -115,7 +116,11 @@ function zeroValue(ir: ReadonlyIr, type: Inst): Value {
 
 /** The constant that has a value, added to the module if need be; NONE, with nothing added, if any of it is undefined. */
 export function constantOf(ir: Ir, type: Inst, value: Value): Inst {
-  return isDefined(value) ? internValue(ir, type, value) : NONE;
+  return isDefined(value) && fitsInstructions(value) ? internValue(ir, type, value) : NONE;
+}
+
+function fitsInstructions(value: Value): boolean {
+  return typeof value !== "object" || (value.length <= MAX_CONSTITUENTS && value.every(fitsInstructions));
 }
 
 function internValue(ir: Ir, type: Inst, value: Value): Inst {

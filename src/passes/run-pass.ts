@@ -4,6 +4,7 @@ import type { Ir } from "../ir/ir.js";
 import { withTables } from "../ir/tables.js";
 import type { Pass, PassContext } from "./pass.js";
 import { refuseFrozenFunctions } from "./refusal.js";
+import { demoteLongPhis } from "./rewrite/long-phis.js";
 import { replaceNegativeIndices } from "./rewrite/negative-indices.js";
 import { restoreBlockOrder, restoreGlobalOrder } from "./rewrite/ordering.js";
 
@@ -17,6 +18,7 @@ export function runPass(ir: Ir, pass: Pass, context: PassContext): boolean {
   });
   if (ir.history.clock === before) return false;
   replaceNegativeIndices(ir);
+  for (const fn of ir.bodies()) demoteLongPhis(ir, fn);
   for (const fn of ir.bodies()) if (ir.history.edgeStamp(fn) > before) withTables(() => tidyBlocks(ir, fn));
   if (ir.history.globalEditStamp > before) withTables(() => restoreGlobalOrder(ir));
   return true;

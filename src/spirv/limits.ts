@@ -25,6 +25,9 @@ export const UNIVERSAL_LIMITS: Limits = {
 
 /** The word count of an instruction has sixteen bits (§2.3). */
 export const MAX_INSTRUCTION_WORDS = 0xffff;
+/** The operands that fit after an opcode, a result type and a result. */
+export const MAX_CONSTITUENTS = MAX_INSTRUCTION_WORDS - 3;
+export const MAX_PHI_ENTRIES = MAX_CONSTITUENTS >> 1;
 
 /** This tool's own limits: the size of a binary module, and of assembly or hex text. */
 export const MAX_MODULE_BYTES = 128 << 20;

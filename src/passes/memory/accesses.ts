@@ -3,9 +3,9 @@ import { type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { indicesFromRoot, memoryAccessOf } from "../../ir/pointers.js";
 import { mayPointToDecorated } from "../../legality/memory.js";
-import { Decoration, MemoryAccess, Op } from "../../spirv/enums.js";
+import { Decoration, MemoryAccess, Op, StorageClass } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
-import { OpAccessChain, OpCopyMemory, OpLoad, OpStore, OpVariable } from "../../spirv/operand-names.js";
+import { OpAccessChain, OpCopyMemory, OpLoad, OpStore, OpTypeArray, OpVariable } from "../../spirv/operand-names.js";
 
 /** The variables of a function that nothing marks as volatile. */
 export function plainLocals(ir: Ir, fn: Fn): Inst[] {
@@ -114,4 +114,12 @@ export function writePart(ir: Ir, store: Inst, whole: Inst): Inst {
 /** Values that stand for a variable keep its relaxed precision. */
 export function inheritPrecision(ir: Ir, variable: Inst, value: Inst): void {
   if (ir.decorations.has(variable, Decoration.RelaxedPrecision)) ir.decorations.add(value, Decoration.RelaxedPrecision);
+}
+
+/** A variable that holds buffer addresses must say whether they alias. */
+export function markAliasing(ir: Ir, variable: Inst, isRestricted = false): void {
+  let element = contentType(ir, variable);
+  while (ir.op(element) === Op.TypeArray) element = ir.operand(element, OpTypeArray.ElementType);
+  if (ir.types.storageClass(element) !== StorageClass.PhysicalStorageBuffer) return;
+  ir.decorations.add(variable, isRestricted ? Decoration.RestrictPointer : Decoration.AliasedPointer);
 }

@@ -12,6 +12,7 @@ import { OpLoad, OpStore } from "../../spirv/operand-names.js";
 import { declarationsOf, recordFixedValue, recordValue } from "../debug/variables.js";
 import { localizeHandles, replaceValue, soleIncoming } from "../rewrite/values.js";
 import { type Accesses, contentType, inheritPrecision, initializerOf, readPart, writePart } from "./accesses.js";
+import { limitPhis, type PhiPlan } from "./phi-budget.js";
 
 /** A variable to promote. Its access chains must pass `selectsValuePart`. */
 export interface Promotable {
@@ -85,10 +86,12 @@ class Promotion {
     const { ir } = this;
     for (const block of this.cfg.blocks) this.scan(block);
     const marks = perBlock(this.cfg.bound, NONE as Inst);
-    for (const slot of this.slots) {
-      if (this.mayNeedPhis(slot)) this.placeJoins(slot, marks);
+    const needy = this.slots.filter((slot) => this.mayNeedPhis(slot));
+    const plans = needy.map((slot) => this.planJoins(slot, marks));
+    limitPhis(this.cfg, plans);
+    for (const [index, slot] of needy.entries()) this.placeJoins(slot, plans[index]);
+    for (const slot of this.slots)
       if (slot.current && !slot.isKept) this.describeInitializer(slot, slot.current as Inst);
-    }
     this.rename();
     this.completePhis();
     for (const { variable, accesses, isKept } of this.slots) {
@@ -123,24 +126,28 @@ class Promotion {
     return readers.some((block) => !this.dominators.strictlyDominates(writers[0], block));
   }
 
-  private placeJoins(slot: Slot, marks: Inst[]): void {
+  private planJoins({ variable, accesses, readers, writers, forcesPhis }: Slot, marks: Inst[]): PhiPlan {
     const { ir } = this;
     const frontiers = frontiersOf(ir, this.fn);
-    const blocks = slot.writers;
-    const firstJoin = blocks.length;
-    for (let i = 0; i < blocks.length; i++) {
-      for (const block of frontiers[ir.flow.blockNumber(blocks[i])]) {
-        if (marks[ir.flow.blockNumber(block)] !== slot.variable) blocks.push(block);
-        marks[ir.flow.blockNumber(block)] = slot.variable;
+    const joins: Block[] = [];
+    for (let i = 0; i < writers.length + joins.length; i++) {
+      for (const block of frontiers[ir.flow.blockNumber(writers[i] ?? joins[i - writers.length])]) {
+        if (marks[ir.flow.blockNumber(block)] !== variable) joins.push(block);
+        marks[ir.flow.blockNumber(block)] = variable;
       }
     }
-    slot.isKept =
-      blocks.length > firstJoin &&
-      !slot.forcesPhis &&
-      !mayPass(ir, contentType(ir, slot.variable), Passage.Phi | Passage.Undef);
-    for (let i = firstJoin; i < blocks.length && !slot.isKept; i++) {
-      const index = this.joins.push({ slot, block: blocks[i], incoming: [], phi: NONE }) - 1;
-      const number = ir.flow.blockNumber(blocks[i]);
+    const count = forcesPhis ? Number.POSITIVE_INFINITY : accesses.loads.length + accesses.stores.length;
+    return { readers, writers, accesses: count, joins };
+  }
+
+  private placeJoins(slot: Slot, { joins }: PhiPlan): void {
+    const { ir } = this;
+    const mayHavePhis = (): boolean =>
+      slot.forcesPhis || mayPass(ir, contentType(ir, slot.variable), Passage.Phi | Passage.Undef);
+    slot.isKept = !joins || (joins.length > 0 && !mayHavePhis());
+    for (const block of joins && !slot.isKept ? joins : []) {
+      const index = this.joins.push({ slot, block, incoming: [], phi: NONE }) - 1;
+      const number = ir.flow.blockNumber(block);
       this.joinsIn[number] ??= [];
       this.joinsIn[number].push(index);
     }

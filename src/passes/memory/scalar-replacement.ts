@@ -1,13 +1,14 @@
 import { addLocalVariable, Builder } from "../../ir/builder.js";
 import type { Fn, Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { Decoration, Op, StorageClass } from "../../spirv/enums.js";
+import { Decoration, Op } from "../../spirv/enums.js";
+import { MAX_CONSTITUENTS } from "../../spirv/limits.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
-import { OpAccessChain, OpCompositeExtract, OpStore, OpTypeArray } from "../../spirv/operand-names.js";
+import { OpAccessChain, OpCompositeExtract, OpStore } from "../../spirv/operand-names.js";
 import { declarationsOf, declarePart, recordValue } from "../debug/variables.js";
 import { countArgument, functionPass } from "../pass.js";
 import { inheritNonUniform, replaceValue } from "../rewrite/values.js";
-import { contentType, inheritPrecision, initializerOf, isPlainAccess, plainLocals } from "./accesses.js";
+import { contentType, inheritPrecision, initializerOf, isPlainAccess, markAliasing, plainLocals } from "./accesses.js";
 
 /** Copying an aggregate part by part may add this many accesses, plus a few for each that is there. */
 const COPY_ALLOWANCE = 512;
@@ -45,6 +46,7 @@ function isWorthSplitting(ir: Ir, variable: Inst, count: number): boolean {
     else return false;
   }
   if (chains === 0 && (copies === 0 || !hasFewNestedParts(ir, contentType(ir, variable)))) return false;
+  if (copies > 0 && count > MAX_CONSTITUENTS) return false;
   return copies * count <= COPY_ALLOWANCE + 8 * (chains + copies);
 }
 
@@ -119,13 +121,7 @@ class Split {
     this.parts.set(index, part);
     inheritPrecision(ir, variable, part);
     if (this.relaxedMembers.has(index)) ir.decorations.add(part, Decoration.RelaxedPrecision);
-    let element = type;
-    while (ir.op(element) === Op.TypeArray) element = ir.operand(element, OpTypeArray.ElementType);
-    // A variable that holds buffer addresses must say whether they alias.
-    if (ir.types.storageClass(element) === StorageClass.PhysicalStorageBuffer) {
-      const isRestricted = ir.decorations.has(variable, Decoration.RestrictPointer);
-      ir.decorations.add(part, isRestricted ? Decoration.RestrictPointer : Decoration.AliasedPointer);
-    }
+    markAliasing(ir, part, ir.decorations.has(variable, Decoration.RestrictPointer));
     return part;
   }
 

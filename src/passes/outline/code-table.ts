@@ -26,6 +26,8 @@ export class CodeTable {
   readonly forms: number[] = [];
   /** Where the step that begins at a position ends; 0 if none that can be outlined begins there. */
   readonly stepEnds: number[] = [];
+  /** For a position at which a step ends, where that step begins; else -1. */
+  readonly stepStarts: number[] = [];
   /** The words of all that precedes a position. */
   readonly wordsBefore: number[] = [0];
   /** The positions of the first and last users, its own included. For a label, phis do not count. */
@@ -63,7 +65,11 @@ export class CodeTable {
     }
     const cfg = cfgOf(ir, fn);
     for (let at = start; at < insts.length; at++) this.describe(insts[at], at, cfg);
-    for (let at = start; at < insts.length; at++) this.stepEnds.push(this.findStepEnd(at));
+    for (let at = start; at < insts.length; at++) {
+      this.stepEnds.push(this.findStepEnd(at));
+      this.stepStarts.push(-1);
+    }
+    for (let at = start; at < insts.length; at++) if (this.stepEnds[at]) this.stepStarts[this.stepEnds[at]] = at;
   }
 
   private describe(inst: Inst, at: number, cfg: Cfg): void {

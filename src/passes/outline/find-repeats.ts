@@ -22,6 +22,12 @@ interface Family {
 const SHORT_STEPS = 24;
 const LONGEST_STEPS = 400;
 const LONGEST_SPAN = 4000;
+/**
+ * In periodic code every length repeats, and pricing one costs a walk of it all. Where the periods are many, a range is
+ * followed for only a few of them. The next round finds the calls that this leaves, which are periodic in turn.
+ */
+const MANY_PERIODS = 128;
+const LONGEST_PERIODS = 4;
 
 /**
  * The repeats that promise to pay. Ranges are split into families one step at a time, by the form of that step and by
@@ -43,8 +49,11 @@ export function findRepeats(table: CodeTable, estimator: Estimator): Repeat[] {
       const continuesAnother = span > 0 && followsOneForm(table, starts);
       const isOutdone = continuesAnother && gap > span && absorbsPrevious(table, starts, span);
       if (isOutdone && gap > 2 * SHORT_STEPS) continue;
+      const isPeriodic = starts.length >= MANY_PERIODS && starts.length > LONGEST_PERIODS * apart.length;
       const groups =
-        steps < (continuesAnother ? SHORT_STEPS : LONGEST_STEPS) ? extend(table, family, constantsDiffer) : [];
+        steps < (continuesAnother || isPeriodic ? SHORT_STEPS : LONGEST_STEPS)
+          ? extend(table, family, constantsDiffer)
+          : [];
       const growsFreely = groups[0] === starts && gap > span && absorbsNext(table, starts[0], span);
       if (span > 0 && !isOutdone && !growsFreely) collect(estimator, apart, span, repeats);
       for (const longer of groups) {
@@ -102,15 +111,21 @@ function smallestGap(starts: readonly number[]): number {
   return gap;
 }
 
-/** Whether the same kind of instruction precedes every range, so that another family follows the same repeat. */
-function followsOneForm({ forms, stepEnds }: CodeTable, starts: readonly number[]): boolean {
-  for (const start of starts)
-    if (stepEnds[start - 1] !== start || forms[start - 1] !== forms[starts[0] - 1]) return false;
+/** Whether the same kind of step precedes every range, so that another family follows the same repeat. */
+function followsOneForm({ forms, stepStarts }: CodeTable, starts: readonly number[]): boolean {
+  const model = stepStarts[starts[0]];
+  const length = starts[0] - model;
+  if (model < 0) return false;
+  for (const start of starts) {
+    if (stepStarts[start] !== start - length) return false;
+    for (let i = 0; i < length; i++) if (forms[start - length + i] !== forms[model + i]) return false;
+  }
   return true;
 }
 
 /** Whether taking in the instruction before each range would add no output, and so save more. */
-function absorbsPrevious({ lastUsers }: CodeTable, starts: readonly number[], span: number): boolean {
+function absorbsPrevious({ lastUsers, stepStarts }: CodeTable, starts: readonly number[], span: number): boolean {
+  if (stepStarts[starts[0]] !== starts[0] - 1) return false;
   const reach = lastUsers[starts[0] - 1] - starts[0];
   for (const start of starts) if (lastUsers[start - 1] - start !== reach) return false;
   return reach < span;

@@ -1,6 +1,7 @@
 import { type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
+import { MAX_CONSTITUENTS } from "../../spirv/limits.js";
 import {
   OpCompositeConstruct,
   OpCompositeConstructReplicateEXT,
@@ -176,7 +177,7 @@ function constructFromChain(ir: Ir, editor: Editor, last: Inst): Outcome {
   const listsParts =
     (baseOp === Op.CompositeConstruct || baseOp === Op.ConstantComposite) && ir.operandCount(link) === count;
   if (baseOp === Op.CompositeConstruct && ir.uses.soleUser(link)) words += 3 + count;
-  if (count === 0 || 3 + count > words || (parts.size < count && !listsParts)) return NONE;
+  if (count === 0 || count > MAX_CONSTITUENTS || 3 + count > words || (parts.size < count && !listsParts)) return NONE;
   const operands = Array.from({ length: count }, (_, i) => parts.get(i) ?? ir.operand(link, i));
   return editor.rewrite(last, Op.CompositeConstruct, operands);
 }
