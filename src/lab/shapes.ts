@@ -116,4 +116,5 @@ export const REPORT_SHAPE: Shape<ReportSettings> = {
   onProgress: FUNCTION,
   validation: VALIDATION,
   ignoreFaults: BOOLEAN,
+  requireLegal: BOOLEAN,
 };

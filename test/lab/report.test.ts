@@ -10,7 +10,7 @@ import { dotToSvg } from "../../src/lab/graph/svg.js";
 import { Chart } from "../../src/lab/pages/chart.js";
 import { diffLines } from "../../src/lab/report/diff.js";
 import { orderText } from "../../src/lab/report/order-text.js";
-import { recordReport } from "../../src/lab/report/record.js";
+import { recordReport, reportSettings } from "../../src/lab/report/record.js";
 import { reportPage } from "../../src/lab/report/report-page.js";
 import { listingOf, resultsScene, stepScene } from "../../src/lab/report/scene.js";
 import { formatCsv, formatTable } from "../../src/lab/table.js";
@@ -153,6 +153,22 @@ test("a report stops at the pass that breaks the module, or at an invalid input,
   const marks = faultMarks(versions[0], steps[0].faults, lines);
   expect(steps).toHaveLength(1);
   expect(versions[0].blocks.filter(({ id }) => marks.has(id)).at(-1)?.name).toMatch(/merge$/);
+});
+
+test("a report fails at its end if the result is not legal, as the optimizer does", () => {
+  const pointerToPointer = BRANCHING_SHADER.replace(
+    "%main = OpFunction",
+    "%inner = OpTypePointer Function %bool\n%outer = OpTypePointer Function %inner\n%main = OpFunction",
+  ).replace("%entry = OpLabel", "%entry = OpLabel\n%slot = OpVariable %outer Function");
+  const lastOf = (flags: string) => {
+    const { pipeline, settings } = parseFlags(flags);
+    return recordReport(loadModule(pointerToPointer), pipeline, reportSettings(pipeline, settings)).steps.at(-1);
+  };
+  expect(lastOf("--before-hlsl-legalization --require-legal")).toMatchObject({
+    label: "--require-legal",
+    error: expect.stringContaining("legal"),
+  });
+  expect(lastOf("--legalize-hlsl")?.error).toBeUndefined();
 });
 
 test("a report that ignores faults still stops where a pass might never end", () => {

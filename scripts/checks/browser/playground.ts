@@ -142,7 +142,7 @@ const worker = check("a large module shows progress, and can be cancelled", asyn
   await useFlags(page, "--repeat=50 -Oz --ssa-rewrite --end");
   await choose(page, path);
   await page.locator("#name", { hasText: "large.spv" }).waitFor();
-  await page.locator("#status", { hasText: /Optimizing, pass \d+: --/ }).waitFor();
+  await page.locator("#status", { hasText: /pass \d+.*: --/ }).waitFor();
   const [busy] = page.workers().slice(-1);
   await Promise.all([busy.waitForEvent("close"), page.locator("#cancel").click()]);
   match(await page.locator("#status").innerText(), /Cancelled.*Run again/s);
@@ -165,7 +165,7 @@ const smallest = check("-Oz step by step", async (page) => {
     await page.locator("#steps .flag").allInnerTexts(),
     rows.map((flag) => flag.slice(2)),
   );
-  const inner = rows.indexOf("--inline=50");
+  const inner = rows.findLastIndex((flag) => flag.startsWith("--while-shrinking")) + 1;
   await page.locator(`[data-remove="${inner}"]`).click();
   await expectSaved(page, SAMPLE, rows.toSpliced(inner, 1).join(" "));
   ok((await page.locator(".passes button").count()) > 50);

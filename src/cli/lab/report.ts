@@ -75,9 +75,9 @@ async function reportCommand(flags: ReportFlags, line: CommandLine): Promise<voi
 }
 
 function secondOrder({ registry, settings: shared }: Experiment, flags: string): ParsedFlags {
-  // These two only change which passes the first order has.
+  // These belong to the passes of the first order.
   const words = [
-    ...settingFlags({ ...shared, converge: undefined, skipPasses: undefined }),
+    ...settingFlags({ ...shared, converge: undefined, skipPasses: undefined, requireLegal: undefined }),
     ...splitConfig(flags).map(({ text }) => text),
   ];
   const { pipeline, settings } = parseFlags(words, { registry, readConfig });

@@ -1,4 +1,5 @@
 import { configLines } from "../../pipeline/config-text.js";
+import { parseFlags } from "../../pipeline/flags.js";
 import type { Pipeline } from "../../pipeline/pipeline.js";
 import { RECIPES } from "../../pipeline/recipes.js";
 import { type OptimizeSettings, settingFlags } from "../../pipeline/settings.js";
@@ -6,11 +7,12 @@ import { type OptimizeSettings, settingFlags } from "../../pipeline/settings.js"
 /** One line of flags for a pipeline, from which skipped passes are already gone, with recipes by their names. */
 export function orderText(pipeline: Pipeline, settings: OptimizeSettings = {}): string {
   const flagsOf = (steps: Pipeline): string => configLines(steps).reduce((text, line) => `${text}${line.trim()} `, " ");
+  const given = settingFlags({ ...settings, skipPasses: undefined });
   let flags = flagsOf(pipeline);
   for (const recipe of RECIPES) {
-    // This one also turns a setting on.
-    if (recipe.flags[0] === "--legalize-hlsl" && !settings.beforeHlslLegalization) continue;
+    // A recipe's flag can also turn settings on, and then stands for its passes only where those are on.
+    if (settingFlags(parseFlags([recipe.flags[0]]).settings).some((flag) => !given.includes(flag))) continue;
     flags = flags.replaceAll(flagsOf(recipe.pipeline), ` ${recipe.flags[0]} `);
   }
-  return (settingFlags({ ...settings, skipPasses: undefined }).join(" ") + flags).trim();
+  return (given.join(" ") + flags).trim();
 }

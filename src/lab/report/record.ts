@@ -5,6 +5,7 @@ import { forEachInModule } from "../../ir/traversal.js";
 import { liftDebugInfo } from "../../passes/debug/lift.js";
 import { lowerDebugInfo } from "../../passes/debug/lower.js";
 import { PassTimer } from "../../pipeline/hooks.js";
+import { requireLegal } from "../../pipeline/legal-result.js";
 import { flagOf, type Pipeline, passStepsOf } from "../../pipeline/pipeline.js";
 import { type Hook, type PassRun, type RunSettings, resolveStep, runPipeline } from "../../pipeline/runner.js";
 import { type OptimizeSettings, passOptionsOf } from "../../pipeline/settings.js";
@@ -35,6 +36,8 @@ export interface ReportSettings extends Pick<RunSettings, "options" | "registry"
   readonly validation?: ValidateOptions;
   /** Go on with the pipeline even when the module is invalid, unless a pass might then never end. */
   readonly ignoreFaults?: boolean;
+  /** End with a failed step if the result still needs legalization. */
+  readonly requireLegal?: boolean;
 }
 
 /** What the optimizer's settings mean for a report. The pipeline already has the loop that `converge` asks for. */
@@ -44,6 +47,7 @@ export function reportSettings(pipeline: Pipeline, settings: OptimizeSettings): 
     options: passOptionsOf(settings),
     validation: settings,
     ignoreFaults: settings.skipValidation,
+    requireLegal: settings.requireLegal,
     passLimit: settings.passLimit,
   };
 }
@@ -56,6 +60,7 @@ export function recordReport(ir: Ir, pipeline: Pipeline, settings: ReportSetting
   try {
     recorder.recordInput();
     runPipeline(ir, pipeline, { options, registry, onWarning, passLimit, hooks: [recorder] });
+    if (settings.requireLegal && passLimit === undefined) recorder.requireLegal();
   } catch (error) {
     if (!(error instanceof StopAtFault)) recorder.recordFailure(error);
   }
@@ -132,6 +137,11 @@ class Recorder implements Hook {
     // Handles that the undone round made will be used again, for other instructions.
     for (const inst of this.givenNames.keys()) if (inst >= this.ir.handleBound) this.givenNames.delete(inst);
     this.record("undo", 0);
+  }
+
+  requireLegal(): void {
+    this.running = { label: "--require-legal", start: performance.now() };
+    requireLegal(this.ir, this.settings.validation ?? {});
   }
 
   recordFailure(error: unknown): void {

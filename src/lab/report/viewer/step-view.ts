@@ -116,7 +116,7 @@ function faultList({ faults, error }: Scene): Markup {
     ({ message, code, instruction }) =>
       html`<li>${message.replaceAll("\n", " ")} [${code}]${instruction && html`<br><code>${instruction}</code>`}</li>`,
   );
-  if (error !== undefined) items.push(html`<li>The pass failed: ${error}</li>`);
+  if (error !== undefined) items.push(html`<li>This step failed: ${error}</li>`);
   return html`${items.length > 0 && html`<ul class="faults">${items}</ul>`}`;
 }
 
