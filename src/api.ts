@@ -80,6 +80,34 @@ function isError({ severity }: Diagnostic): boolean {
   return severity === "error";
 }
 
+export interface ResolvedOptions {
+  /** Those given, with the settings of their flags. */
+  readonly options: OptimizeOptions;
+  readonly registry: PassRegistry;
+  /** All the steps to run. */
+  readonly pipeline: Pipeline;
+  readonly passOptions: PassOptions;
+}
+
+export function resolveOptions(options: OptimizeOptions): ResolvedOptions {
+  const registry = options.passes ? builtInPasses.with(...options.passes) : builtInPasses;
+  const parsed = parseFlags(options.flags ?? [], { registry });
+  const settings = {
+    ...options,
+    ...parsed.settings,
+    limits: { ...options.limits, ...parsed.settings.limits },
+    descriptorLayouts: parsed.settings.descriptorLayouts
+      ? { ...options.descriptorLayouts, ...parsed.settings.descriptorLayouts }
+      : options.descriptorLayouts,
+  };
+  const passOptions = passOptionsOf(settings);
+  const resolved = { ...settings, limits: { ...settings.limits, idBound: passOptions.maxIdBound } };
+  const skipped = [...(options.skipPasses ?? []), ...(parsed.settings.skipPasses ?? [])];
+  const steps = withoutPasses([...parsed.pipeline, ...(options.pipeline ?? [])], skipped, registry);
+  const pipeline = settings.converge && steps.length > 0 ? [converge(steps)] : steps;
+  return { options: { ...resolved, skipPasses: skipped }, registry, pipeline, passOptions };
+}
+
 /** `optimize` for many modules: the options are read once. */
 export class Optimizer {
   private readonly options: OptimizeOptions;
@@ -89,21 +117,11 @@ export class Optimizer {
 
   constructor(options: OptimizeOptions = {}) {
     checkOptions("Optimizer", options, OPTIMIZE_SHAPE);
-    this.registry = options.passes ? builtInPasses.with(...options.passes) : builtInPasses;
-    const parsed = parseFlags(options.flags ?? [], { registry: this.registry });
-    const settings = {
-      ...options,
-      ...parsed.settings,
-      limits: { ...options.limits, ...parsed.settings.limits },
-      descriptorLayouts: parsed.settings.descriptorLayouts
-        ? { ...options.descriptorLayouts, ...parsed.settings.descriptorLayouts }
-        : options.descriptorLayouts,
-    };
-    this.passOptions = passOptionsOf(settings);
-    this.options = { ...settings, limits: { ...settings.limits, idBound: this.passOptions.maxIdBound } };
-    const skipped = [...(options.skipPasses ?? []), ...(parsed.settings.skipPasses ?? [])];
-    const steps = withoutPasses([...parsed.pipeline, ...(options.pipeline ?? [])], skipped, this.registry);
-    this.pipeline = settings.converge && steps.length > 0 ? [converge(steps)] : steps;
+    const resolved = resolveOptions(options);
+    this.options = resolved.options;
+    this.registry = resolved.registry;
+    this.pipeline = resolved.pipeline;
+    this.passOptions = resolved.passOptions;
   }
 
   run(input: ModuleInput): Uint8Array {

@@ -8,6 +8,7 @@ export { type AssembleOptions, assemble } from "./format/assemble.js";
 export { type DisassembleOptions, disassemble } from "./format/disassemble.js";
 export { loadModule, type ModuleInput, type ReadOptions } from "./format/read-module.js";
 export { runPipeline, validateIr } from "./ir-api.js";
+export { optimizeStages, StageError, type StagesOptions } from "./optimize-stages.js";
 export { outputBytes } from "./pipeline/output.js";
 export type { OptimizeSettings } from "./pipeline/settings.js";
 export { type SpecConstant, Specializer, type SpecializerOptions, type SpecValues } from "./specializer.js";

@@ -14,6 +14,7 @@ const LAYERS = [
   "validate",
   "interpret",
   "passes",
+  "stages",
   "pipeline",
   "lab",
   "cli",
@@ -47,7 +48,7 @@ test("passes reach operands by name", () => {
   expect(passes.flatMap((file) => readFileSync(join(source, file), "utf8").match(byNumber) ?? [])).toEqual([]);
 });
 
-test.each(["ir", "interpret"])("src/%s has no circle of imports", (folder) => {
+test.each(["ir", "interpret", "stages"])("src/%s has no circle of imports", (folder) => {
   // Taking away the files that import nothing that is left empties a graph without circles.
   let left = imports.filter(({ file }) => file.startsWith(folder + sep));
   for (let size = 0; size !== left.length; ) {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Pass } from "../passes/pass.js";
 import { fail } from "../spirv/diagnostic.js";
-import { type Job, runJob } from "./file-optimizer.js";
+import { type Job, type Outcome, runJob } from "./file-optimizer.js";
 import { collectInputs, holdsText, identityOf, readInput } from "./files.js";
 import type { OptRequest } from "./opt-arguments.js";
 
@@ -9,8 +9,20 @@ export interface BatchJob extends Job {
   readonly output: string;
 }
 
+/** What one of some jobs would write. */
+type ResultOf = (job: BatchJob, jobs: readonly BatchJob[]) => Outcome["output"];
+
+function resultAlone(job: BatchJob, loaded: readonly Pass[]): Outcome["output"] {
+  return runJob({ ...job, request: { ...job.request, files: { passFiles: [] } } }, loaded).output;
+}
+
 /** Pairs each input with its output. It refuses, before anything is written, a batch that would lose a file. */
-export function planBatch(request: OptRequest, folder: string, loaded: readonly Pass[]): BatchJob[] {
+export function planBatch(
+  request: OptRequest,
+  folder: string,
+  loaded: readonly Pass[],
+  resultOf: ResultOf = (job) => resultAlone(job, loaded),
+): BatchJob[] {
   const { inputs, files } = request;
   if (files.output !== undefined) fail("usage/inputs", "-o and --out-dir cannot be used together");
   if (inputs.length === 0) fail("usage/inputs", "--out-dir needs at least one input file or folder");
@@ -26,7 +38,7 @@ export function planBatch(request: OptRequest, folder: string, loaded: readonly 
     return { request, path, output, asText: files.emit === "text" || holdsText(output) };
   });
   const replacing = refuseClashes(jobs);
-  if (isAmongInputs) for (const job of replacing) refuseChange(job, folder, loaded);
+  if (isAmongInputs) for (const job of replacing) refuseChange(job, folder, resultOf(job, jobs));
   return jobs;
 }
 
@@ -50,9 +62,7 @@ function refuseClashes(jobs: readonly BatchJob[]): BatchJob[] {
 }
 
 /** A module in an input folder may be a source as well as an earlier output. Only one that stays the same is safe. */
-function refuseChange(job: BatchJob, folder: string, loaded: readonly Pass[]): void {
-  const { request, path, output } = job;
-  const result = runJob({ ...job, request: { ...request, files: { passFiles: [] } } }, loaded).output;
+function refuseChange({ path, output }: BatchJob, folder: string, result: Outcome["output"]): void {
   if (result === undefined || Buffer.from(result).equals(readInput(output))) return;
   fail(
     "usage/name-clash",

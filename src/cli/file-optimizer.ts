@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { disassemble, Optimizer } from "../api.js";
+import { disassemble, type OptimizeOptions, Optimizer } from "../api.js";
 import type { Pass } from "../passes/pass.js";
 import type { Reproducer } from "../pipeline/reproducer.js";
 import { readInput } from "./files.js";
@@ -24,6 +24,11 @@ export interface Outcome {
 
 /** Optimizes one module, or throws. All that there is to say on the way goes to `say`, ready to print. */
 export function optimizeFile(job: Job, loaded: readonly Pass[], say: (text: string) => void): Uint8Array | string {
+  const bytes = new Optimizer(optionsFor(job, loaded, say)).run(job.input ?? readInput(job.path));
+  return job.asText ? disassemble(bytes) : bytes;
+}
+
+export function optionsFor(job: Job, loaded: readonly Pass[], say: (text: string) => void): OptimizeOptions {
   const { request, path } = job;
   const { reproducer: folder, verifyInputs, passFiles, outDir } = request.files;
   const heading = outDir === undefined ? "" : `; ${inputName(path)}\n`;
@@ -31,7 +36,7 @@ export function optimizeFile(job: Job, loaded: readonly Pass[], say: (text: stri
     const command = saveReproducer(into, reproducerName(job), reproducer, request.settings, passFiles);
     say(printableLines(`To repeat the failure: ${command}\n`));
   };
-  const bytes = new Optimizer({
+  return {
     ...request.settings,
     pipeline: request.pipeline,
     passes: loaded.length > 0 ? loaded : undefined,
@@ -40,8 +45,7 @@ export function optimizeFile(job: Job, loaded: readonly Pass[], say: (text: stri
     onFailure: folder === undefined ? undefined : (reproducer) => save(folder, reproducer),
     onWarning: (warning) => say(diagnosticsText([warning], path)),
     print: (text) => say(printableLines(heading + text)),
-  }).run(job.input ?? readInput(path));
-  return job.asText ? disassemble(bytes) : bytes;
+  };
 }
 
 /** In a batch, the folders are part of the name. */

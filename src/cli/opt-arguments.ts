@@ -13,6 +13,7 @@ import { readInputSpec } from "./reproducer.js";
 export interface FileSettings extends InfoRequest {
   output?: string;
   outDir?: string;
+  linkStages?: boolean;
   emit?: "binary" | "text";
   jobs?: number;
   reproducer?: string;
@@ -33,6 +34,7 @@ const MAX_CONFIG_BYTES = 4 << 20;
 
 export const OPT_USAGE = `Usage: spirv-ts-opt [FLAG...] [FILE] [-o FILE]
        spirv-ts-opt [FLAG...] --out-dir DIR FILE_OR_FOLDER...
+       spirv-ts-opt [FLAG...] --link-stages --out-dir DIR STAGE...
 
 Optimizes SPIR-V modules: binaries, assembly or hex text. A FILE of - is standard input or output.
 Passes run in the order given, and may be repeated. @FILE stands for the lines of FILE.`;
@@ -46,6 +48,11 @@ const fileRows = (checked: PathCheck): readonly OptionRow<FileSettings>[] => [
     "--out-dir DIR",
     "outDir",
     "Optimize many files: each goes to DIR under its base name, and a folder's tree is mirrored.",
+  ),
+  switchRow(
+    "--link-stages",
+    "linkStages",
+    "With --out-dir, optimize the files together, as the stages of one pipeline. They then work only with one another.",
   ),
   countRow("--jobs", "jobs", 0, "With --out-dir, use N threads; 0 means one for each core. The default is 1."),
   choiceRow(

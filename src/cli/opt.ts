@@ -4,6 +4,7 @@ import { type Job, optimizeFile } from "./file-optimizer.js";
 import { holdsText, isFolder } from "./files.js";
 import { printInfo } from "./help.js";
 import type { Host } from "./host.js";
+import { optimizeLinkedStages } from "./linked-stages.js";
 import { printError, type Status } from "./messages.js";
 import {
   type FileSettings,
@@ -23,6 +24,7 @@ export async function optimizeCommand(args: readonly string[], host?: Host): Pro
   const { files } = request;
   if (files.info) return printInfo(files, "spirv-ts-opt", OPT_USAGE, optHelpSections(loaded));
   if (host && (await didBuildTask(args, files, host))) return 0;
+  if (files.linkStages) return optimizeLinkedStages(request, loaded);
   if (files.outDir !== undefined) return optimizeBatch(request, files.outDir, loaded, host);
   const job = soleJob(request);
   return convertFile(job.path, files.output ?? "-", (input) => optimizeFile({ ...job, input }, loaded, printError));

@@ -34,7 +34,8 @@ export function inputLane(inputs: Inputs, slot: Slot, group: Group, index: numbe
   if (fixed !== undefined) return laneFromNumber(fixed, type);
 
   const isQuad = group.model === ExecutionModel.Fragment;
-  const primitive = isQuad ? Math.floor(index / QUAD_SIZE) : group.model === ExecutionModel.Vertex ? index : 0;
+  const isVertex = group.model === ExecutionModel.Vertex || group.model === ExecutionModel.TessellationEvaluation;
+  const primitive = isQuad ? Math.floor(index / QUAD_SIZE) : isVertex ? index : 0;
   const isShared = primitive === 0 || (builtIn !== undefined && PER_DRAW.has(builtIn));
   const source = inputs.source(isShared ? slot.name : `${slot.name} of primitive ${primitive}`);
   const isPixel = builtIn === BuiltIn.FragCoord && component < 2;

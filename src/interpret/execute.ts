@@ -7,7 +7,7 @@ import { Halt } from "./halt.js";
 import type { Inputs } from "./inputs.js";
 import { Machine } from "./machine.js";
 import type { Surface } from "./memory.js";
-import { Stage } from "./stage.js";
+import { type Feed, Stage } from "./stage.js";
 
 /** What a run did. */
 export interface Outcome extends Work {
@@ -26,12 +26,13 @@ export function execute(
   inputs: Inputs,
   budget: Budget | number,
   noise = new Noise(0, false),
+  feed?: Feed,
 ): Outcome {
   const machine = new Machine(code.program, inputs, typeof budget === "number" ? { steps: budget } : budget, noise);
   let halt: Halt | undefined;
   try {
     machine.setUp();
-    new Stage(machine, code, entry).run();
+    new Stage(machine, code, entry, feed).run();
   } catch (thrown) {
     if (!(thrown instanceof Halt)) throw thrown;
     halt = thrown;

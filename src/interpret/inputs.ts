@@ -159,6 +159,11 @@ export class Inputs {
     return new Inputs(this.spec, this.dictionary, false, this.mutations, round);
   }
 
+  /** The same values, for a run of this many vertices. */
+  forVertices(primitives: number): Inputs {
+    return new Inputs({ seed: this.seed, primitives }, this.dictionary, false, this.mutations, this.specialRound);
+  }
+
   /** The same inputs, but noting what is read. */
   recording(): Inputs {
     return new Inputs(this.spec, this.dictionary, true, this.mutations, this.specialRound);

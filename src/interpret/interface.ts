@@ -1,9 +1,10 @@
 import type { EntryPoint } from "../ir/entry-points.js";
 import type { Inst } from "../ir/handles.js";
 import type { ReadonlyIr } from "../ir/ir.js";
-import { type BuiltIn, Decoration, ExecutionModel, Op, OperandKind, StorageClass } from "../spirv/enums.js";
+import { isArrayedByVertex } from "../ir/stage-interface.js";
+import { type BuiltIn, Decoration, Op, OperandKind } from "../spirv/enums.js";
 import { enumerantName } from "../spirv/grammar.js";
-import { OpTypeArray, OpVariable } from "../spirv/operand-names.js";
+import { OpTypeArray } from "../spirv/operand-names.js";
 import type { Layout, Scalar } from "./layout.js";
 
 /** One scalar of an input or output variable, named as the neighbouring stage knows it. */
@@ -15,7 +16,14 @@ export interface Slot {
   readonly name: string;
   readonly component: number;
   readonly builtIn: BuiltIn | undefined;
+  /** The name without its vertex, and the vertex if the variable is an array of them. */
+  readonly place: string;
+  readonly vertex: number | undefined;
   readonly isFlat: boolean;
+  /** A bit for each of `INTERPOLATIONS` that it has. */
+  readonly interpolation: number;
+  /** Whether transform feedback records it. */
+  readonly isCaptured: boolean;
 }
 
 /** The decorations in force, and the place of the next scalar. */
@@ -23,22 +31,37 @@ interface Cursor {
   location: number;
   component: number;
   builtIn: BuiltIn | undefined;
+  vertex: number | undefined;
   isFlat: boolean;
+  interpolation: number;
+  isCaptured: boolean;
   suffix: string;
 }
+
+const INTERPOLATIONS = [Decoration.NoPerspective, Decoration.Centroid, Decoration.Sample];
 
 /** Assigns locations and components as Vulkan does ("Location Assignment" in Shader Interfaces). */
 export function slotsOf(ir: ReadonlyIr, entry: EntryPoint, variable: Inst, layout: Layout): Slot[] {
   const slots: Slot[] = [];
   const add = (cell: number, type: Scalar, cursor: Cursor, component: number): void => {
-    const { builtIn, isFlat, suffix } = cursor;
-    if (builtIn !== undefined) {
-      const name = enumerantName(OperandKind.BuiltIn, builtIn) + suffix;
-      slots.push({ cell, type, name, component: cursor.component++, builtIn, isFlat });
-    } else {
-      const name = `location ${cursor.location + (component >> 2)}${suffix}`;
-      slots.push({ cell, type, name, component: component & 3, builtIn, isFlat });
-    }
+    const { builtIn, vertex, isFlat, interpolation, isCaptured, suffix } = cursor;
+    const place =
+      builtIn === undefined
+        ? `location ${cursor.location + (component >> 2)}`
+        : enumerantName(OperandKind.BuiltIn, builtIn);
+    const own = builtIn === undefined ? component & 3 : cursor.component++;
+    slots.push({
+      cell,
+      type,
+      name: place + suffix,
+      component: own,
+      builtIn,
+      place,
+      vertex,
+      isFlat,
+      interpolation,
+      isCaptured,
+    });
   };
   const visit = (type: Inst, part: Layout, cell: number, cursor: Cursor): void => {
     if (part.kind === "structure") {
@@ -60,13 +83,23 @@ export function slotsOf(ir: ReadonlyIr, entry: EntryPoint, variable: Inst, layou
     }
   };
 
-  const start: Cursor = { location: 0, component: 0, builtIn: undefined, isFlat: false, suffix: "" };
+  const start: Cursor = {
+    location: 0,
+    component: 0,
+    builtIn: undefined,
+    vertex: undefined,
+    isFlat: false,
+    interpolation: 0,
+    isCaptured: false,
+    suffix: "",
+  };
   for (const decoration of ir.decorations.all(variable)) obey(ir, decoration, start);
   const type = ir.types.pointee(ir.typeOf(variable));
-  if (layout.kind === "sequence" && ir.op(type) === Op.TypeArray && isPerVertex(ir, entry, variable, type)) {
+  if (layout.kind === "sequence" && isArrayedByVertex(ir, entry.model, variable)) {
     for (let vertex = 0; vertex < layout.count; vertex++) {
       visit(ir.operand(type, OpTypeArray.ElementType), layout.element, vertex * layout.stride, {
         ...start,
+        vertex,
         suffix: ` of vertex ${vertex}`,
       });
     }
@@ -80,17 +113,8 @@ function obey(ir: ReadonlyIr, decoration: Inst, cursor: Cursor): void {
   if (kind === Decoration.Location) cursor.location = value;
   else if (kind === Decoration.Component) cursor.component = value;
   else if (kind === Decoration.BuiltIn) cursor.builtIn = value;
-  else if (kind === Decoration.Flat) cursor.isFlat = true;
+  else if (kind === Decoration.Flat || kind === Decoration.PerPrimitiveEXT) cursor.isFlat = true;
+  else if (kind === Decoration.Offset) cursor.isCaptured = true;
+  else if (INTERPOLATIONS.includes(kind)) cursor.interpolation |= 1 << INTERPOLATIONS.indexOf(kind);
   else if (kind === Decoration.Index && value > 0) cursor.suffix = ` index ${value}`;
-}
-
-/** Whether the outer array of a variable runs over vertices, and so takes no locations. */
-function isPerVertex(ir: ReadonlyIr, { model }: EntryPoint, variable: Inst, array: Inst): boolean {
-  const { decorations } = ir;
-  if (model === ExecutionModel.Fragment) return decorations.has(variable, Decoration.PerVertexKHR);
-  if (decorations.has(variable, Decoration.Patch)) return false;
-  if (decorations.findOnMember(ir.operand(array, OpTypeArray.ElementType), 0, Decoration.Patch)) return false;
-  if (model === ExecutionModel.TessellationControl) return true;
-  const isInput = ir.literal(variable, OpVariable.StorageClass) === StorageClass.Input;
-  return isInput && (model === ExecutionModel.TessellationEvaluation || model === ExecutionModel.Geometry);
 }

@@ -108,6 +108,8 @@ export interface Surface {
 export class Components implements Surface {
   readonly written = new Map<number, Scalar>();
   readonly lanes: (Lane | undefined)[] = [];
+  /** Whether transform feedback records any of them. */
+  isCaptured = false;
 
   read(place: number): Lane | undefined {
     return this.lanes[place];

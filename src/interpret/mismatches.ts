@@ -95,8 +95,10 @@ export function persistent(lapses: readonly Lapse[], original: Rerun, other: Rer
 /** Whether noise has moved a result from `own` far enough to account for its distance from `other`. */
 function explains(noisy: Lane | undefined, own: Lane | undefined, other: Lane | undefined, type: Scalar): boolean {
   if (isSame(noisy, own, type)) return false;
-  if (type.form !== "float" || noisy === undefined || own === undefined || other === undefined) return true;
-  const [moved, start, target] = [noisy, own, other].map((lane) => numberOf(lane, type));
+  if (type.form !== "float" || noisy === undefined || own === undefined) return true;
+  const [moved, start] = [noisy, own].map((lane) => numberOf(lane, type));
+  // Rounding can make a result undefined only if it can also change it by as much as its own size.
+  const target = other === undefined ? 0 : numberOf(other, type);
   if (!Number.isFinite(moved) || !Number.isFinite(start)) return true;
   return Math.abs(moved - start) >= Math.abs(target - start) * EXPLAINED_FRACTION;
 }

@@ -2,6 +2,7 @@ import { type Lane, laneOf } from "../eval/value.js";
 import { type EntryPoint, findExecutionMode } from "../ir/entry-points.js";
 import { type Inst, Section } from "../ir/handles.js";
 import type { ReadonlyIr } from "../ir/ir.js";
+import { sharesOutputs } from "../ir/stage-interface.js";
 import { BuiltIn, Decoration, ExecutionMode, ExecutionModel, OperandKind, StorageClass } from "../spirv/enums.js";
 import { enumerantName } from "../spirv/grammar.js";
 import { OpExecutionMode, OpVariable } from "../spirv/operand-names.js";
@@ -19,6 +20,9 @@ import { type FixedFunction, Thread } from "./thread.js";
 const MAX_GROUP_SIZE = 4096;
 const BOOL = scalar("bool", 0);
 
+/** What the stage before gives one invocation for a user-defined input. */
+export type Feed = (slot: Slot, invocation: number) => Lane | undefined;
+
 /** The fixed function around an entry point: it starts the invocations, feeds their inputs and takes their outputs. */
 export class Stage implements FixedFunction {
   private readonly ir: ReadonlyIr;
@@ -33,6 +37,7 @@ export class Stage implements FixedFunction {
     private readonly machine: Machine,
     private readonly code: Code,
     private readonly entry: EntryPoint,
+    private readonly feed?: Feed,
   ) {
     this.ir = machine.program.ir;
   }
@@ -76,6 +81,11 @@ export class Stage implements FixedFunction {
     this.openStrips[thread.index].delete(stream);
   }
 
+  setMeshOutputs(vertices: Lane, primitives: Lane): void {
+    this.publish("vertex count", 0, UINT, vertices);
+    this.publish("primitive count", 0, UINT, primitives);
+  }
+
   private groupSize(): number[] {
     const { ir, machine, entry } = this;
     const declared = (mode: ExecutionMode): number[] | undefined => {
@@ -87,7 +97,8 @@ export class Stage implements FixedFunction {
     };
     const { primitives = 1 } = machine.inputs.spec;
     switch (entry.model) {
-      case ExecutionModel.GLCompute: {
+      case ExecutionModel.GLCompute:
+      case ExecutionModel.MeshEXT: {
         const constant = ir.children(Section.Globals).find((inst) => isWorkgroupSize(ir, inst));
         if (constant) return [0, 1, 2].map((axis) => Number(laneOf(machine.valueOf(constant), axis)));
         return declared(ExecutionMode.LocalSize) ?? declared(ExecutionMode.LocalSizeId) ?? [1, 1, 1];
@@ -99,9 +110,8 @@ export class Stage implements FixedFunction {
       case ExecutionModel.Geometry:
         return [declared(ExecutionMode.Invocations)?.[0] ?? 1, 1, 1];
       case ExecutionModel.Vertex:
-        return [primitives, 1, 1];
       case ExecutionModel.TessellationEvaluation:
-        return [1, 1, 1];
+        return [primitives, 1, 1];
       default:
         return unsupported(`the ${enumerantName(OperandKind.ExecutionModel, entry.model)} execution model`);
     }
@@ -111,7 +121,7 @@ export class Stage implements FixedFunction {
     const { inputs } = this.machine;
     const { model } = this.entry;
     const { workgroups } = inputs.spec;
-    if (model !== ExecutionModel.GLCompute) {
+    if (model !== ExecutionModel.GLCompute && model !== ExecutionModel.MeshEXT) {
       yield { size, id: [0, 0, 0], count: [1, 1, 1], model };
     } else if (workgroups) {
       const count = [0, 1, 2].map((axis) => workgroups[axis] ?? 1);
@@ -131,18 +141,21 @@ export class Stage implements FixedFunction {
 
   private runGroup(group: Group, count: number): void {
     const { ir, machine, entry } = this;
-    const sharesOutputs = entry.model === ExecutionModel.TessellationControl;
+    const isShared = sharesOutputs(entry.model);
     const shared = machine.globals.slice();
     this.allocate(shared, StorageClass.Workgroup);
-    if (sharesOutputs) this.allocate(shared, StorageClass.Output);
+    if (isShared) this.allocate(shared, StorageClass.Output);
     const threads = Array.from({ length: count }, (_, index) => {
       const registers = index === count - 1 ? shared : shared.slice();
       this.allocate(registers, StorageClass.Private);
       this.allocate(registers, StorageClass.Input);
-      if (!sharesOutputs) this.allocate(registers, StorageClass.Output);
+      if (!isShared) this.allocate(registers, StorageClass.Output);
       for (const [register, slots] of this.inputs) {
         const { memory } = pointerIn(registers, register);
-        for (const slot of slots) memory.write(slot.cell, slot.type, inputLane(machine.inputs, slot, group, index));
+        for (const slot of slots) {
+          const feed = slot.builtIn === undefined ? this.feed : undefined;
+          memory.write(slot.cell, slot.type, feed ? feed(slot, index) : inputLane(machine.inputs, slot, group, index));
+        }
       }
       [this.emitted[index], this.openStrips[index]] = [0, new Set()];
       const thread = new Thread(machine, this, registers, index);
@@ -151,7 +164,7 @@ export class Stage implements FixedFunction {
     });
     runThreads(threads);
     machine.conduct.endGroup();
-    for (const thread of sharesOutputs ? threads.slice(0, 1) : threads) this.finish(thread);
+    for (const thread of isShared ? threads.slice(0, 1) : threads) this.finish(thread);
   }
 
   private finish(thread: Thread): void {
@@ -190,20 +203,21 @@ export class Stage implements FixedFunction {
   private publishOutputs(thread: Thread, owner: string): void {
     for (const [register, slots] of this.outputs) {
       const { memory } = pointerIn(thread.registers, register);
-      for (const { cell, type, name, component } of slots) {
+      for (const { cell, type, name, component, isCaptured } of slots) {
         const lane = memory.read(cell, type) as Lane | undefined;
-        if (lane !== undefined) this.publish(`output ${name}${owner}`, component, type, lane);
+        if (lane !== undefined) this.publish(`output ${name}${owner}`, component, type, lane).isCaptured ||= isCaptured;
       }
     }
   }
 
-  private publish(name: string, component: number, type: Scalar, lane: Lane): void {
+  private publish(name: string, component: number, type: Scalar, lane: Lane): Components {
     const { surfaces } = this.machine.resources;
     const known = surfaces.get(name);
     const surface = known instanceof Components ? known : new Components();
     surfaces.set(name, surface);
     surface.written.set(component, type);
     surface.lanes[component] = lane;
+    return surface;
   }
 }
 

@@ -6,6 +6,7 @@ import { execute, type Outcome } from "./execute.js";
 import type { Noise } from "./float-noise.js";
 import type { Inputs } from "./inputs.js";
 import type { Program } from "./program.js";
+import type { Feed } from "./stage.js";
 
 /** One entry point on one set of inputs. It means the same for every version of a module. */
 export interface Trial {
@@ -16,7 +17,7 @@ export interface Trial {
 /** One version of a module under test. It remembers its outcomes, so that a chain of comparisons runs each once. */
 export class Subject<Module extends ReadonlyIr = ReadonlyIr> {
   readonly program: Program;
-  readonly entryPoints: readonly EntryPoint[];
+  entryPoints: readonly EntryPoint[];
   private readonly code: Code;
   private noisyCode: Code | undefined = undefined;
   private twin: Subject | undefined = undefined;
@@ -35,8 +36,12 @@ export class Subject<Module extends ReadonlyIr = ReadonlyIr> {
   /** The same module, with runs that note how lanes share their stores even if it has no subgroup operation left. */
   watchingStores(): Subject {
     if (this.program.watchesStores) return this;
-    this.twin ??= new Subject(this.ir, true);
+    this.twin ??= this.watchingTwin();
     return this.twin;
+  }
+
+  protected watchingTwin(): Subject {
+    return new Subject(this.ir, true);
   }
 
   entryFor({ entry }: Trial): EntryPoint | undefined {
@@ -55,13 +60,18 @@ export class Subject<Module extends ReadonlyIr = ReadonlyIr> {
   }
 
   noisyOutcome(trial: Trial, budget: Budget | number, noise: Noise): Outcome {
-    this.noisyCode ??= new Code(this.ir, "noisy", this.program.watchesStores);
-    return this.run(this.noisyCode, trial, budget, noise);
+    return this.run(this.codeFor(noise), trial, budget, noise);
   }
 
-  private run(code: Code, trial: Trial, budget: Budget | number, noise?: Noise): Outcome {
+  protected codeFor(noise: Noise | undefined): Code {
+    if (!noise) return this.code;
+    this.noisyCode ??= new Code(this.ir, "noisy", this.program.watchesStores);
+    return this.noisyCode;
+  }
+
+  protected run(code: Code, trial: Trial, budget: Budget | number, noise?: Noise, feed?: Feed): Outcome {
     const entry = this.entryFor(trial);
     if (!entry) throw new Error(`the module has no entry point "${trial.entry.name}"`);
-    return execute(code, entry, trial.inputs, budget, noise);
+    return execute(code, entry, trial.inputs, budget, noise, feed);
   }
 }

@@ -1,3 +1,4 @@
+import type { Lane } from "../eval/value.js";
 import type { Machine } from "./machine.js";
 import type { Registers } from "./program.js";
 
@@ -43,6 +44,7 @@ export interface FixedFunction {
   demote(thread: Thread): void;
   emitVertex(thread: Thread, stream: number): void;
   endPrimitive(thread: Thread, stream: number): void;
+  setMeshOutputs(vertices: Lane, primitives: Lane): void;
 }
 
 /** One invocation. */

@@ -182,3 +182,8 @@ test("a loop that has become much slower, but has the same rounds, is no differe
       OpStore %out %next`);
   expect(equiv(counting(0), counting(300), { trials: 1 }).verdict).toBe("same");
 });
+
+test("a float result that has become undefined is a difference, though noise moves it", () => {
+  const sum = "%v = OpFAdd %float %a %tenth";
+  expect(equiv(shader(sum), shader(sum, ""))).toMatchObject({ difference: { actual: "undefined" } });
+});

@@ -66,8 +66,8 @@ function jobOf(words: readonly string[]): Job | undefined {
   const args = expandArgumentFiles(words, (path) => readConfig(ordinary(path)));
   if (needsHost(args)) return undefined;
   const request = parseOptArguments(args, [], ordinary);
-  const { info, outDir, output, reproducer: _, ...rest } = request.files;
-  if (info || outDir !== undefined || output === undefined || !isOrdinaryOutput(output)) return undefined;
+  const { info, outDir, linkStages, output, reproducer: _, ...rest } = request.files;
+  if (info || linkStages || outDir !== undefined || output === undefined || !isOrdinaryOutput(output)) return undefined;
   // A failure is left to the plain command, and so is its reproducer.
   const job = soleJob({ ...request, files: { ...rest, output } });
   return { ...job, input: readInput(ordinary(job.path)) };

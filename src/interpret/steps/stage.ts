@@ -35,6 +35,15 @@ export function stageStep(program: Program, inst: Inst): Step | undefined {
       }
       return (registers, thread) => thread.stage.emitVertex(thread, Number(registers[stream] ?? 0));
     }
+    case Op.SetMeshOutputsEXT: {
+      const counts = ir.operands(inst).map((count) => program.register(count));
+      return (registers, thread) => {
+        const [vertices, primitives] =
+          definedLanes(counts.map((count) => registers[count])) ??
+          undefinedBehaviour("the size of a mesh is undefined");
+        thread.stage.setMeshOutputs(vertices, primitives);
+      };
+    }
     case Op.AssumeTrueKHR: {
       const condition = program.operand(inst, 0);
       return (registers) => void (registers[condition] === 0 && undefinedBehaviour("an assumption does not hold"));

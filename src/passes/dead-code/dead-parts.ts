@@ -31,7 +31,7 @@ function partBit(index: number): number {
 }
 
 /** Which top-level parts of each value are read: a backward data flow from the instructions that read everything. */
-class LiveParts {
+export class LiveParts {
   private readonly live = borrowMap<number>();
   /** Instructions that have passed their live parts on, and must again if those grow. */
   private readonly passedOn = borrowMap();
@@ -57,6 +57,11 @@ class LiveParts {
       }
     }
     for (let inst = this.pending.pop(); inst; inst = this.pending.pop()) this.passOn(inst);
+  }
+
+  /** A bit for each part of a value that is read. */
+  of(value: Inst): number {
+    return this.live.get(value);
   }
 
   /** Cuts the uses that only dead parts have, which leaves whole instructions for dead-code elimination. */
