@@ -17,7 +17,6 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { assemble, optimize } from "../../src/api.js";
 import { makeClient } from "../support/client.js";
 import { scriptOf, workspace } from "../support/commands.js";
-import { withPrelude } from "../support/fixture.js";
 import { BRANCHING_SHADER } from "../support/modules.js";
 
 const BINARY = Buffer.from(assemble(BRANCHING_SHADER));
@@ -92,10 +91,7 @@ describe.skipIf(process.platform === "win32")("the client", () => {
   });
 
   test("is served with its own folder, umask, odd names, configuration and warnings", () => {
-    const warned = withPrelude(
-      "compute",
-      "OpDecorate %n SpecId 0\n%n = OpSpecConstant %uint 0\n%Row = OpTypeArray %uint %n",
-    );
+    const warned = `${BRANCHING_SHADER}\nOpCapability Matrix`;
     const name = "é \\c%s'\n.spvasm";
     const { client, shell, isServed, path, read, root } = setUp({
       files: { [`a b/${name}`]: warned, "a b/cfg": "-O" },
@@ -106,7 +102,7 @@ describe.skipIf(process.platform === "win32")("the client", () => {
     writeFileSync(path("a b/cfg"), "");
     expect(shell('cd "a b" && "$0" -Oconfig=cfg ../in.spv -o new.spv').status).toBe(0);
     expect(read("a b/new.spv")).toEqual(BINARY);
-    const args = ["--freeze-spec-const", "--target-env=vulkan1.1", name, "-o", "out.spv"];
+    const args = ["--skip-validation", name, "-o", "out.spv"];
     const options = { cwd: join(root, "a b"), env: client.env, encoding: "utf8" } as const;
     const { stderr } = spawnSync(process.execPath, [scriptOf("opt"), ...args], options);
     expect(stderr).toContain("warning");
