@@ -6,7 +6,8 @@ layout(location = 0) out vec4 now;
 layout(location = 1) out vec4 before;
 
 void main() {
-  now = vec4(position, 1.0) * (world * viewProjection);
+  vec4 clip = vec4(position, 1.0) * (world * viewProjection);
+  now = clip;
   before = vec4(position, 1.0) * (lastWorld * lastViewProjection);
-  gl_Position = vec4(now.xy + jitter * now.w, now.zw);
+  gl_Position = vec4(clip.xy + jitter * clip.w, clip.zw);
 }

@@ -97,6 +97,8 @@ export class Expansion {
       return others.length === 0 && takesScale && sum.uses === 1 && this.reaches(Reach.Dots);
     }
     if (sum.kind !== Kind.Add || others.some((other) => other.lanes >= sum.lanes)) return false;
+    // Shaders clamp `(x - a) / b` for a `b` that can be 0. Taken apart, it would be infinity minus infinity.
+    if (others.some(({ kind }) => kind === Kind.Reciprocal || kind === Kind.InverseSqrt)) return false;
     if (!isRoot && !this.opens(sum)) return false;
     return others.length > 0 ? this.reaches(Reach.Scalars) : isPlain || this.reaches(Reach.Constants);
   }

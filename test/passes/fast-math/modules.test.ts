@@ -10,7 +10,7 @@ import { withPrelude } from "../../support/fixture.js";
 const FOLDER = "bench/vertex-shaders";
 const SHADERS = readdirSync(FOLDER).filter((name) => name.endsWith(".spv"));
 const FAST_FLAGS = fastMathPasses.map(({ name }) => `--${name}`);
-const SEEDS = Array.from({ length: Number(process.env.FAST_MATH_SEEDS ?? 40) }, (_, seed) => seed);
+const SEEDS = Array.from({ length: 40 }, (_, seed) => seed);
 /** Inputs from this seed are small and positive. */
 const TAME = { seed: 0 };
 
@@ -33,7 +33,7 @@ function errorOf(original: Uint8Array, optimized: Uint8Array): number {
 
 /** The module as a depth pre-pass has it: without the stores to outputs other than the position. */
 function depthOnly(module: Uint8Array): Uint8Array {
-  // Some shaders read their outputs back.
+  // A shader may read an output back.
   const text = disassemble(optimize(module, { flags: "--redundancy-elimination" }));
   const outputs = [...text.matchAll(/OpDecorate (%\w+) Location/g)].map(([, id]) => id);
   const cut = text.replace(/^ *OpStore (%\w+) .*$/gm, (line, pointer) => (outputs.includes(pointer) ? "" : line));
@@ -41,7 +41,7 @@ function depthOnly(module: Uint8Array): Uint8Array {
 }
 
 const positionOf = (module: Uint8Array) =>
-  Object.entries(outputsOf(module)).find(([name]) => name.includes("Position"))[1];
+  Object.entries(outputsOf(module)).find(([name]) => name.includes("Position"))?.[1];
 const positionAfterFast = (module: Uint8Array) => positionOf(optimize(module, { flags: "-Ofast" }));
 
 test.each(SHADERS)("-Ofast keeps %s within rounding, and its position equal to that of a depth pre-pass", (name) => {
