@@ -2,9 +2,8 @@ import { deepStrictEqual, ok } from "node:assert";
 import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { SAMPLE_PATH } from "../../../test/support/lab.js";
-import { type BrowserCheck, graphsDrawn, openLabPage, openPlayground, SMALL_SHADER } from "./session.js";
+import { type BrowserCheck, graphsDrawn, openLabPage, openPlayground, SCREENS, SMALL_SHADER } from "./session.js";
 
-const SCREENS = { phone: { width: 390, height: 844 }, desktop: { width: 1280, height: 860 } };
 /** WCAG's least contrast for text. */
 const LEAST_CONTRAST = 4.5;
 
@@ -77,18 +76,19 @@ async function takePictures(page: Page, stem: string): Promise<void> {
   }
 }
 
-export const LAYOUT_CHECKS = [
+export const PAGE_LAYOUT_CHECKS = [
   layoutCheck("report", async (page, folder) => {
     await openLabPage(page, folder, ["report", "-O", SAMPLE_PATH]);
     await graphsDrawn(page);
   }),
-  layoutCheck("search", (page, folder) => openLabPage(page, folder, ["search", SMALL_SHADER, "--trials", "4"])),
+  layoutCheck("search", (page, folder) => openLabPage(page, folder, ["search", SMALL_SHADER, "--trials", "3"])),
   layoutCheck("compare", (page, folder) => openLabPage(page, folder, ["compare", SMALL_SHADER])),
-  layoutCheck("playground", async (page) => {
-    await openPlayground(page);
-    await page.locator("#compare").click();
-    await page.locator('[data-flags="-Oz"]').click();
-    await page.locator(".orders h3", { hasText: "-Oz" }).waitFor();
-    await graphsDrawn(page);
-  }),
 ];
+
+export const PLAYGROUND_LAYOUT_CHECK = layoutCheck("playground", async (page) => {
+  await openPlayground(page);
+  await page.locator("#compare").click();
+  await page.locator('[data-flags="-Oz"]').click();
+  await page.locator(".orders h3", { hasText: "-Oz" }).waitFor();
+  await graphsDrawn(page);
+});

@@ -11,11 +11,13 @@ import { BRANCHING_SHADER } from "../../../test/support/modules.js";
 import {
   type BrowserCheck,
   expectSideBySide,
+  finished,
   focusedName,
   graphsDrawn,
   largeShader,
   openPlayground,
   saved,
+  useFlags,
 } from "./session.js";
 
 const SAMPLE = readFileSync(SAMPLE_PATH);
@@ -24,17 +26,8 @@ function check(name: string, run: BrowserCheck["run"]): BrowserCheck {
   return { name: `playground: ${name}`, run: (page, folder) => openPlayground(page).then(() => run(page, folder)) };
 }
 
-function finished(page: Page): Promise<void> {
-  return page.locator("#status").waitFor({ state: "hidden" });
-}
-
 async function choose(page: Page, path: string): Promise<void> {
   await page.locator("#file").setInputFiles(path);
-}
-
-async function useFlags(page: Page, flags: string): Promise<void> {
-  await page.locator("#flags").fill(flags);
-  await page.keyboard.press("Enter");
 }
 
 function shownFlags(page: Page): Promise<string> {
@@ -139,7 +132,6 @@ const options = check("the target environment and other options", async (page, f
 
 const worker = check("a large module shows progress, and can be cancelled", async (page, folder) => {
   const path = largeShader(folder);
-  await useFlags(page, "--repeat=50 -Oz --ssa-rewrite --end");
   await choose(page, path);
   await page.locator("#name", { hasText: "large.spv" }).waitFor();
   await page.locator("#status", { hasText: /pass \d+.*: --/ }).waitFor();
@@ -199,4 +191,4 @@ const source = check("a saved report has source text only on request", async (pa
   match(await data(), /secret one/);
 });
 
-export const PLAYGROUND_CHECKS = [files, flags, editing, options, worker, smallest, comparing, source];
+export const PLAYGROUND_CHECKS = [files, flags, editing, options, smallest, source, worker, comparing];

@@ -1,14 +1,18 @@
 import { deepStrictEqual, ok } from "node:assert";
-import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { execFile } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import { promisify } from "node:util";
 import { type Browser, chromium, type Locator, type Page } from "playwright-core";
-import { findOnPath, mustRun, ourCommand } from "../../../bench/support/processes.js";
+import { findOnPath, ourCommand } from "../../../bench/support/processes.js";
 import { loadModule } from "../../../src/format/read-module.js";
 import { enlarge } from "../../../src/lab/cost/enlarge.js";
 import { outputBytes } from "../../../src/pipeline/output.js";
 import { SAMPLE_PATH } from "../../../test/support/lab.js";
 
+export const SCREENS = { phone: { width: 390, height: 844 }, desktop: { width: 1280, height: 860 } };
 export const SMALL_SHADER = "bench/shaders/skinning.vert.spv";
 const LARGE_BYTES = 250_000;
 
@@ -24,22 +28,32 @@ export function launchChromium(): Promise<Browser> {
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
 
-/** Runs a check in an offline page. Any script error, dialog or request to the network fails it too. */
-export async function runCheck(browser: Browser, check: BrowserCheck, folder: string): Promise<void> {
-  const context = await browser.newContext({ offline: true, viewport: { width: 1280, height: 860 } });
+/** Runs checks in turn in one offline tab, and gives the failures. A script error, dialog or request is one too. */
+export async function runChecks(
+  browser: Browser,
+  checks: readonly BrowserCheck[],
+  folder: string,
+): Promise<[name: string, error: unknown][]> {
+  const context = await browser.newContext({ offline: true });
   const page = await context.newPage();
   const problems: string[] = [];
   page.on("pageerror", (error) => problems.push(String(error)));
   page.on("dialog", (dialog) => void dialog.dismiss().finally(() => problems.push(`dialog: ${dialog.message()}`)));
   page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
   page.on("request", (request) => /^(file|blob|data):/.test(request.url()) || problems.push(request.url()));
-  try {
-    await check.run(page, folder);
-    deepStrictEqual(problems, []);
-  } finally {
-    if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${check.name}.png`) });
-    await context.close();
+  const failures: [string, unknown][] = [];
+  for (const { name, run } of checks) {
+    await page.setViewportSize(SCREENS.desktop);
+    await page.emulateMedia({ colorScheme: "light" });
+    problems.length = 0;
+    await run(page, folder)
+      .then(() => deepStrictEqual(problems, []))
+      .catch((error) => failures.push([name, error]));
+    if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) });
+    if (failures.at(-1)?.[0] === name) await page.goto("about:blank");
   }
+  await context.close();
+  return failures;
 }
 
 export function saved(folder: string, name: string, content: string | Uint8Array): string {
@@ -53,8 +67,24 @@ export function largeShader(folder: string): string {
   return saved(folder, "large.spv", outputBytes(ir));
 }
 
+/** Opens the playground at -O on its sample. One that is open is put back to that, since a fresh worker starts slowly. */
 export async function openPlayground(page: Page): Promise<void> {
-  await page.goto(pathToFileURL(resolve("playground/dist/index.html")).href);
+  const { href } = pathToFileURL(resolve("playground/dist/index.html"));
+  if (page.url() !== href) await page.goto(href);
+  else {
+    await page.locator("#file").setInputFiles(SAMPLE_PATH);
+    await useFlags(page, "-O");
+  }
+  await finished(page);
+}
+
+export function finished(page: Page): Promise<void> {
+  return page.locator("#status").waitFor({ state: "hidden" });
+}
+
+export async function useFlags(page: Page, flags: string): Promise<void> {
+  await page.locator("#flags").fill(flags);
+  await page.keyboard.press("Enter");
 }
 
 export function focusedName(page: Page): Promise<string | null | undefined> {
@@ -66,10 +96,12 @@ export async function expectSideBySide(two: Locator): Promise<void> {
   ok(left && right && left.y === right.y && left.x + left.width <= right.x + 1, `${two} are not side by side`);
 }
 
-/** Has spirv-ts-lab write a page, and opens it. */
+/** Has spirv-ts-lab write a page, unless an earlier check had it write the same, and opens it. */
 export async function openLabPage(page: Page, folder: string, args: readonly string[]): Promise<void> {
-  const path = join(folder, "page.html");
-  mustRun([...ourCommand("spirv-ts-lab"), ...args, "-o", path]);
+  const path = join(folder, `${createHash("sha1").update(args.join("\n")).digest("hex")}.html`);
+  const [program, ...words] = [...ourCommand("spirv-ts-lab"), ...args, "-o", path];
+  // A synchronous run would hold up the other tab.
+  if (!existsSync(path)) await promisify(execFile)(program, words);
   await page.goto(pathToFileURL(path).href);
 }
 
