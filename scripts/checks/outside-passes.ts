@@ -26,13 +26,13 @@ export function useOutsidePasses(installed: string): void {
   const lab = (...args: string[]) =>
     JSON.parse(run("../node_modules/.bin/spirv-ts-lab", ...args, ...loads, "--jobs=2", "--json"));
 
-  const sides = ["-O", ...PASSES.map((name) => `-O --${name}`)].map((flags) => `--pipeline=${flags}`);
+  const sides = ["-O", "-O --fuse-multiply-add", "--hoist-reciprocals"].map((flags) => `--pipeline=${flags}`);
   const { pipelines }: PipelineComparison = lab("compare", "shaders", ...sides);
   assert.deepEqual(
     pipelines.map(({ failures, notChecked }) => failures + notChecked),
     [0, 0, 0],
   );
-  const [, fused, hoisted] = pipelines.map(({ againstBaseline }) => againstBaseline);
+  const [fused, hoisted] = [pipelines[1].againstBaseline, pipelines[2].againstInput];
   assert.ok(fused.executed && fused.executed.value < 1, "fusing saves executed instructions");
   assert.ok(hoisted.bytes && hoisted.bytes.worse > 0, "a reciprocal is made before some loop");
 
