@@ -7,6 +7,7 @@ import type { Pipeline } from "../../pipeline/pipeline.js";
 import type { Reproducer } from "../../pipeline/reproducer.js";
 import { type RunSettings, runPipeline } from "../../pipeline/runner.js";
 import { SpirvError } from "../../spirv/diagnostic.js";
+import { Random } from "../../spirv/random.js";
 import type { ValidateOptions } from "../../validate/options.js";
 import { cpuMillisecondsOf } from "../cpu-time.js";
 import type { Subject } from "../evaluator.js";
@@ -70,9 +71,12 @@ export function compareOn(subject: Subject, contenders: readonly Contender[], sh
   });
   const sound = sides.filter(({ verdict }) => verdict.verdict !== "failed");
   for (const { pipeline, runSettings } of sound) warmUp(input, pipeline, runSettings);
-  // The pipelines take turns, so that a change in the machine's speed meets them all.
+  // The pipelines take turns in a random order, so that a change in the machine's speed favours none.
+  const random = new Random(subject.bytes.length);
   for (let sample = 0; sample < (shared.samples ?? DEFAULT_TIMING_SAMPLES); sample++) {
-    for (const side of sound) {
+    for (const side of random.shuffled(sound)) {
+      // Otherwise a pipeline would gain from following one that brings the same code into the caches.
+      runOnCopy(input, side.pipeline, side.runSettings);
       const ir = input.clone();
       const taken = cpuMillisecondsOf(() => runPipeline(ir, side.pipeline, side.runSettings));
       const milliseconds = Math.min(taken, side.figures.milliseconds ?? taken);
@@ -94,10 +98,14 @@ function warmUp(input: Ir, pipeline: Pipeline, settings: RunSettings): void {
   if (warmed.has(key)) return;
   warmed.add(key);
   for (const start = performance.now(); performance.now() - start < WARM_UP_MILLISECONDS; ) {
-    const ir = input.clone();
-    runPipeline(ir, pipeline, settings);
-    ir.dispose();
+    runOnCopy(input, pipeline, settings);
   }
+}
+
+function runOnCopy(input: Ir, pipeline: Pipeline, settings: RunSettings): void {
+  const ir = input.clone();
+  runPipeline(ir, pipeline, settings);
+  ir.dispose();
 }
 
 function figuresOf(ir: Ir, count: Scorer | undefined): Figures {
