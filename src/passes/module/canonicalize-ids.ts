@@ -14,14 +14,11 @@ enum First {
   Type = 1,
   SmallInteger = 1024,
   OtherGlobal = 1280,
-  Local = 4096,
+  Local = 2560,
 }
 const SMALL_INTEGERS = 128;
 /** Only modules with the same range share ids, so most get this one. Drivers take memory in proportion to it. */
 const SMALLEST_RANGE = 1 << 15;
-/** A function is cut into stretches of about this many instructions, at places that the next few decide. */
-const STRETCH_LENGTH = 512;
-const CUT_WINDOW = 4;
 
 export const canonicalizeIds = wholeModulePass(
   {
@@ -34,7 +31,7 @@ export const canonicalizeIds = wholeModulePass(
       if (hasResult(ir.op(inst))) results++;
     });
     let range = SMALLEST_RANGE;
-    while (range < 2 * results) range *= 2;
+    while (range < results) range *= 2;
     const numbering = new CanonicalNumbering(ir, range);
     for (let section = Section.Capabilities; section <= Section.Graphs; section++) {
       if (section !== Section.Functions) forEachWithin(ir, section, (inst) => numbering.addGlobal(inst));
@@ -78,19 +75,10 @@ class CanonicalNumbering {
     else this.place(inst, First.SmallInteger + value + (ir.types.isSigned(ir.typeOf(inst)) ? SMALL_INTEGERS : 0));
   }
 
-  /** Each stretch counts from ids of its own, so that an edit shifts no id beyond its stretch. */
   addBody(fn: Fn): void {
-    const insts: Inst[] = [];
-    forEachWithin(this.ir, fn, (inst) => insts.push(inst));
-    const hashes = insts.map((inst) => this.hashOf(inst));
-    const size = this.range - First.Local;
-    let shift = 0;
-    for (const [at, inst] of insts.entries()) {
-      const window = hashes.slice(at, at + CUT_WINDOW).reduce(hashStep);
-      // A shift keeps the low byte, and with it part of the match.
-      if (pick(window, 0, STRETCH_LENGTH) === 0) shift = 256 * pick(~window, 0, size / 256);
-      if (hasResult(this.ir.op(inst))) this.place(inst, First.Local + ((pick(hashes[at], 0, size) + shift) % size));
-    }
+    forEachWithin(this.ir, fn, (inst) => {
+      if (hasResult(this.ir.op(inst))) this.place(inst, pick(this.hashOf(inst), First.Local, this.range));
+    });
   }
 
   /** Local operands count by their opcode alone, so that an edit changes few hashes. */
