@@ -36,7 +36,8 @@ export function layoutOf(
 ): OperandLayout {
   if (!(traits & Trait.Known)) return IRREGULAR;
   const idCount = plainIdCount(traits, count);
-  if (idCount >= 0) return idCount;
+  // While a pass runs, a phi may be longer than a layout, or any instruction, can say.
+  if (idCount >= 0) return idCount <= 0xffff ? idCount : IRREGULAR;
   const index = firstIrregularOperand(traits);
   if (index >= count) return IRREGULAR;
   if (op === Op.Constant) return 0;

@@ -75,13 +75,15 @@ test("a function may have more returns than a phi has entries", { timeout: 120_0
     %after${g} = OpLabel`;
   // Without structured control flow, every return goes straight to the one exit.
   const text = `OpCapability Kernel\nOpCapability Addresses\nOpCapability Linkage\nOpMemoryModel Physical32 OpenCL
-    OpDecorate %pick LinkageAttributes "pick" Export
+    OpDecorate %outer LinkageAttributes "outer" Export
     %uint = OpTypeInt 32 0\n%type = OpTypeFunction %uint %uint
     ${lines(4, (i) => `%u${i} = OpConstant %uint ${i}`)}
     %pick = OpFunction %uint None %type\n%key = OpFunctionParameter %uint\n%start = OpLabel
     ${lines(groups, group)}
-    OpReturnValue %key\nOpFunctionEnd`;
-  const output = optimize(text, { flags: "--merge-return --ssa-rewrite" });
+    OpReturnValue %key\nOpFunctionEnd
+    %outer = OpFunction %uint None %type\n%given = OpFunctionParameter %uint\n%entry = OpLabel
+    %picked = OpFunctionCall %uint %pick %given\nOpReturnValue %picked\nOpFunctionEnd`;
+  const output = optimize(text, { flags: "--inline-entry-points-exhaustive --eliminate-dead-functions --ssa-rewrite" });
   expect(validate(output).diagnostics).toEqual([]);
   expect(disassemble(output).match(/OpReturnValue/g)).toHaveLength(1);
 });
