@@ -7,6 +7,7 @@ import { OpConstant, OpMemberDecorate, OpTypeArray } from "../../spirv/operand-n
 import { quoted } from "../../spirv/strings.js";
 import { flattenDecorationGroups } from "../module/flatten-decorations.js";
 import { badArgument, modulePass } from "../pass.js";
+import { refuse } from "../refusal.js";
 
 type Rule = "std140" | "std430" | "hlslCbuffer" | "scalar";
 
@@ -47,7 +48,10 @@ export const structPacking = modulePass<{ name: string; rule: Rule }>(
     const named = structs.filter((struct) => ir.names.of(struct) === name);
     if (named.length === 0) fail("pass/struct-packing", `the module has no struct named ${quoted(name)}`);
     flattenDecorationGroups(ir);
-    for (const struct of named) pack(ir, struct, rule);
+    // A front end may also declare a copy of the struct, without offsets, for its local variables.
+    const laidOut = named.filter((struct) => ir.decorations.findOnMember(struct, 0, Decoration.Offset));
+    if (laidOut.length === 0) refuse(ir, `${quoted(name)} has no explicit layout to change`, named[0]);
+    for (const struct of laidOut) pack(ir, struct, rule);
   },
 );
 
@@ -66,10 +70,22 @@ function layoutUnder(ir: Ir, rule: Rule): BlockLayout {
 function pack(ir: Ir, struct: Inst, rule: Rule): void {
   const layout = layoutUnder(ir, rule);
   const sizeBefore = layout.footprint(struct).size;
+  const isComputed = (type: Inst): boolean =>
+    ir.op(type) === Op.TypeArray && ir.op(ir.operand(type, OpTypeArray.Length)) === Op.SpecConstantOp;
+  if (
+    ir
+      .operands(struct)
+      .slice(0, -1)
+      .some((member) => ir.types.contains(member, isComputed))
+  )
+    refuse(
+      ir,
+      "the length of an array in it is computed from specialization constants: freeze and fold them first",
+      struct,
+    );
   let end = 0;
   for (const member of layout.membersOf(struct)) {
-    // A copy of the struct for variables that have no explicit layout has no offsets.
-    if (ir.op(member.offsetDecoration) !== Op.MemberDecorate) continue;
+    if (ir.op(member.offsetDecoration) !== Op.MemberDecorate) refuse(ir, "a member's offset is not a literal", struct);
     const { alignment, size } = layout.footprint(member.type, member);
     let offset = roundUp(end, alignment);
     if (rule === "hlslCbuffer" && (offset % VEC4_BYTES) + size > VEC4_BYTES) offset = roundUp(offset, VEC4_BYTES);

@@ -126,6 +126,24 @@ test.each([
     fragment(`%n = OpSpecConstant %uint 2\n%Row = OpTypeArray %combined %n\n${maps("OpTypeArray %Row %u2")}`),
     /a length is not a constant/,
   ],
+  [
+    "--struct-packing=Pair:std430",
+    "no layout",
+    compute('OpName %Pair "Pair"\n%Pair = OpTypeStruct %uint %uint'),
+    /no explicit layout/,
+  ],
+  [
+    "--struct-packing=Pair:std430",
+    "a computed length",
+    compute(`OpName %Pair "Pair"
+      OpDecorate %Row ArrayStride 4
+      OpMemberDecorate %Pair 0 Offset 0
+      OpMemberDecorate %Pair 1 Offset 64
+      %n = OpSpecConstantOp %uint IAdd %u2 %u2
+      %Row = OpTypeArray %uint %n
+      %Pair = OpTypeStruct %Row %uint`),
+    /computed from specialization constants/,
+  ],
   ["--upgrade-memory-model", "a kernel", KERNEL, /only a shader/],
   ["--modify-maximal-reconvergence=add", "a kernel", KERNEL, /only a shader/],
   [
