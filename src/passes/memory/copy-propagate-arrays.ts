@@ -11,7 +11,7 @@ import { Op, StorageClass } from "../../spirv/enums.js";
 import { Derived, OpAccessChain, OpCompositeExtract, OpLoad, OpStore, OpVariable } from "../../spirv/operand-names.js";
 import { declarationsOf, recordValue } from "../debug/variables.js";
 import { functionPass } from "../pass.js";
-import { inheritNonUniform, replaceValue } from "../rewrite/values.js";
+import { eraseUnused, inheritNonUniform, replaceValue } from "../rewrite/values.js";
 import {
   type Accesses,
   accessesOf,
@@ -83,16 +83,22 @@ class CopyPropagation {
     private readonly motion: Motion,
   ) {}
 
-  run(variables: readonly Inst[]): void {
+  /** A variable that another was copied from is looked at again, as it may be a copy too. */
+  run(variables: Inst[]): void {
     const { ir } = this;
     for (const variable of variables) {
-      const accesses = accessesOf(ir, variable);
-      if (!accesses || accesses.loads.length === 0 || accesses.stores.length > 1) continue;
-      const [store] = accesses.stores;
-      if (store && (ir.operand(store, OpStore.Pointer) !== variable || initializerOf(ir, variable))) continue;
-      const value = store ? ir.operand(store, OpStore.Object) : initializerOf(ir, variable);
-      if (ir.constants.isAny(value)) this.shareConstantTable(variable, value, store);
-      else if (store) this.readFromSource(variable, accesses, store);
+      const accesses = ir.isErased(variable) ? undefined : accessesOf(ir, variable);
+      if (!accesses || accesses.loads.length === 0) continue;
+      const { stores } = accesses;
+      const initializer = initializerOf(ir, variable);
+      if (initializer && stores.length > 0) continue;
+      const isStoredWhole = stores.length === 1 && ir.operand(stores[0], OpStore.Pointer) === variable;
+      const value = isStoredWhole ? ir.operand(stores[0], OpStore.Object) : initializer;
+      if (ir.constants.isAny(value)) this.shareConstantTable(variable, value, stores[0]);
+      else if (stores.length > 0) {
+        const original = this.readFromSource(variable, accesses);
+        if (ir.op(original) === Op.Variable && !ir.isGlobal(original)) variables.push(original);
+      }
     }
   }
 
@@ -101,7 +107,8 @@ class CopyPropagation {
     const { ir } = this;
     if (store) ir.erase(store);
     const twin = this.constantTables.get(constant);
-    if (twin && ir.typeOf(twin) === ir.typeOf(variable) && ir.decorations.same(twin, variable)) {
+    const isThere = twin !== undefined && twin !== variable && !ir.isErased(twin);
+    if (isThere && ir.typeOf(twin) === ir.typeOf(variable) && ir.decorations.same(twin, variable)) {
       ir.replace(variable, twin);
       return;
     }
@@ -109,24 +116,25 @@ class CopyPropagation {
     this.constantTables.set(constant, variable);
   }
 
-  private readFromSource(variable: Inst, { loads, chains }: Accesses, store: Inst): void {
+  /** Returns the root of what the variable was a copy of, or NONE if it stays. */
+  private readFromSource(variable: Inst, { loads, chains, stores }: Accesses): Inst {
     const { ir } = this;
-    const source = this.sourceOf(ir.operand(store, OpStore.Object), 0);
-    if (!source || !loads.every((load) => this.precedes(store, load)) || !this.isUnchanging(source.load, variable))
-      return;
+    const source = this.sourceOfStores(variable, stores);
+    const last = source ? this.lastOf(stores) : NONE;
+    if (!source || !last || !loads.every((load) => this.precedes(last, load))) return NONE;
     const base = ir.operand(source.load, OpLoad.Pointer);
-    if (!contentType(ir, base) || !loads.every((load) => this.motion.mayReadAgain(source.load, ir.blockOf(load))))
-      return;
+    if (!this.isUnchanging(source.load, variable) || !contentType(ir, base)) return NONE;
+    if (!loads.every((load) => this.motion.mayReadAgain(source.load, ir.blockOf(load)))) return NONE;
     const isIndexed = (chain: Inst): boolean =>
       ir.operands(chain, OpAccessChain.Indexes).some((index) => !ir.constants.isAny(index));
-    if (!mayIndexFreely(ir, base) && chains.some(isIndexed)) return;
+    if (!mayIndexFreely(ir, base) && chains.some(isIndexed)) return NONE;
     const typeAt = (load: Inst): Inst =>
       indicesFromRoot(ir, ir.operand(load, OpLoad.Pointer)).reduce(
         (type, index) => ir.types.partType(type, ir.constants.index(index) ?? 0),
         this.typeOf(source),
       );
     // The copy may be laid out differently from its source, but the parts that are read must be alike.
-    if (!loads.every((load) => typeAt(load) === ir.typeOf(load))) return;
+    if (!loads.every((load) => typeAt(load) === ir.typeOf(load))) return NONE;
     const prefix = source.path.map((index) => ir.constants.int(ir.types.anyInt32(), index));
     for (const load of loads) {
       const pointer = ir.operand(load, OpLoad.Pointer);
@@ -134,7 +142,40 @@ class CopyPropagation {
       if (chain !== base) for (const from of [base, pointer]) inheritNonUniform(ir, from, chain);
       ir.setOperands(load, [chain]);
     }
-    for (const inst of [store, ...chains, variable]) ir.erase(inst);
+    const values = stores.map((store) => ir.operand(store, OpStore.Object));
+    for (const inst of [...stores, ...chains, variable]) ir.erase(inst);
+    const root = rootPointer(ir, base);
+    eraseUnused(ir, values);
+    return root;
+  }
+
+  /** What the stores copy, if together they fill the variable with one part of one load, whole or piece by piece. */
+  private sourceOfStores(variable: Inst, stores: readonly Inst[]): Source | undefined {
+    const { ir } = this;
+    let whole: Source | undefined;
+    const filled = new Set<string>();
+    let share = 0;
+    for (const store of stores) {
+      const piece = this.sourceOf(ir.operand(store, OpStore.Object), 0);
+      const path = indicesFromRoot(ir, ir.operand(store, OpStore.Pointer)).map(
+        (index) => ir.constants.index(index) ?? -1,
+      );
+      if (!piece || piece.path.length < path.length || filled.has(path.join())) return undefined;
+      whole ??= { load: piece.load, path: piece.path.slice(0, piece.path.length - path.length) };
+      if (piece.load !== whole.load || piece.path.join() !== [...whole.path, ...path].join()) return undefined;
+      filled.add(path.join());
+      const counts = path.map((_, depth) =>
+        ir.types.partCount(ir.types.typeAt(contentType(ir, variable), path.slice(0, depth))),
+      );
+      share += counts.reduce((part, count) => part / count, 1);
+    }
+    return Math.abs(share - 1) < 1e-9 ? whole : undefined;
+  }
+
+  /** The store that all the others precede, or NONE. */
+  private lastOf(stores: readonly Inst[]): Inst {
+    const last = stores.reduce((latest, store) => (this.precedes(latest, store) ? store : latest));
+    return stores.every((store) => store === last || this.precedes(store, last)) ? last : NONE;
   }
 
   private sourceOf(value: Inst, depth: number): Source | undefined {
@@ -169,9 +210,8 @@ class CopyPropagation {
     const root = rootPointer(ir, ir.operand(load, OpLoad.Pointer));
     if (effectsOf(ir, load) & Effect.Observable || root === copy || ir.op(root) !== Op.Variable || ir.isGlobal(root))
       return false;
-    // Its only store comes before the copy is made, so it cannot come again before the copy's reads without a new copy.
-    const stores = accessesOf(ir, root)?.stores ?? [NONE];
-    return stores.length === 0 || (stores.length === 1 && stores[0] !== NONE && this.precedes(stores[0], load));
+    // Its stores come before the copy is made, so none can come again before the copy's reads without a new copy.
+    return accessesOf(ir, root)?.stores.every((store) => this.precedes(store, load)) ?? false;
   }
 
   private precedes(a: Inst, b: Inst): boolean {

@@ -1,5 +1,6 @@
 import { type Block, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
+import { isRemovable } from "../../legality/effects.js";
 import { mayRecompute } from "../../legality/motion.js";
 import { Decoration, Op } from "../../spirv/enums.js";
 
@@ -55,4 +56,13 @@ export function soleIncoming(ir: Ir, phi: Inst): Inst {
     sole = value;
   }
   return sole;
+}
+
+/** Erases the values that have just lost their last use, and those that only they used. */
+export function eraseUnused(ir: Ir, values: Inst[]): void {
+  for (let value = values.pop(); value; value = values.pop()) {
+    if (!ir.blockOf(value) || ir.hasUses(value) || !isRemovable(ir, value)) continue;
+    ir.forEachOperand(value, (def) => values.push(def));
+    ir.erase(value);
+  }
 }

@@ -1,13 +1,12 @@
 import { callSitesOf } from "../../analysis/call-graph.js";
-import type { Fn, Inst } from "../../ir/handles.js";
+import type { Fn } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { isRemovable } from "../../legality/effects.js";
 import { mayPass, Passage } from "../../legality/placement.js";
 import { Op } from "../../spirv/enums.js";
 import { OpCompositeExtract, OpReturnValue } from "../../spirv/operand-names.js";
 import { packedType } from "../outline/parameters.js";
 import { modulePass } from "../pass.js";
-import { replaceValue } from "../rewrite/values.js";
+import { eraseUnused, replaceValue } from "../rewrite/values.js";
 import { internalFunctions, returnsOf, returnValues, retype } from "./signature.js";
 
 export const trimSignatures = modulePass(
@@ -75,13 +74,4 @@ function trimResult(ir: Ir, fn: Fn): void {
     else replaceValue(ir, user, call);
   }
   eraseUnused(ir, returned);
-}
-
-/** Erases the values that have just lost their last use, and those that only they used. */
-function eraseUnused(ir: Ir, values: Inst[]): void {
-  for (let value = values.pop(); value; value = values.pop()) {
-    if (!ir.blockOf(value) || ir.hasUses(value) || !isRemovable(ir, value)) continue;
-    ir.forEachOperand(value, (def) => values.push(def));
-    ir.erase(value);
-  }
 }
