@@ -21,6 +21,15 @@ export function mayLoseMembers(ir: ReadonlyIr, struct: Inst): boolean {
 }
 
 /**
+ * Whether a struct may lose members other than its last. ESSL has no offsets at all. A block of plain members can still
+ * be flattened for it, and loses them as it does with spirv-opt; one that holds structs stays without gaps.
+ */
+export function mayHaveGaps(ir: ReadonlyIr, struct: Inst): boolean {
+  const holdsStruct = (member: Inst): boolean => ir.types.contains(member, (part) => ir.op(part) === Op.TypeStruct);
+  return !isBlockType(ir, struct) || !ir.operands(struct).some(holdsStruct);
+}
+
+/**
  * What tells a type from an equal one for consumers; two types may become one only if this is the same. Engines bind
  * by the names of structs and members, and SPIRV-Cross declares each buffer reference by its own struct.
  */

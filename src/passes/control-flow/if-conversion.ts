@@ -66,7 +66,9 @@ function flatten(ir: Ir, motion: Motion, header: Block): boolean {
     if (ir.op(branch) !== Op.Branch || ir.operand(branch, OpBranch.TargetLabel) !== merge) return false;
     if (predecessorsOf(ir, arm).length > 1 || hasRole(ir, arm)) return false;
     for (let inst = ir.first(arm); inst !== branch; inst = ir.next(inst)) {
-      if (--budget < 0 || !motion.mayHoist(inst, header)) return false;
+      // A load that runs for all holds its registers for all, and must be waited for.
+      budget -= ir.op(inst) === Op.Load ? SPECULATION_BUDGET : 1;
+      if (budget < 0 || !motion.mayHoist(inst, header)) return false;
     }
   }
   if (!phis.every((phi) => mayPass(ir, ir.typeOf(phi), Passage.Select))) return false;

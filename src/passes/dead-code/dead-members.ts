@@ -1,5 +1,6 @@
 import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
+import { mayHaveGaps } from "../../legality/forms.js";
 import { Capability, Op } from "../../spirv/enums.js";
 import { isMemberDecoration } from "../../spirv/opcodes.js";
 import { OpMemberName } from "../../spirv/operand-names.js";
@@ -28,6 +29,7 @@ export const eliminateDeadMembers = modulePass(
     for (const [struct, flags] of live.structs) {
       // An empty struct is valid, but lavapipe cannot compile a variable of one.
       if (flags.length > 0 && !flags.includes(true)) flags[0] = true;
+      if (!mayHaveGaps(ir, struct)) flags.fill(true, 0, flags.lastIndexOf(true));
       if (!flags.includes(false)) continue;
       let next = 0;
       renumbering.set(

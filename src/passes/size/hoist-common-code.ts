@@ -6,6 +6,7 @@ import { Effect, effectsOf } from "../../legality/effects.js";
 import { motionOf } from "../../legality/motion.js";
 import { hashStep } from "../../spirv/random.js";
 import { functionPass } from "../pass.js";
+import { Lifetimes } from "../rewrite/lifetimes.js";
 
 export const hoistCommonCode = functionPass(
   {
@@ -20,6 +21,7 @@ export const hoistCommonCode = functionPass(
     const dominators = dominatorsOf(ir, fn);
     const latest = new Map<number, Inst>();
     const motion = motionOf(ir, fn);
+    const lifetimes = new Lifetimes(ir, fn);
     for (const block of dominators.preorder) {
       if (!cfg.isReachable(block)) continue;
       for (let inst = ir.flow.blockStart(block); inst; inst = ir.next(inst)) {
@@ -38,6 +40,7 @@ export const hoistCommonCode = functionPass(
             : !motion.mayHoistBoth(twin, inst, target)
         )
           continue;
+        if (target !== home && !lifetimes.isCheapToHoist(inst, target)) continue;
         if (target !== home) ir.insertBefore(ir.flow.blockEnd(target), twin);
         ir.replace(inst, twin);
         latest.set(hash, twin);

@@ -12,6 +12,7 @@ import { Op, StorageClass } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
 import { OpAccessChain, OpLoad } from "../../spirv/operand-names.js";
 import { modulePass } from "../pass.js";
+import { Lifetimes } from "../rewrite/lifetimes.js";
 import { replaceValue } from "../rewrite/values.js";
 
 const LOAD_WORDS = 4;
@@ -37,8 +38,8 @@ export const widenLoads = modulePass(
     );
     for (const [fn, reads] of byFunction) {
       const used = isOneShader ? usedInModule : usedMembers(ir, reads);
-      const motion = motionOf(ir, fn);
-      for (const group of groupBy(reads, (read) => read.variable)) widen(ir, motion, group, used);
+      const site = { motion: motionOf(ir, fn), lifetimes: new Lifetimes(ir, fn) };
+      for (const group of groupBy(reads, (read) => read.variable)) widen(ir, site, group, used);
     }
   },
 );
@@ -99,8 +100,19 @@ function groupBy(reads: readonly Read[], keyOf: (read: Read) => number): Read[][
   return [...groups.values()];
 }
 
+/** What is known of the function that the reads are in. */
+interface Site {
+  readonly motion: Motion;
+  readonly lifetimes: Lifetimes;
+}
+
 /** Descends through one variable, and loads whole each outermost part for which that is legal and pays. */
-function widen(ir: Ir, motion: Motion, all: readonly Read[], used: ReadonlyMap<Inst, ReadonlySet<number>>): void {
+function widen(
+  ir: Ir,
+  { motion, lifetimes }: Site,
+  all: readonly Read[],
+  used: ReadonlyMap<Inst, ReadonlySet<number>>,
+): void {
   const [{ variable }] = all;
   const pending = [{ reads: all, depth: 0, type: ir.types.pointee(ir.typeOf(variable)) }];
   for (const { reads, depth, type } of pending) {
@@ -109,8 +121,14 @@ function widen(ir: Ir, motion: Motion, all: readonly Read[], used: ReadonlyMap<I
     const usedParts = depth === 0 ? (used.get(variable)?.size ?? 0) : parts.length;
     if (deeper.length > 0 && canLoadWhole(ir, variable, type, usedParts) && pays(ir, reads, depth)) {
       const anchor = placeFor(ir, reads);
-      if (anchor && motion.mayReadIn(variable, ir.blockOf(anchor))) {
+      const isNear = ({ load }: Read): boolean => lifetimes.isCheapToKeep(type, ir.blockOf(anchor), ir.blockOf(load));
+      if (anchor && motion.mayReadIn(variable, ir.blockOf(anchor)) && reads.every(isNear)) {
         loadOnce(ir, anchor, reads, depth);
+        continue;
+      }
+      const byBlock = groupBy(reads, ({ load }) => ir.blockOf(load));
+      if (byBlock.length > 1) {
+        for (const near of byBlock) pending.push({ reads: near, depth, type });
         continue;
       }
     }
