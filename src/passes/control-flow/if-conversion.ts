@@ -11,11 +11,14 @@ import { Version } from "../../spirv/version.js";
 import { forgetSpeculatedValues } from "../debug/lost-values.js";
 import { functionPass } from "../pass.js";
 import { fuseBlocks, hasRole, predecessorsOf } from "../rewrite/blocks.js";
+import { registersFor } from "../rewrite/lifetimes.js";
 import { replaceValue } from "../rewrite/values.js";
 
-/** How many instructions may come to run unconditionally: about what the branching itself costs. */
-const SPECULATION_BUDGET = 4;
-const FLATTEN_BUDGET = 64;
+/** How many components may come to be computed unconditionally: about what the branching itself costs. */
+const SPECULATION_BUDGET = 8;
+const FLATTEN_BUDGET = 256;
+/** What an instruction with a scalar result counts as. */
+const MIN_COST = 2;
 
 export const ifConversion = functionPass(
   {
@@ -66,8 +69,7 @@ function flatten(ir: Ir, motion: Motion, header: Block): boolean {
     if (ir.op(branch) !== Op.Branch || ir.operand(branch, OpBranch.TargetLabel) !== merge) return false;
     if (predecessorsOf(ir, arm).length > 1 || hasRole(ir, arm)) return false;
     for (let inst = ir.first(arm); inst !== branch; inst = ir.next(inst)) {
-      // A load that runs for all holds its registers for all, and must be waited for.
-      budget -= ir.op(inst) === Op.Load ? SPECULATION_BUDGET : 1;
+      budget -= Math.max(registersFor(ir, ir.typeOf(inst)), MIN_COST);
       if (budget < 0 || !motion.mayHoist(inst, header)) return false;
     }
   }

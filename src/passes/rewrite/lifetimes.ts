@@ -1,7 +1,9 @@
 import { structuralCfgOf } from "../../analysis/cfg.js";
+import { loopsOf } from "../../analysis/loops.js";
 import type { Block, Fn, Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { borrowMap } from "../../ir/tables.js";
+import { isUniform } from "../../legality/branches.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
 
 /** How many instructions longer a scalar may stay alive for the sake of size. A vector gets its share of that. */
@@ -17,7 +19,7 @@ export class Lifetimes {
 
   constructor(
     private readonly ir: Ir,
-    fn: Fn,
+    private readonly fn: Fn,
   ) {
     let position = 0;
     for (const block of structuralCfgOf(ir, fn).order) {
@@ -30,15 +32,22 @@ export class Lifetimes {
 
   /** Whether it is cheap to have a value of a type ready from the end of one block until a later one. */
   isCheapToKeep(type: Inst, from: Block, to: Block): boolean {
-    const { types } = this.ir;
-    const registers = types.lanes(types.partType(type, 0)) * (types.partCount(type) || 1);
-    return (this.starts.get(to) - this.ends.get(from)) * registers <= MAX_EXTENSION;
+    return (this.starts.get(to) - this.ends.get(from)) * registersFor(this.ir, type) <= MAX_EXTENSION;
   }
 
   /** Likewise for an instruction. A fixed address takes no register. */
   isCheapToHoist(inst: Inst, target: Block): boolean {
     const { ir } = this;
     const isFixedAddress = isAccessChain(ir.op(inst)) && ir.operands(inst).every((operand) => ir.isGlobal(operand));
-    return isFixedAddress || this.isCheapToKeep(ir.typeOf(inst), target, ir.blockOf(inst));
+    if (isFixedAddress) return true;
+    // Once it runs in every iteration, the driver lifts an invariant value out, and keeps it for the whole loop.
+    if (loopsOf(ir, this.fn).of(target) && isUniform(ir, inst)) return false;
+    return this.isCheapToKeep(ir.typeOf(inst), target, ir.blockOf(inst));
   }
+}
+
+/** About how many scalar registers a value of a type takes. */
+export function registersFor(ir: Ir, type: Inst): number {
+  const { types } = ir;
+  return types.lanes(types.partType(type, 0)) * (types.partCount(type) || 1);
 }
