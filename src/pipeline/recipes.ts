@@ -52,6 +52,7 @@ const FASTEST: Pipeline = [
 /** As with spirv-opt, this recipe drops unused block members, which reflection can notice, and -O does not. */
 const SMALL: Pipeline = [
   ...FLATTEN,
+  ...passes("unroll-short-loops=0"),
   ...PRUNE,
   ...passes("combine-access-chains", "hoist-common-code"),
   ...REDUCE,

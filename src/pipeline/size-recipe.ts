@@ -27,17 +27,24 @@ function shrink(threshold: number): Pipeline {
     ...ACROSS_CALLS,
     ...passes(`inline=${threshold}`, "promote-parameters"),
     ...TO_SSA,
-    ...passes("split-phis", "ccp", "combine-access-chains", "hoist-common-code", "sink-common-code", "if-conversion"),
+    ...passes(
+      "unroll-short-loops=0",
+      "split-phis",
+      "ccp",
+      "combine-access-chains",
+      "hoist-common-code",
+      "sink-common-code",
+      "if-conversion",
+    ),
     ...SIMPLIFY,
     ...passes("bypass-empty-blocks", "merge-blocks"),
   ];
 }
 
-/** A wide load keeps its whole struct alive, so members go first. Its extracts open more arms to if-conversion. */
+/** A wide load keeps its whole struct alive, so members go first. */
 const WIDEN = passes(
   "eliminate-dead-members",
   "widen-loads",
-  "if-conversion",
   "simplify-instructions",
   "redundancy-elimination",
   "eliminate-dead-code-aggressive",
@@ -46,8 +53,6 @@ const WIDEN = passes(
 
 /** These come last, since they hide code behind calls and variables. */
 const SHARE = passes(
-  "merge-functions",
-  "demote-phis",
   "outline-repeats",
   "inline",
   "eliminate-dead-code-aggressive",

@@ -1,6 +1,6 @@
 import type { Fn, Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { rootPointer } from "../../ir/pointers.js";
+import { indicesFromRoot, rootPointer } from "../../ir/pointers.js";
 import { Op } from "../../spirv/enums.js";
 import { OpCopyMemory, OpStore } from "../../spirv/operand-names.js";
 import { functionPass } from "../pass.js";
@@ -53,6 +53,10 @@ function promoteLocals(ir: Ir, fn: Fn, wanted: (accesses: Accesses) => boolean):
 
 function canPromote(ir: Ir, variable: Inst, { chains, stores }: Accesses): boolean {
   for (const chain of chains) if (!selectsValuePart(ir, chain)) return false;
+  // A store to a lane that is chosen at run time would become a new copy of every lane, which takes more registers.
+  const isVarying = (index: Inst): boolean => ir.constants.index(index) === undefined;
+  const choosesLane = (store: Inst): boolean => indicesFromRoot(ir, ir.operand(store, OpStore.Pointer)).some(isVarying);
+  if (chains.length > 0 && stores.some(choosesLane)) return false;
   const op = ir.op(contentType(ir, variable));
   if (op !== Op.TypeArray && op !== Op.TypeStruct) return true;
   return stores.filter((store) => ir.operand(store, OpStore.Pointer) !== variable).length <= MAX_PARTIAL_STORES;

@@ -12,7 +12,7 @@ import { Op, StorageClass } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
 import { OpAccessChain, OpLoad } from "../../spirv/operand-names.js";
 import { modulePass } from "../pass.js";
-import { Lifetimes } from "../rewrite/lifetimes.js";
+import { Lifetimes, registersFor } from "../rewrite/lifetimes.js";
 import { replaceValue } from "../rewrite/values.js";
 
 const LOAD_WORDS = 4;
@@ -119,7 +119,12 @@ function widen(
     const deeper = reads.filter((read) => read.path.length > depth);
     const parts = groupBy(deeper, (read) => read.path[depth]);
     const usedParts = depth === 0 ? (used.get(variable)?.size ?? 0) : parts.length;
-    if (deeper.length > 0 && canLoadWhole(ir, variable, type, usedParts) && pays(ir, reads, depth)) {
+    if (
+      deeper.length > 0 &&
+      canLoadWhole(ir, variable, type, usedParts) &&
+      isWellUsed(ir, type, reads) &&
+      pays(ir, reads, depth)
+    ) {
       const anchor = placeFor(ir, reads);
       const isNear = ({ load }: Read): boolean => lifetimes.isCheapToKeep(type, ir.blockOf(anchor), ir.blockOf(load));
       if (anchor && motion.mayReadIn(variable, ir.blockOf(anchor)) && reads.every(isNear)) {
@@ -148,6 +153,12 @@ function canLoadWhole(ir: Ir, variable: Inst, type: Inst, usedParts: number): bo
     usedParts === ir.operandCount(type) &&
     ir.operands(type).every(isFlat)
   );
+}
+
+/** A wide load takes registers for all its components, so at least half of them must be wanted. */
+function isWellUsed(ir: Ir, type: Inst, reads: readonly Read[]): boolean {
+  const distinct = new Map(reads.map(({ load, path }) => [path.join(), registersFor(ir, ir.typeOf(load))]));
+  return 2 * [...distinct.values()].reduce((sum, registers) => sum + registers) >= registersFor(ir, type);
 }
 
 function pays(ir: Ir, reads: readonly Read[], depth: number): boolean {
