@@ -14,12 +14,10 @@ import {
   OpSampledImage,
 } from "../spirv/operand-names.js";
 
+/** A shader record is no descriptor, but need not be there either. */
 export function isDescriptorStorage(storage: StorageClass | undefined): boolean {
-  return (
-    storage === StorageClass.UniformConstant ||
-    storage === StorageClass.Uniform ||
-    storage === StorageClass.StorageBuffer
-  );
+  const isBuffer = storage === StorageClass.Uniform || storage === StorageClass.StorageBuffer;
+  return isBuffer || storage === StorageClass.UniformConstant || storage === StorageClass.ShaderRecordBufferKHR;
 }
 
 /**

@@ -5,7 +5,7 @@ import { equiv } from "../../src/interpret/index.js";
 import { RECKLESS_PASSES } from "../support/reckless-passes.js";
 import { compute, fragment, workgroup } from "./shaders.js";
 
-const input = (name: string) => readFileSync(`test/interpret/driver/${name}.spvasm`, "utf8");
+const input = (name: string) => readFileSync(`test/passes/fixtures/driver/${name}.spvasm`, "utf8");
 const DIVERGENT = /index into set 0 binding \d .* without NonUniform/;
 const UNBOUND = /descriptor of set 0 binding 1 was unused and is now used/;
 

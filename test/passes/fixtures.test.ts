@@ -6,6 +6,7 @@ import { wordsToBytes } from "../../src/format/binary.js";
 import { parseFlags } from "../../src/pipeline/flags.js";
 import { targetEnv } from "../../src/spirv/target-env.js";
 import { type Fixture, fixturesIn } from "../support/fixture.js";
+import { expectNoNewForms } from "../support/forms.js";
 
 /** The output as text, with the fixture's own names for the ids that survive. */
 function listing(output: Uint8Array, names: ReadonlyMap<number, string>): string {
@@ -44,6 +45,7 @@ for (const fixture of fixturesIn(fileURLToPath(new URL("fixtures", import.meta.u
     expect(validate(output, { ...parseFlags(flags).settings, targetEnv: env }).diagnostics).toEqual([]);
     if (unchanged) expect(disassemble(output)).toBe(disassemble(wordsToBytes(words)));
     checkShape(fixture, listing(output, names));
+    expectNoNewForms(wordsToBytes(words), parseFlags(flags).pipeline);
   });
 }
 

@@ -13,6 +13,7 @@
 //
 // In the output that checks see, results keep their names from the fixture, and new ones are numbered.
 // Every fixture is validated before and after each pass, and run on the interpreter to see that behaviour is kept.
+// No pass may give it a form that consumers cannot take.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 

@@ -91,7 +91,10 @@ function peel(shape: LoopShape, { branch, count, atFirst, trips }: Split): void 
   const counter = addPhi(ir, copyOf(header), type, [constants.int(type, 0), preheader]);
   const builder = Builder.before(ir, ir.flow.blockEnd(copyOf(latch)));
   const next = builder.emit(Op.IAdd, type, [counter, constants.int(type, 1)]);
-  const more = builder.emit(Op.ULessThan, ir.types.bool(), [next, constants.int(type, count)]);
+  const more = builder.emit(ir.types.isSigned(type) ? Op.SLessThan : Op.ULessThan, ir.types.bool(), [
+    next,
+    constants.int(type, count),
+  ]);
   ir.addIncoming(counter, next, copyOf(latch));
   ir.rewrite(ir.terminator(copyOf(latch)), Op.BranchConditional, [more, copyOf(header), handOver]);
   forgetLoopFacts(ir, header);
