@@ -3,7 +3,7 @@ import { sizeOfFile } from "./files.js";
 
 /** Below this amount of input, tuning gains less than loading `node:v8` costs. */
 const BRIEF_RUN_BYTES = 8_000;
-/** From this amount on, the optimizing compiler and the IR's resident arrays earn what they cost. */
+/** From this amount on, the optimizing compiler earns what it costs. */
 const LONG_RUN_BYTES = 400_000;
 
 /** A small budget for inlining still takes in the IR's accessors. */

@@ -25,7 +25,7 @@ export const widenLoads = modulePass(
   {
     name: "widen-loads",
     summary:
-      "Load a vector, matrix or fully used struct of an input, uniform block or push constant once, " +
+      "Load a vector, matrix or fully used struct in an input, uniform block or push constant once, " +
       "and extract its parts, where that is smaller than an access chain and a load for each.",
   },
   (ir) => {
