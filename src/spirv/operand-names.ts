@@ -37,3 +37,22 @@ export enum Merge {
 export enum Derived {
   Source,
 }
+
+/** What the instructions that sample, read, write or query an image have in common. */
+export enum ImageOp {
+  Image,
+  Coordinate,
+}
+
+/** What all atomic instructions have in common. */
+export enum Atomic {
+  Pointer,
+  Memory,
+  Semantics,
+}
+
+/** The parameters of the decoration in an OpDecorate, or of the mode in an OpExecutionMode. */
+export enum Parameter {
+  First = 2,
+  Second,
+}

@@ -3,6 +3,7 @@ import { type Fn, type Inst, Section } from "../ir/handles.js";
 import type { ReadonlyIr } from "../ir/ir.js";
 import { withTables } from "../ir/tables.js";
 import type { Diagnostic } from "../spirv/diagnostic.js";
+import { OpEntryPoint, OpFunction } from "../spirv/operand-names.js";
 import { Changes, type Moment } from "./changes.js";
 import { Validation } from "./context.js";
 import type { ValidateOptions } from "./options.js";
@@ -39,7 +40,7 @@ export class IncrementalValidator {
 
   /** Starts from a module that has just been validated with the same options. */
   assumeValid(ir: ReadonlyIr): void {
-    const functionTypes = new Map(ir.functions().map((fn) => [fn, ir.operand(fn, 1)]));
+    const functionTypes = new Map(ir.functions().map((fn) => [fn, ir.operand(fn, OpFunction.FunctionType)]));
     this.valid = {
       ir,
       clock: ir.history.clock,
@@ -60,7 +61,7 @@ export class IncrementalValidator {
     const { ir, clock } = valid;
     if (ir.history.globalEditStamp > clock || ir.header.version !== valid.version) return false;
     if (FEATURE_SECTIONS.some((section) => ir.history.stamp(section) > clock)) return false;
-    for (const [fn, type] of valid.functionTypes) if (ir.operand(fn, 1) !== type) return false;
+    for (const [fn, type] of valid.functionTypes) if (ir.operand(fn, OpFunction.FunctionType) !== type) return false;
     // What a function may hold depends on the entry points that reach it.
     const isNewlyReached = (fn: Fn, tree: number): boolean =>
       valid.functionTypes.has(fn) && !valid.callTrees[tree]?.has(fn);
@@ -79,7 +80,7 @@ export class IncrementalValidator {
 function callTrees(ir: ReadonlyIr): ReadonlySet<Fn>[] {
   const hasOneFunction = ir.first(Section.Functions) === ir.last(Section.Functions);
   return ir.children(Section.EntryPoints).map((entry) => {
-    const root = ir.operand(entry, 1) as Fn;
+    const root = ir.operand(entry, OpEntryPoint.EntryPoint) as Fn;
     return hasOneFunction ? new Set([root]) : callGraphOf(ir).reachableFrom([root]);
   });
 }

@@ -183,7 +183,7 @@ export class PlainForms {
           isOfLikeFloats(ir.literal(inst, OpExtInst.Instruction)) &&
           (this.codeOf(type) & (Shape.Float | Code.Width)) === (Shape.Float | (32 << Code.WidthShift)) &&
           !ir.isGlobal(inst) &&
-          this.areAll(inst, OpExtInst.Instruction + 1, type)
+          this.areAll(inst, OpExtInst.Operand1, type)
         );
       default:
         return this.computes(inst, form, type);

@@ -3,6 +3,7 @@ import type { ReadonlyIr } from "../ir/ir.js";
 import { withTables } from "../ir/tables.js";
 import type { Diagnostic } from "../spirv/diagnostic.js";
 import { Op } from "../spirv/enums.js";
+import { OpExtInst } from "../spirv/operand-names.js";
 import { Validation } from "./context.js";
 import { diagnosticsOf } from "./diagnostics.js";
 import { rulesFor } from "./rule-table.js";
@@ -59,7 +60,9 @@ class SoundnessValidation extends Validation {
 
 function isNonSemanticGlobal(ir: ReadonlyIr, inst: Inst): boolean {
   return (
-    ir.op(inst) === Op.ExtInst && ir.isGlobal(inst) && ir.syntax.importOf(ir.operand(inst, 0))?.isNonSemantic === true
+    ir.op(inst) === Op.ExtInst &&
+    ir.isGlobal(inst) &&
+    ir.syntax.importOf(ir.operand(inst, OpExtInst.Set))?.isNonSemantic === true
   );
 }
 

@@ -3,6 +3,7 @@ import type { ReadonlyIr } from "../ir/ir.js";
 import type { Diagnostic } from "../spirv/diagnostic.js";
 import { DebugOp, Op } from "../spirv/enums.js";
 import { ExtSet } from "../spirv/grammar.js";
+import { OpExtInst, OpLine, OpString } from "../spirv/operand-names.js";
 
 type SourcePosition = Diagnostic["source"];
 
@@ -23,19 +24,24 @@ function markerBefore(ir: ReadonlyIr, inst: Inst): Inst {
 }
 
 function isDebug(ir: ReadonlyIr, inst: Inst, op: DebugOp): boolean {
-  return ir.syntax.extSetOf(inst) === ExtSet.ShaderDebugInfo && ir.literal(inst, 1) === op;
+  return ir.syntax.extSetOf(inst) === ExtSet.ShaderDebugInfo && ir.literal(inst, OpExtInst.Instruction) === op;
 }
 
 function positionAt(ir: ReadonlyIr, marker: Inst): SourcePosition {
   if (ir.op(marker) === Op.Line)
-    return position(ir, ir.operand(marker, 0), ir.literal(marker, 1), ir.literal(marker, 2));
+    return position(
+      ir,
+      ir.operand(marker, OpLine.File),
+      ir.literal(marker, OpLine.Line),
+      ir.literal(marker, OpLine.Column),
+    );
   if (!isDebug(ir, marker, DebugOp.DebugLine)) return undefined;
-  const [source = NONE, line = NONE, , column = NONE] = ir.operands(marker, 2);
-  const [file = NONE] = isDebug(ir, source, DebugOp.DebugSource) ? ir.operands(source, 2) : [];
+  const [source = NONE, line = NONE, , column = NONE] = ir.operands(marker, OpExtInst.Operand1);
+  const [file = NONE] = isDebug(ir, source, DebugOp.DebugSource) ? ir.operands(source, OpExtInst.Operand1) : [];
   return position(ir, file, ir.constants.index(line), ir.constants.index(column));
 }
 
 function position(ir: ReadonlyIr, file: Inst, line: number | undefined, column: number | undefined): SourcePosition {
   if (ir.op(file) !== Op.String || line === undefined) return undefined;
-  return { file: ir.string(file, 0), line, ...(column && { column }) };
+  return { file: ir.string(file, OpString.String), line, ...(column && { column }) };
 }

@@ -3,7 +3,7 @@ import type { ReadonlyIr } from "../../ir/ir.js";
 import { forEachInModule } from "../../ir/traversal.js";
 import { Decoration, Op } from "../../spirv/enums.js";
 import { isMemberDecoration } from "../../spirv/opcodes.js";
-import { OpDecorate } from "../../spirv/operand-names.js";
+import { OpDecorate, OpExtInst, OpGroupDecorate, OpMemberDecorate } from "../../spirv/operand-names.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { perRun } from "../environment/run.js";
 import { membersOf } from "../types/type-facts.js";
@@ -85,14 +85,17 @@ export const annotationRules: RuleFamily = {
       if (op === Op.DecorationGroup) checkGroupUses(v, inst);
       else if (op === Op.GroupDecorate || op === Op.GroupMemberDecorate) checkGroupApplication(v, inst);
       else if (op !== Op.DecorateString && !isPlainlyRight(ir, inst, op)) {
-        const target = ir.operand(inst, 0);
+        const target = ir.operand(inst, OpDecorate.Target);
         checkForm(v, inst);
         if (!isMemberDecoration(op)) {
           if (ir.op(target) !== Op.DecorationGroup && fitsTarget(v, inst, target)) checkDecorationUse(v, inst, target);
           checkCompany(v, inst, target);
-        } else if (checkMemberExists(v, inst, target, ir.literal(inst, 1)) && op !== Op.MemberDecorateString) {
-          checkMemberTarget(v, inst, target, ir.literal(inst, 1));
-          checkMemberCompany(v, inst, target, ir.literal(inst, 1));
+        } else if (
+          checkMemberExists(v, inst, target, ir.literal(inst, OpMemberDecorate.Member)) &&
+          op !== Op.MemberDecorateString
+        ) {
+          checkMemberTarget(v, inst, target, ir.literal(inst, OpMemberDecorate.Member));
+          checkMemberCompany(v, inst, target, ir.literal(inst, OpMemberDecorate.Member));
         }
       }
     }
@@ -117,7 +120,7 @@ function checkForm(v: Validation, inst: Inst): void {
   // spirv-val takes ConditionalINTEL only in an OpDecorate, although its parameter is an id.
   if (takesIds ? op === Op.Decorate && kind !== Decoration.ConditionalINTEL : op === Op.DecorateId) {
     v.fault(inst, "decoration/form", `${decorationName(kind)} must be applied with OpDecorate${takesIds ? "Id" : ""}`);
-  } else if (op === Op.DecorateId && ir.op(ir.operand(inst, 0)) === Op.DecorationGroup) {
+  } else if (op === Op.DecorateId && ir.op(ir.operand(inst, OpDecorate.Target)) === Op.DecorationGroup) {
     v.fault(inst, "decoration/group", "OpDecorateId cannot decorate a decoration group");
   } else if (op === Op.MemberDecorateIdEXT && kind !== Decoration.OffsetIdEXT) {
     v.fault(inst, "decoration/form", `OpMemberDecorateIdEXT is only for OffsetIdEXT, not ${decorationName(kind)}`);
@@ -126,7 +129,7 @@ function checkForm(v: Validation, inst: Inst): void {
   } else if (
     !isMemberDecoration(op) &&
     ONLY_ON_MEMBERS.has(kind) &&
-    ir.op(ir.operand(inst, 0)) !== Op.DecorationGroup
+    ir.op(ir.operand(inst, OpDecorate.Target)) !== Op.DecorationGroup
   ) {
     v.fault(inst, "decoration/target", `${decorationName(kind)} can only decorate a struct member`, {
       isWarning: hasAdvisedTarget(kind),
@@ -157,10 +160,15 @@ function checkMemberExists(v: Validation, inst: Inst, struct: Inst, member: numb
 
 function checkCompany(v: Validation, inst: Inst, target: Inst): void {
   const { ir } = v;
-  const kind: Decoration = ir.literal(inst, 1);
+  const kind: Decoration = ir.literal(inst, OpDecorate.Decoration);
   const other = ir.decorations.find(target, kind);
   const excluded = EXCLUDES.get(kind);
-  if (other !== inst && ir.op(inst) === Op.Decorate && ir.operand(other, 0) === target && !REPEATABLE.has(kind)) {
+  if (
+    other !== inst &&
+    ir.op(inst) === Op.Decorate &&
+    ir.operand(other, OpDecorate.Target) === target &&
+    !REPEATABLE.has(kind)
+  ) {
     v.fault(inst, "decoration/repeated", `${v.name(target)} is decorated ${decorationName(kind)} more than once`);
   } else if (excluded !== undefined && ir.decorations.has(target, excluded)) {
     v.fault(
@@ -173,7 +181,7 @@ function checkCompany(v: Validation, inst: Inst, target: Inst): void {
 
 function checkMemberCompany(v: Validation, inst: Inst, struct: Inst, member: number): void {
   const { ir } = v;
-  const kind: Decoration = ir.literal(inst, 2);
+  const kind: Decoration = ir.literal(inst, OpMemberDecorate.Decoration);
   const members = membersOf(v, struct);
   const other = members.find(member, kind);
   const excluded = EXCLUDES.get(kind);
@@ -198,7 +206,7 @@ const layoutPositions = perRun(({ ir }) => {
 /** The ids in OpDecorateId must be defined before its target. */
 function checkParameterOrder(v: Validation, inst: Inst): void {
   const { ir } = v;
-  const target = ir.operand(inst, 0);
+  const target = ir.operand(inst, OpDecorate.Target);
   if (!ir.isGlobal(target)) return;
   const positions = layoutPositions(v);
   const late = ir
@@ -210,14 +218,15 @@ function checkParameterOrder(v: Validation, inst: Inst): void {
 function checkGroupUses(v: Validation, group: Inst): void {
   const { ir } = v;
   for (const user of ir.uses.users(group)) {
-    if (ir.parent(user) === Section.Annotations || ir.syntax.importOf(ir.operand(user, 0))?.isNonSemantic) continue;
+    if (ir.parent(user) === Section.Annotations || ir.syntax.importOf(ir.operand(user, OpExtInst.Set))?.isNonSemantic)
+      continue;
     v.fault(user, "decoration/group", `the decoration group ${v.name(group)} can only be named, decorated or applied`);
   }
 }
 
 function checkGroupApplication(v: Validation, inst: Inst): void {
   const { ir } = v;
-  const group = ir.operand(inst, 0);
+  const group = ir.operand(inst, OpGroupDecorate.DecorationGroup);
   if (ir.op(group) !== Op.DecorationGroup) {
     v.fault(inst, "decoration/group", `${v.name(group)} is not a decoration group`);
     return;
@@ -225,7 +234,7 @@ function checkGroupApplication(v: Validation, inst: Inst): void {
   // Like spirv-val, this applies only what the group has collected so far. Handles follow the order of the input.
   const decorations = ir.decorations.all(group).filter((decoration) => decoration < inst);
   const toMembers = ir.op(inst) === Op.GroupMemberDecorate;
-  if (!toMembers && new Set(ir.operands(inst, 1)).size < ir.operandCount(inst) - 1) {
+  if (!toMembers && new Set(ir.operands(inst, OpGroupDecorate.Targets)).size < ir.operandCount(inst) - 1) {
     v.fault(inst, "decoration/group", "OpGroupDecorate lists a target twice");
   }
   for (let i = 1; i < ir.operandCount(inst); i += toMembers ? 2 : 1) {

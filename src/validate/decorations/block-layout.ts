@@ -9,6 +9,14 @@ import {
 import { type Inst, Section } from "../../ir/handles.js";
 import { Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { isVariable } from "../../spirv/opcodes.js";
+import {
+  OpLoad,
+  OpStore,
+  OpTypePointer,
+  OpUntypedAccessChainKHR,
+  OpUntypedArrayLengthKHR,
+  OpVariable,
+} from "../../spirv/operand-names.js";
 import { Version } from "../../spirv/version.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { dataTypeOf, perRun, storageName } from "../environment/run.js";
@@ -30,15 +38,23 @@ export const blockLayoutRules: RuleFamily = {
       Op.UntypedPtrAccessChainKHR,
       Op.UntypedInBoundsPtrAccessChainKHR,
     ];
-    on(chains, (v, inst) => checkUntypedAccess(v, inst, v.ir.operand(inst, 0)));
-    on(Op.UntypedArrayLengthKHR, (v, inst) => checkUntypedAccess(v, v.ir.operand(inst, 1), v.ir.operand(inst, 0)));
+    on(chains, (v, inst) => checkUntypedAccess(v, inst, v.ir.operand(inst, OpUntypedAccessChainKHR.BaseType)));
+    on(Op.UntypedArrayLengthKHR, (v, inst) =>
+      checkUntypedAccess(
+        v,
+        v.ir.operand(inst, OpUntypedArrayLengthKHR.Pointer),
+        v.ir.operand(inst, OpUntypedArrayLengthKHR.Structure),
+      ),
+    );
     on(Op.BufferPointerEXT, (v, inst) => {
       const pointee = v.ir.types.pointee(v.ir.typeOf(inst));
       if (pointee && v.isVulkan && !v.options.skipBlockLayout)
-        checkMemory(v, v.ir.literal(v.ir.typeOf(inst), 0), pointee);
+        checkMemory(v, v.ir.literal(v.ir.typeOf(inst), OpTypePointer.StorageClass), pointee);
     });
-    on(Op.Load, (v, inst) => checkUntypedAccess(v, v.ir.operand(inst, 0), v.ir.typeOf(inst)));
-    on(Op.Store, (v, inst) => checkUntypedAccess(v, v.ir.operand(inst, 0), v.ir.typeOf(v.ir.operand(inst, 1))));
+    on(Op.Load, (v, inst) => checkUntypedAccess(v, v.ir.operand(inst, OpLoad.Pointer), v.ir.typeOf(inst)));
+    on(Op.Store, (v, inst) =>
+      checkUntypedAccess(v, v.ir.operand(inst, OpStore.Pointer), v.ir.typeOf(v.ir.operand(inst, OpStore.Object))),
+    );
   },
   module(v) {
     const { ir } = v;
@@ -46,8 +62,8 @@ export const blockLayoutRules: RuleFamily = {
     for (let inst = ir.first(Section.Globals); inst; inst = ir.next(inst)) {
       if (isVariable(ir.op(inst))) {
         // Only a descriptor heap has a layout in UniformConstant, and it is reached through untyped pointers.
-        if (ir.literal(inst, 0) !== StorageClass.UniformConstant)
-          checkMemory(v, ir.literal(inst, 0), dataTypeOf(ir, inst));
+        if (ir.literal(inst, OpVariable.StorageClass) !== StorageClass.UniformConstant)
+          checkMemory(v, ir.literal(inst, OpVariable.StorageClass), dataTypeOf(ir, inst));
       } else if (ir.types.storageClass(inst) === StorageClass.PhysicalStorageBuffer && ir.uses.isResultType(inst)) {
         checkMemory(v, StorageClass.PhysicalStorageBuffer, ir.types.pointee(inst));
       }
@@ -58,7 +74,7 @@ export const blockLayoutRules: RuleFamily = {
 function checkUntypedAccess(v: Validation, pointer: Inst, type: Inst): void {
   const { ir } = v;
   if (!v.isVulkan || ir.op(ir.typeOf(pointer)) !== Op.TypeUntypedPointerKHR || v.options.skipBlockLayout) return;
-  checkMemory(v, ir.literal(ir.typeOf(pointer), 0), type);
+  checkMemory(v, ir.literal(ir.typeOf(pointer), OpTypePointer.StorageClass), type);
 }
 
 function alignmentKind(v: Validation, storage: StorageClass, type: Inst): AlignmentKind | undefined {

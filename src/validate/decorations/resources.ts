@@ -1,6 +1,7 @@
 import { distinctParts, TypeTable } from "../../analysis/type-table.js";
 import { type Inst, NONE, Section } from "../../ir/handles.js";
 import { Capability, Decoration, Op, StorageClass } from "../../spirv/enums.js";
+import { OpTypePointer, OpVariable } from "../../spirv/operand-names.js";
 import { Version } from "../../spirv/version.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { dataTypeOf, globalVariables, perRun, standalone, storageName } from "../environment/run.js";
@@ -19,13 +20,18 @@ export const resourceRules: RuleFamily = {
     for (const variable of globalVariables(v)) {
       checkBlock(v, variable);
       checkBinding(v, variable);
-      const isShared = ir.literal(variable, 0) === StorageClass.Workgroup && ir.op(variable) === Op.Variable;
+      const isShared =
+        ir.literal(variable, OpVariable.StorageClass) === StorageClass.Workgroup && ir.op(variable) === Op.Variable;
       if (isShared && !ir.decorations.has(dataTypeOf(ir, variable), Decoration.Block))
         checkHasNoLayout(v, ir.typeOf(variable));
     }
     checkPushConstantUses(v);
     for (let type = ir.first(Section.Globals); type; type = ir.next(type)) {
-      if (ir.op(type) === Op.TypePointer && ir.uses.isResultType(type) && !allowsLayout(v, ir.literal(type, 0)))
+      if (
+        ir.op(type) === Op.TypePointer &&
+        ir.uses.isResultType(type) &&
+        !allowsLayout(v, ir.literal(type, OpTypePointer.StorageClass))
+      )
         checkHasNoLayout(v, type);
     }
   },
@@ -33,7 +39,7 @@ export const resourceRules: RuleFamily = {
 
 function checkBlock(v: Validation, variable: Inst): void {
   const { ir } = v;
-  const storage: StorageClass = ir.literal(variable, 0);
+  const storage: StorageClass = ir.literal(variable, OpVariable.StorageClass);
   const struct = withoutArray(ir, dataTypeOf(ir, variable));
   // spirv-val is content with a block among the members.
   if (ir.op(struct) !== Op.TypeStruct || (!isBlockType(ir, struct) && holds(v, struct, Holds.Block))) return;
@@ -49,7 +55,7 @@ function checkBlock(v: Validation, variable: Inst): void {
 
 function checkBinding(v: Validation, variable: Inst): void {
   const { ir } = v;
-  const storage: StorageClass = ir.literal(variable, 0);
+  const storage: StorageClass = ir.literal(variable, OpVariable.StorageClass);
   const isBuffer = storage === StorageClass.Uniform || storage === StorageClass.StorageBuffer;
   if (!isBuffer && storage !== StorageClass.UniformConstant) return;
   // Legalization removes the resources that nothing uses.
@@ -64,7 +70,9 @@ function checkBinding(v: Validation, variable: Inst): void {
 }
 
 function checkPushConstantUses(v: Validation): void {
-  const blocks = globalVariables(v).filter((variable) => v.ir.literal(variable, 0) === StorageClass.PushConstant);
+  const blocks = globalVariables(v).filter(
+    (variable) => v.ir.literal(variable, OpVariable.StorageClass) === StorageClass.PushConstant,
+  );
   if (blocks.length < 2 || v.ir.features.has(Capability.PushConstantBanksNV)) return;
   const served = new Set<Entry>();
   for (const variable of blocks) {
@@ -130,8 +138,8 @@ function allowsLayout({ ir }: Validation, storage: StorageClass): boolean {
 
 function checkHasNoLayout(v: Validation, pointer: Inst): void {
   const { ir } = v;
-  const storage: StorageClass = ir.literal(pointer, 0);
-  const part = laidOutParts(v).get(ir.operand(pointer, 1));
+  const storage: StorageClass = ir.literal(pointer, OpTypePointer.StorageClass);
+  const part = laidOutParts(v).get(ir.operand(pointer, OpTypePointer.Type));
   if (!part) return;
   const message = `${storageName(storage)} memory has no explicit layout, but ${v.name(part)} is decorated with one`;
   v.fault(pointer, "layout/not-allowed", message, standalone(v, "None-10684"));

@@ -3,6 +3,7 @@ import { storageOf } from "../../ir/pointers.js";
 import { Capability, Decoration, Glsl, Op, OpenCl, StorageClass } from "../../spirv/enums.js";
 import { ExtSet } from "../../spirv/grammar.js";
 import { isVariable } from "../../spirv/opcodes.js";
+import { OpDecorate, OpExtInst, OpStore, OpTypePointer, Parameter } from "../../spirv/operand-names.js";
 import { Version } from "../../spirv/version.js";
 import type { Validation } from "../context.js";
 import { dataTypeOf, standalone, storageList } from "../environment/run.js";
@@ -43,7 +44,7 @@ export function checkAccessLimit(v: Validation, decoration: Inst, subject: Inst)
   if (ir.op(subject) === Op.RawAccessChainNV) return;
   const storage = storageOf(ir, subject);
   const type = withoutArray(ir, dataTypeOf(ir, subject));
-  const kind: Decoration = ir.literal(decoration, 1);
+  const kind: Decoration = ir.literal(decoration, OpDecorate.Decoration);
   if (ir.op(subject) === Op.BufferPointerEXT) {
     if (kind !== Decoration.NonWritable || storage !== StorageClass.Uniform) return;
     v.fault(decoration, "decoration/target", "NonWritable can decorate an OpBufferPointerEXT only in StorageBuffer");
@@ -101,10 +102,14 @@ export function checkRoundingMode(v: Validation, decoration: Inst, subject: Inst
   }
   for (const user of ir.uses.users(subject)) {
     const op = ir.op(user);
-    if (op === Op.FConvert || (op === Op.ExtInst && ir.syntax.importOf(ir.operand(user, 0))?.isNonSemantic)) continue;
-    const pointer = op === Op.Store && ir.operand(user, 1) === subject ? ir.typeOf(ir.operand(user, 0)) : undefined;
+    if (op === Op.FConvert || (op === Op.ExtInst && ir.syntax.importOf(ir.operand(user, OpExtInst.Set))?.isNonSemantic))
+      continue;
+    const pointer =
+      op === Op.Store && ir.operand(user, OpStore.Object) === subject
+        ? ir.typeOf(ir.operand(user, OpStore.Pointer))
+        : undefined;
     const isHalf = pointer !== undefined && ir.types.width(ir.types.pointee(pointer)) === 16;
-    if (isHalf && ROUNDED_STORAGE.includes(ir.literal(pointer, 0))) continue;
+    if (isHalf && ROUNDED_STORAGE.includes(ir.literal(pointer, OpTypePointer.StorageClass))) continue;
     const message = `${v.name(subject)} has FPRoundingMode, so it can only be stored as 16-bit floats in`;
     v.fault(user, "decoration/rounding", `${message} ${storageList(ROUNDED_STORAGE)}`);
   }
@@ -113,7 +118,7 @@ export function checkRoundingMode(v: Validation, decoration: Inst, subject: Inst
 /** SPV_INTEL_rounded_divide_sqrt. Like spirv-val, this is asked of kernels only. */
 function isDivisionOrRoot({ ir }: Validation, inst: Inst): boolean {
   if (ir.op(inst) !== Op.ExtInst) return ir.op(inst) === Op.FDiv;
-  const [set, number] = [ir.syntax.extSetOf(inst), ir.literal(inst, 1)];
+  const [set, number] = [ir.syntax.extSetOf(inst), ir.literal(inst, OpExtInst.Instruction)];
   return (set === ExtSet.OpenCl && number === OpenCl.sqrt) || (set === ExtSet.Glsl && number === Glsl.Sqrt);
 }
 
@@ -121,5 +126,6 @@ export function checkUniform(v: Validation, decoration: Inst, subject: Inst): vo
   const { ir } = v;
   if (!ir.typeOf(subject) || ir.types.isVoid(ir.typeOf(subject))) {
     v.fault(decoration, "decoration/target", `only a value can be uniform, and ${v.name(subject)} is not one`);
-  } else if (ir.literal(decoration, 1) === Decoration.UniformId) checkExecutionScope(v, decoration, 2);
+  } else if (ir.literal(decoration, OpDecorate.Decoration) === Decoration.UniformId)
+    checkExecutionScope(v, decoration, Parameter.First);
 }

@@ -2,6 +2,7 @@ import type { Inst } from "../../ir/handles.js";
 import type { ReadonlyIr } from "../../ir/ir.js";
 import { BuiltIn, Capability, Decoration, FPRoundingMode, MemoryModel, Op, StorageClass } from "../../spirv/enums.js";
 import { isTypeOp, isVariable } from "../../spirv/opcodes.js";
+import { OpDecorate, Parameter, Repeated } from "../../spirv/operand-names.js";
 import type { Validation } from "../context.js";
 import { standalone, storageList, storageName } from "../environment/run.js";
 import { requireCapability } from "../features/availability.js";
@@ -116,7 +117,7 @@ const STRIDED = definitionRule(
 );
 const TEXT = definitionRule(
   "an array type of integers",
-  (ir, inst) => isArrayType(ir, inst) && ir.types.isInt(ir.operand(inst, 0)),
+  (ir, inst) => isArrayType(ir, inst) && ir.types.isInt(ir.operand(inst, Repeated.Element)),
 );
 const MATRIX_CONVERSION = definitionRule("a conversion of a cooperative matrix", (ir, inst) => {
   const op = ir.op(inst);
@@ -170,7 +171,7 @@ export function hasAdvisedTarget(kind: Decoration): boolean {
 /** Checks that a decoration is applied directly to the kind of thing, and in the storage class, that it is for. */
 export function fitsTarget(v: Validation, decoration: Inst, subject: Inst): boolean {
   const { ir } = v;
-  const kind: Decoration = ir.literal(decoration, 1);
+  const kind: Decoration = ir.literal(decoration, OpDecorate.Decoration);
   const expected = kind === Decoration.BuiltIn ? builtInTarget(ir, decoration) : targetOf(kind);
   if (expected && !expected.accepts(ir, subject)) {
     const message = `${decorationName(kind)} must decorate ${expected.text}, which ${v.name(subject)} is not`;
@@ -185,7 +186,7 @@ export function fitsTarget(v: Validation, decoration: Inst, subject: Inst): bool
 /** Checks what else a decoration demands of something that has it, directly or through a group. */
 export function checkDecorationUse(v: Validation, decoration: Inst, subject: Inst): void {
   const { ir } = v;
-  const kind: Decoration = ir.literal(decoration, 1);
+  const kind: Decoration = ir.literal(decoration, OpDecorate.Decoration);
   switch (kind) {
     case Decoration.Component:
       checkComponent(v, decoration, ir.types.pointee(ir.typeOf(subject)), subject);
@@ -195,7 +196,7 @@ export function checkDecorationUse(v: Validation, decoration: Inst, subject: Ins
       checkAccessLimit(v, decoration, subject);
       break;
     case Decoration.ArrayStride:
-      if (!isArrayType(ir, subject) || !isBlockType(ir, ir.operand(subject, 0))) break;
+      if (!isArrayType(ir, subject) || !isBlockType(ir, ir.operand(subject, Repeated.Element))) break;
       v.fault(
         decoration,
         "decoration/target",
@@ -222,7 +223,9 @@ export function checkMemberTarget(v: Validation, decoration: Inst, struct: Inst,
 }
 
 function builtInTarget(ir: ReadonlyIr, decoration: Inst): DefinitionRule {
-  return ir.literal(decoration, 2) === BuiltIn.WorkgroupSize && ir.features.isStructured ? CONSTANT : VARIABLE;
+  return ir.literal(decoration, Parameter.First) === BuiltIn.WorkgroupSize && ir.features.isStructured
+    ? CONSTANT
+    : VARIABLE;
 }
 
 const HALF_STORAGE = [
@@ -235,7 +238,7 @@ function checkVulkanStorage(v: Validation, decoration: Inst, kind: Decoration, s
   const { ir } = v;
   if (kind === Decoration.FPRoundingMode) {
     requireCapability(v, decoration, "in Vulkan, FPRoundingMode", ...HALF_STORAGE);
-    if (ir.literal(decoration, 2) <= FPRoundingMode.RTZ) return;
+    if (ir.literal(decoration, Parameter.First) <= FPRoundingMode.RTZ) return;
     v.fault(decoration, "decoration/vulkan", "Vulkan rounds only as RTE or RTZ", standalone(v, "FPRoundingMode-04675"));
   }
   const limit = VULKAN_STORAGE.get(kind);

@@ -3,6 +3,7 @@ import type { ReadonlyIr } from "../../ir/ir.js";
 import { Op, OperandKind, type StorageClass } from "../../spirv/enums.js";
 import { enumerantName } from "../../spirv/grammar.js";
 import { isVariable } from "../../spirv/opcodes.js";
+import { OpUntypedVariableKHR } from "../../spirv/operand-names.js";
 import type { FaultDetails, Validation } from "../context.js";
 
 let factCount = 0;
@@ -34,7 +35,7 @@ export function operandType(ir: ReadonlyIr, inst: Inst, index: number): Inst {
 /** The type of what a variable holds; NONE for an untyped variable that does not say. */
 export function dataTypeOf(ir: ReadonlyIr, variable: Inst): Inst {
   return ir.op(variable) === Op.UntypedVariableKHR
-    ? optionalId(ir, variable, 1)
+    ? optionalId(ir, variable, OpUntypedVariableKHR.DataType)
     : ir.types.pointee(ir.typeOf(variable));
 }
 

@@ -3,7 +3,7 @@ import { type Inst, Role, Section } from "../../ir/handles.js";
 import type { ReadonlyIr } from "../../ir/ir.js";
 import { DebugOp, Op } from "../../spirv/enums.js";
 import { type ExtImport, type GrammarEntry, opName } from "../../spirv/grammar.js";
-import { OpExtInst } from "../../spirv/operand-names.js";
+import { OpExtInst, OpString } from "../../spirv/operand-names.js";
 import { perRun } from "../environment/run.js";
 import type { Operation } from "../operations/signatures.js";
 import { RESULT } from "../operations/type-rules.js";
@@ -95,7 +95,7 @@ function isInSource(operation: Operation, sourceIndex: number, line: number, col
 function measureLines(ir: ReadonlyIr, source: Inst): number[] {
   const textAt = (inst: Inst, index: number): string =>
     index < ir.operandCount(inst) && ir.op(ir.operand(inst, index)) === Op.String
-      ? ir.string(ir.operand(inst, index), 0)
+      ? ir.string(ir.operand(inst, index), OpString.String)
       : "";
   let text = debugOpOf(ir, source) === DebugOp.DebugSource ? textAt(source, 3) : "";
   for (let more = ir.next(source); debugOpOf(ir, more) === DebugOp.DebugSourceContinued; more = ir.next(more)) {

@@ -3,6 +3,7 @@ import type { ReadonlyIr } from "../../ir/ir.js";
 import { DebugOp, Op } from "../../spirv/enums.js";
 import { ExtSet, type GrammarEntry, opName } from "../../spirv/grammar.js";
 import { isConstantOp } from "../../spirv/opcodes.js";
+import { OpExtInst } from "../../spirv/operand-names.js";
 import { type DefinitionRule, definedBy, VARIABLE } from "../operations/definition-rules.js";
 import { span } from "../operations/signatures.js";
 
@@ -41,7 +42,9 @@ function listFor(entry: GrammarEntry): readonly (DefinitionRule | undefined)[] {
 
 export function debugOpOf(ir: ReadonlyIr, inst: Inst): DebugOp | undefined {
   const set = ir.syntax.extSetOf(inst);
-  return set === ExtSet.ShaderDebugInfo || set === ExtSet.OpenClDebugInfo ? ir.literal(inst, 1) : undefined;
+  return set === ExtSet.ShaderDebugInfo || set === ExtSet.OpenClDebugInfo
+    ? ir.literal(inst, OpExtInst.Instruction)
+    : undefined;
 }
 
 function debug(...kinds: DebugOp[]): DefinitionRule {

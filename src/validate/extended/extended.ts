@@ -1,6 +1,7 @@
 import { type Inst, Section } from "../../ir/handles.js";
 import { Op } from "../../spirv/enums.js";
 import { type ExtImport, ExtSet } from "../../spirv/grammar.js";
+import { OpExtInst, OpMemberName } from "../../spirv/operand-names.js";
 import { printable } from "../../spirv/strings.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { checkCapabilities } from "../features/availability.js";
@@ -27,10 +28,10 @@ export const extendedRules: RuleFamily = {
 
 function checkExtended(v: Validation, inst: Inst): void {
   const { ir } = v;
-  const imported = ir.syntax.importOf(ir.operand(inst, 0));
+  const imported = ir.syntax.importOf(ir.operand(inst, OpExtInst.Set));
   if (!imported) return;
   const operation = new Operation(v, inst);
-  const number = ir.literal(inst, 1);
+  const number = ir.literal(inst, OpExtInst.Instruction);
   const entry = imported.table?.get(number);
   if (entry) checkCapabilities(v, inst, entry, "");
   if (ir.op(inst) === Op.ExtInstWithForwardRefsKHR && !imported.isNonSemantic) {
@@ -73,7 +74,7 @@ function checkSourceContinued(v: Validation, inst: Inst): void {
 
 function checkMemberName(v: Validation, inst: Inst): void {
   const { ir } = v;
-  const [type, member] = [ir.operand(inst, 0), ir.literal(inst, 1)];
+  const [type, member] = [ir.operand(inst, OpMemberName.Type), ir.literal(inst, OpMemberName.Member)];
   if (ir.op(type) !== Op.TypeStruct) v.fault(inst, "debug/member-name", `${v.name(type)} is not a struct`);
   else if (member >= ir.operandCount(type)) {
     v.fault(

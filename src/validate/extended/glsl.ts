@@ -1,4 +1,5 @@
 import { Glsl, Op, StorageClass } from "../../spirv/enums.js";
+import { OpLoad, OpTypeMatrix } from "../../spirv/operand-names.js";
 import { type Operation, OperationTable, span } from "../operations/signatures.js";
 import * as is from "../operations/type-rules.js";
 import { RESULT } from "../operations/type-rules.js";
@@ -16,7 +17,11 @@ export function glslTable(): OperationTable<Glsl> {
   const lengthOf = is.all(is.FLOATS, is.sameComponent(RESULT));
   const square = is.all(
     is.shaped(Shape.Float | Shape.Matrix),
-    is.typeRule("a square matrix", (type, { ir }) => ir.literal(type, 1) === ir.types.lanes(ir.operand(type, 0))),
+    is.typeRule(
+      "a square matrix",
+      (type, { ir }) =>
+        ir.literal(type, OpTypeMatrix.ColumnCount) === ir.types.lanes(ir.operand(type, OpTypeMatrix.ColumnType)),
+    ),
   );
   const exponent = is.all(
     is.INTS,
@@ -90,7 +95,7 @@ function checkInterpolant(operation: Operation): void {
   const interpolant = operation.operand(0);
   // HLSL passes the loaded value, and legalization puts the pointer in its place.
   const isLoaded = v.options.beforeHlslLegalization && ir.op(interpolant) === Op.Load;
-  const type = ir.typeOf(isLoaded ? ir.operand(interpolant, 0) : interpolant);
+  const type = ir.typeOf(isLoaded ? ir.operand(interpolant, OpLoad.Pointer) : interpolant);
   if (ir.types.pointee(type) !== result || ir.types.storageClass(type) !== StorageClass.Input) {
     operation.reject(CODE, 0, "an Input pointer to the result type");
   }

@@ -66,7 +66,7 @@ export function checkGraphDebugInfo(operation: Operation): void {
   if (entry?.value === GraphDebugOp.DebugTensor && isTensor(ir, operation.operandType(0)) === operandCount > 2) {
     operation.fault(CODE, "it has an Index exactly when its Tensor is a composite of tensors");
   } else if (entry?.value === GraphDebugOp.DebugOperation) {
-    const graph = ir.operand(operation.operand(0), OpExtInst.Instruction + 1);
+    const graph = ir.operand(operation.operand(0), OpExtInst.Operand1);
     const stray = ir
       .operands(operation.inst, FIRST_DESCRIBED)
       .find((each) => graphsOf(operation.v).get(each) !== graph);

@@ -1,4 +1,5 @@
 import { AddressingModel, OpenCl as Cl, Op, StorageClass } from "../../spirv/enums.js";
+import { OpTypeArray } from "../../spirv/operand-names.js";
 import { OperationTable, type SignatureRow, span } from "../operations/signatures.js";
 import * as is from "../operations/type-rules.js";
 import { RESULT } from "../operations/type-rules.js";
@@ -97,7 +98,8 @@ function memoryAccesses(): SignatureRow<Cl>[] {
     byte,
     is.typeRule(
       "",
-      (type, site) => site.ir.op(type) === Op.TypeArray && !is.brokenRule(byte, site.ir.operand(type, 0), site),
+      (type, site) =>
+        site.ir.op(type) === Op.TypeArray && !is.brokenRule(byte, site.ir.operand(type, OpTypeArray.ElementType), site),
     ),
   );
   return [

@@ -1,6 +1,7 @@
 import type { Inst } from "../../ir/handles.js";
 import { storageOf } from "../../ir/pointers.js";
 import { ClspvReflection, Op, StorageClass } from "../../spirv/enums.js";
+import { OpExtInst, OpString } from "../../spirv/operand-names.js";
 import type { Operation } from "../operations/signatures.js";
 import { entriesOf, Stage } from "../stages/stages.js";
 import { isUint32Constant } from "./debug-operands.js";
@@ -40,7 +41,7 @@ export function checkReflection(operation: Operation): void {
 function checkKernel(operation: Operation): void {
   const { v, ir } = operation;
   const entries = entriesOf(v).filter(({ fn }) => fn === operation.operand(0));
-  const name = ir.string(operation.operand(1), 0);
+  const name = ir.string(operation.operand(1), OpString.String);
   if (entries.length === 0 || entries.some(({ stage }) => stage !== Stage.Compute)) {
     operation.fault(CODE, `${operation.operandText(0)} must be a GLCompute entry point`);
   } else if (!entries.some((entry) => entry.name === name)) {
@@ -63,10 +64,12 @@ function unmetExpectation({ ir, inst }: Operation, role: string, def: Inst): str
   const unless = (isMet: boolean, text: string): string | undefined => (isMet ? undefined : text);
   const sibling = (kind: ClspvReflection): string | undefined =>
     unless(
-      ir.op(def) === Op.ExtInst && ir.operand(def, 0) === ir.operand(inst, 0) && ir.literal(def, 1) === kind,
+      ir.op(def) === Op.ExtInst &&
+        ir.operand(def, OpExtInst.Set) === ir.operand(inst, OpExtInst.Set) &&
+        ir.literal(def, OpExtInst.Instruction) === kind,
       `a ${ClspvReflection[kind]} instruction of the same import`,
     );
-  if (role === "Kernel" && ir.literal(inst, 1) === ClspvReflection.Kernel)
+  if (role === "Kernel" && ir.literal(inst, OpExtInst.Instruction) === ClspvReflection.Kernel)
     return unless(ir.op(def) === Op.Function, "a function");
   if (role === "Kernel" || role === "Decl") return sibling(ClspvReflection.Kernel);
   if (role === "ArgInfo") return sibling(ClspvReflection.ArgumentInfo);

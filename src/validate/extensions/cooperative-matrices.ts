@@ -10,6 +10,17 @@ import {
   TensorAddressingOperands,
   CooperativeMatrixUse as Use,
 } from "../../spirv/enums.js";
+import {
+  MemoryOp,
+  OpCapability,
+  OpCooperativeMatrixLengthKHR,
+  OpCooperativeMatrixLoadTensorNV,
+  OpCooperativeMatrixPerElementOpEXT,
+  OpCooperativeMatrixReduceEXT,
+  OpTypeArray,
+  OpTypeTensorLayoutNV,
+  Unary,
+} from "../../spirv/operand-names.js";
 import type { RegisterRule, RuleFamily, Validation } from "../context.js";
 import { operandType, optionalId, standalone } from "../environment/run.js";
 import { requireCapability } from "../features/availability.js";
@@ -36,7 +47,11 @@ export const SHARED_POINTER = is.pointerInto(
 export const cooperativeMatrixRules: RuleFamily = {
   instructions(on) {
     on(Op.Capability, (v, inst) => {
-      if (v.ir.literal(inst, 0) !== Capability.CooperativeMatrixKHR || !v.ir.features.isStructured) return;
+      if (
+        v.ir.literal(inst, OpCapability.Capability) !== Capability.CooperativeMatrixKHR ||
+        !v.ir.features.isStructured
+      )
+        return;
       requireCapability(v, inst, "a shader with CooperativeMatrixKHR", Capability.VulkanMemoryModel);
     });
   },
@@ -111,7 +126,7 @@ function checkType(v: Validation, type: Inst): void {
 }
 
 function checkLength(v: Validation, inst: Inst, matrix: is.TypeRule): void {
-  const type = v.ir.operand(inst, 0);
+  const type = v.ir.operand(inst, OpCooperativeMatrixLengthKHR.Type);
   expectResult(v, inst, is.UINT32);
   if (!fits(v, type, matrix)) v.fault(inst, "operand/type", `the type ${v.name(type)} must be ${matrix.text}`);
 }
@@ -120,8 +135,9 @@ function checkAccess(v: Validation, inst: Inst, maskIndex: number): void {
   const { ir } = v;
   const isLimited =
     v.isVulkan || (ir.op(inst) !== Op.CooperativeMatrixLoadKHR && ir.op(inst) !== Op.CooperativeMatrixStoreKHR);
-  if (isLimited) expectOperand(v, inst, 0, SHARED_POINTER, standalone(v, "Pointer-08973"));
-  const pointer = ir.types.isPointer(operandType(ir, inst, 0)) && accessedPointer(v, inst, 0);
+  if (isLimited) expectOperand(v, inst, MemoryOp.Pointer, SHARED_POINTER, standalone(v, "Pointer-08973"));
+  const pointer =
+    ir.types.isPointer(operandType(ir, inst, MemoryOp.Pointer)) && accessedPointer(v, inst, MemoryOp.Pointer);
   if (!pointer || maskIndex >= ir.operandCount(inst)) return;
   checkMemoryOperands(v, inst, maskIndex, pointer, ir.typeOf(inst) ? Direction.Read : Direction.Write);
 }
@@ -140,7 +156,7 @@ function checkStrideIsGiven(v: Validation, inst: Inst, layoutIndex: number): voi
 function checkTensorAddressing(v: Validation, inst: Inst): void {
   const { ir } = v;
   const isLoad = ir.op(inst) === Op.CooperativeMatrixLoadTensorNV;
-  if (isLoad) expectOperand(v, inst, 1, is.SAME);
+  if (isLoad) expectOperand(v, inst, OpCooperativeMatrixLoadTensorNV.Object, is.SAME);
   const at = afterMemoryOperands(ir, inst, 3);
   const mask = ir.literal(inst, at);
   const hasView = (mask & TensorAddressingOperands.TensorView) !== 0;
@@ -162,9 +178,11 @@ function checkTensorAddressing(v: Validation, inst: Inst): void {
 function decodedType(v: Validation, load: Inst, index: number): Inst {
   const { ir } = v;
   const [result, pointer, ...coordinates] = functionTypeOf(ir, ir.operand(load, index));
-  const dimensions = ir.constants.index(optionalId(ir, operandType(ir, load, 2), 0));
+  const dimensions = ir.constants.index(
+    optionalId(ir, operandType(ir, load, OpCooperativeMatrixLoadTensorNV.TensorLayout), OpTypeTensorLayoutNV.Dim),
+  );
   const isCoordinate = (type: Inst): boolean =>
-    ir.op(type) === Op.TypeArray && mayEqual(ir.constants.index(ir.operand(type, 1)), dimensions);
+    ir.op(type) === Op.TypeArray && mayEqual(ir.constants.index(ir.operand(type, OpTypeArray.Length)), dimensions);
   if (coordinates.length < 2 || !coordinates.slice(0, 2).every(isCoordinate)) return NONE;
   return ir.types.storageClass(pointer) === StorageClass.PhysicalStorageBuffer ? result : NONE;
 }
@@ -191,8 +209,8 @@ function checkMultiplyAdd(v: Validation, inst: Inst, matrix: is.TypeRule): void 
 
 function checkConversion(v: Validation, inst: Inst): void {
   const { ir } = v;
-  if (!expectResult(v, inst, MATRIX) || !expectOperand(v, inst, 0, MATRIX)) return;
-  const [to, from] = [ir.typeOf(inst), operandType(ir, inst, 0)];
+  if (!expectResult(v, inst, MATRIX) || !expectOperand(v, inst, Unary.Operand, MATRIX)) return;
+  const [to, from] = [ir.typeOf(inst), operandType(ir, inst, Unary.Operand)];
   const transposes = isTransposing(ir, inst);
   const isNvTranspose = ir.op(inst) === Op.CooperativeMatrixTransposeNV;
   if (!keepsSize(ir, inst, from)) {
@@ -217,10 +235,10 @@ function differAtMostInSign({ ir: { types } }: Validation, a: Inst, b: Inst): bo
 
 function checkReduction(v: Validation, inst: Inst): void {
   const { ir } = v;
-  if (!expectResult(v, inst, MATRIX) || !expectOperand(v, inst, 0, MATRIX)) return;
-  const [to, from] = [ir.typeOf(inst), operandType(ir, inst, 0)];
+  if (!expectResult(v, inst, MATRIX) || !expectOperand(v, inst, OpCooperativeMatrixReduceEXT.Matrix, MATRIX)) return;
+  const [to, from] = [ir.typeOf(inst), operandType(ir, inst, OpCooperativeMatrixReduceEXT.Matrix)];
   const component = ir.operand(from, Field.Component);
-  const mask = ir.literal(inst, 1);
+  const mask = ir.literal(inst, OpCooperativeMatrixReduceEXT.Reduce);
   const isBlockwise = (mask & CooperativeMatrixReduce.CooperativeMatrixReduce2x2) !== 0;
   const keeps = (index: Field, divisor: number): boolean => {
     const before = field(v, from, index);
@@ -241,7 +259,7 @@ function checkReduction(v: Validation, inst: Inst): void {
   if ([to, from].some((type) => !mayEqual(field(v, type, Field.Use), Use.MatrixAccumulatorKHR))) {
     v.fault(inst, "cooperative/use", "only Accumulator matrices can be reduced");
   }
-  const combine = functionTypeOf(ir, ir.operand(inst, 2));
+  const combine = functionTypeOf(ir, ir.operand(inst, OpCooperativeMatrixReduceEXT.CombineFunc));
   if (combine.length !== 3 || combine.some((type) => type !== component)) {
     v.fault(inst, "cooperative/function", "the combining function must take two components and return one");
   }
@@ -249,11 +267,18 @@ function checkReduction(v: Validation, inst: Inst): void {
 
 function checkPerElement(v: Validation, inst: Inst): void {
   const { ir } = v;
-  if (!expectResult(v, inst, MATRIX) || !expectOperand(v, inst, 0, is.SAME)) return;
+  if (!expectResult(v, inst, MATRIX) || !expectOperand(v, inst, OpCooperativeMatrixPerElementOpEXT.Matrix, is.SAME))
+    return;
   const component = ir.operand(ir.typeOf(inst), Field.Component);
-  const [result, row, column, ...parameters] = functionTypeOf(ir, ir.operand(inst, 1));
+  const [result, row, column, ...parameters] = functionTypeOf(
+    ir,
+    ir.operand(inst, OpCooperativeMatrixPerElementOpEXT.Func),
+  );
   // The function gets one element of each matrix, and any other operand as it is.
-  const given = [ir.operand(inst, 0), ...ir.operands(inst, 2)].map((operand) => {
+  const given = [
+    ir.operand(inst, OpCooperativeMatrixPerElementOpEXT.Matrix),
+    ...ir.operands(inst, OpCooperativeMatrixPerElementOpEXT.Operands),
+  ].map((operand) => {
     const type = ir.typeOf(operand);
     return type === ir.typeOf(inst) ? component : type;
   });

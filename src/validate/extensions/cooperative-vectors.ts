@@ -1,5 +1,6 @@
 import type { Inst } from "../../ir/handles.js";
 import { Capability, ComponentType, Op } from "../../spirv/enums.js";
+import { MemoryOp, OpCooperativeVectorMatrixMulNV, OpTypeVectorIdEXT, Repeated } from "../../spirv/operand-names.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { operandType } from "../environment/run.js";
 import { checkMemoryOperands, Direction } from "../memory/memory-operands.js";
@@ -14,7 +15,8 @@ const OFFSET = is.scalar(Shape.Int, 32, 64);
 const FIXED = is.constant(is.INT32);
 const NUMBER_ARRAY = is.typeRule(
   "an array of numeric scalars or vectors",
-  (type, site) => isArrayType(site.ir, type) && !is.brokenRule(is.NUMBERS, site.ir.operand(type, 0), site),
+  (type, site) =>
+    isArrayType(site.ir, type) && !is.brokenRule(is.NUMBERS, site.ir.operand(type, Repeated.Element), site),
 );
 const ARRAY_POINTER = is.all(SHARED_POINTER, is.pointerTo(NUMBER_ARRAY));
 
@@ -46,17 +48,17 @@ export const cooperativeVectorRules: RuleFamily = {
 
 function checkType(v: Validation, type: Inst): void {
   const { ir } = v;
-  const component = ir.operand(type, 0);
+  const component = ir.operand(type, OpTypeVectorIdEXT.ComponentType);
   if (!ir.types.isScalar(component) || (ir.types.isBool(component) && !ir.features.has(Capability.LongVectorEXT))) {
     v.fault(type, "type/component", `${v.name(component)} cannot be the component type of this vector`);
   }
-  if (expectOperand(v, type, 1, FIXED) && laneCount(ir, type) === 0) {
+  if (expectOperand(v, type, OpTypeVectorIdEXT.ComponentCount, FIXED) && laneCount(ir, type) === 0) {
     v.fault(type, "type/component-count", "a vector must have at least one component");
   }
 }
 
 function checkOperands(v: Validation, inst: Inst, maskIndex: number, direction: Direction): void {
-  const pointer = operandType(v.ir, inst, 0);
+  const pointer = operandType(v.ir, inst, MemoryOp.Pointer);
   if (maskIndex < v.ir.operandCount(inst) && v.ir.types.isPointer(pointer))
     checkMemoryOperands(v, inst, maskIndex, pointer, direction);
 }
@@ -68,7 +70,7 @@ function checkDimensions(v: Validation, inst: Inst, mIndex: number): void {
     v.fault(inst, "cooperative/size", `the result must have M = ${m} components`);
   const isPacked =
     interpretation === ComponentType.SignedInt8PackedNV || interpretation === ComponentType.UnsignedInt8PackedNV;
-  const input = operandType(ir, inst, 0);
+  const input = operandType(ir, inst, OpCooperativeVectorMatrixMulNV.Input);
   const isUnpacked = interpretation !== undefined && !isPacked;
   if (!isUnpacked || ir.op(input) !== Op.TypeVectorIdEXT || mayEqual(laneCount(ir, input), k)) return;
   v.fault(inst, "cooperative/size", `the input must have K = ${k} components`);

@@ -2,6 +2,7 @@ import { type Inst, NONE, Section } from "../../ir/handles.js";
 import { storageOf } from "../../ir/pointers.js";
 import { forEachWithin } from "../../ir/traversal.js";
 import { BuiltIn, Capability, Decoration, Op, StorageClass } from "../../spirv/enums.js";
+import { OpDecorateId, OpLoad } from "../../spirv/operand-names.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { builtInName, decorationName } from "../decorations/names.js";
 import { standalone } from "../environment/run.js";
@@ -78,7 +79,8 @@ function checkLayoutDecoration(v: Validation, inst: Inst): void {
   const isOffset = kind === Decoration.OffsetIdEXT;
   const bytes = isOffset || kind === Decoration.ArrayStrideIdEXT ? ir.operand(inst, ir.operandCount(inst) - 1) : NONE;
   if (!bytes) return;
-  if (!holds(v, ir.operand(inst, 0), Holds.Descriptor)) fault("must decorate a type that holds descriptors");
+  if (!holds(v, ir.operand(inst, OpDecorateId.Target), Holds.Descriptor))
+    fault("must decorate a type that holds descriptors");
   else if (!fits(v, ir.typeOf(bytes), is.INT32)) fault(`takes a 32-bit integer, which ${v.name(bytes)} is not`);
   else if (!isOffset && ir.constants.index(bytes) === 0) fault("cannot be 0");
 }
@@ -88,7 +90,7 @@ function checkLoad(v: Validation, load: Inst): void {
   const rule =
     op === Op.TypeSampler ? 11336 : op === Op.TypeImage ? 11337 : op === Op.TypeAccelerationStructureKHR && 11339;
   const needed = op === Op.TypeSampler ? BuiltIn.SamplerHeapEXT : BuiltIn.ResourceHeapEXT;
-  const pointer = v.ir.operand(load, 0);
+  const pointer = v.ir.operand(load, OpLoad.Pointer);
   if (!rule || storageOf(v.ir, pointer) !== StorageClass.UniformConstant) return;
   const other = op === Op.TypeSampler ? BuiltIn.ResourceHeapEXT : BuiltIn.SamplerHeapEXT;
   if (heapOf(v, pointer) !== other) return;

@@ -2,6 +2,13 @@ import { type Inst, NONE, Section } from "../../ir/handles.js";
 import type { ReadonlyIr } from "../../ir/ir.js";
 import { Capability, Op, StorageClass } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
+import {
+  OpGraphConstantARM,
+  OpGraphEntryPointARM,
+  OpGraphSetOutputARM,
+  OpTypeGraphARM,
+  OpVariable,
+} from "../../spirv/operand-names.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { dataTypeOf, optionalId, standalone } from "../environment/run.js";
 import { expectOperand, expectResult } from "../operations/expect.js";
@@ -28,7 +35,7 @@ export const graphRules: RuleFamily = {
       if (ir.op(inst) === Op.TypeGraphARM) checkType(v, inst);
       if (ir.op(inst) !== Op.GraphConstantARM) continue;
       expectResult(v, inst, is.ofType(Op.TypeTensorARM));
-      const id = ir.literal(inst, 0);
+      const id = ir.literal(inst, OpGraphConstantARM.GraphConstantID);
       if (constantIds.has(id)) v.fault(inst, "graph/duplicate", `another graph constant has the number ${id}`);
       constantIds.add(id);
     }
@@ -38,8 +45,8 @@ export const graphRules: RuleFamily = {
 
 function checkType(v: Validation, type: Inst): void {
   const { ir } = v;
-  const ports = ir.operands(type, 1);
-  if (ports.length <= ir.literal(type, 0))
+  const ports = ir.operands(type, OpTypeGraphARM.InOutTypes);
+  if (ports.length <= ir.literal(type, OpTypeGraphARM.NumInputs))
     v.fault(type, "graph/type", "a graph needs a type for each input, and at least one output");
   const wrong = ports.find((port) => ir.op(withoutArray(ir, port)) !== Op.TypeTensorARM);
   if (wrong) v.fault(type, "graph/type", `inputs and outputs are tensors or arrays of them, not ${typeText(v, wrong)}`);
@@ -92,7 +99,7 @@ function checkGraphs(v: Validation): void {
       ports = new Ports(v, ir.typeOf(inst));
     } else if (op === Op.GraphInputARM || op === Op.GraphSetOutputARM) ports.check(inst);
     else if (op === Op.GraphEntryPointARM) {
-      const name = ir.string(inst, 1);
+      const name = ir.string(inst, OpGraphEntryPointARM.Name);
       if (names.has(name)) v.fault(inst, "graph/duplicate", "another graph entry point has the same name");
       names.add(name);
       checkEntryPoint(v, inst);
@@ -104,9 +111,9 @@ function checkGraphs(v: Validation): void {
 function checkEntryPoint(v: Validation, inst: Inst): void {
   const { ir } = v;
   const fault = (message: string): void => v.fault(inst, "graph/entry-point", message);
-  const graph = ir.operand(inst, 0);
-  const variables = ir.operands(inst, ir.afterString(inst, 1));
-  const types = ir.operands(ir.typeOf(graph), 1);
+  const graph = ir.operand(inst, OpGraphEntryPointARM.Graph);
+  const variables = ir.operands(inst, ir.afterString(inst, OpGraphEntryPointARM.Name));
+  const types = ir.operands(ir.typeOf(graph), OpTypeGraphARM.InOutTypes);
   const wrong = variables.findIndex((variable, index) => !isPortVariable(ir, variable, types[index]));
   if (ir.op(graph) !== Op.GraphARM) fault(`${v.name(graph)} is not a graph`);
   else if (variables.length !== types.length) {
@@ -118,7 +125,9 @@ function checkEntryPoint(v: Validation, inst: Inst): void {
 
 function isPortVariable(ir: ReadonlyIr, variable: Inst, type: Inst): boolean {
   if (ir.op(variable) !== Op.Variable) return false;
-  return ir.literal(variable, 0) === StorageClass.UniformConstant && dataTypeOf(ir, variable) === type;
+  return (
+    ir.literal(variable, OpVariable.StorageClass) === StorageClass.UniformConstant && dataTypeOf(ir, variable) === type
+  );
 }
 
 /** The inputs and outputs of one graph, each of which is read or set once: as a whole, or by element. */
@@ -140,13 +149,13 @@ class Ports {
     if (!expectOperand(v, inst, at, rule, details) || !expectOperand(v, inst, at + 1, rule, details)) return;
     const index = ir.constants.index(ir.operand(inst, at));
     if (index === undefined) return;
-    const inputs = ir.literal(graphType, 0);
+    const inputs = ir.literal(graphType, OpTypeGraphARM.NumInputs);
     const port = isInput ? index : inputs + index;
     const what = `${isInput ? "input" : "output"} ${index}`;
     if (port >= ir.operandCount(graphType) - 1 || (isInput && index >= inputs)) {
       v.fault(inst, "graph/port", `the graph has no ${what}`);
     } else {
-      const type = ir.typeOf(isInput ? inst : ir.operand(inst, 0));
+      const type = ir.typeOf(isInput ? inst : ir.operand(inst, OpGraphSetOutputARM.Value));
       const problem = this.problem(port, optionalId(ir, inst, at + 1), type);
       if (problem) v.fault(inst, "graph/port", `${what} ${problem}`);
     }

@@ -1,5 +1,6 @@
 import { Op, StorageClass } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
+import { OpFunction, OpTypeVector } from "../../spirv/operand-names.js";
 import { rareOperations, VENDOR_TYPE } from "../operations/rare-operations.js";
 import { type Operation, type OperationTable, span } from "../operations/signatures.js";
 import * as is from "../operations/type-rules.js";
@@ -23,7 +24,8 @@ export const kernelExtensionRules = rareOperations(
     table.add([Op.ConstantFunctionPointerINTEL], (operation) => {
       const { ir, result } = operation;
       const matches =
-        ir.op(result) === Op.TypeUntypedPointerKHR || ir.types.pointee(result) === ir.operand(operation.operand(0), 1);
+        ir.op(result) === Op.TypeUntypedPointerKHR ||
+        ir.types.pointee(result) === ir.operand(operation.operand(0), OpFunction.FunctionType);
       return matches || operation.reject("result/type", RESULT, "a pointer to the function's type");
     });
     table.add([Op.LoopControlINTEL], (operation) => {
@@ -52,7 +54,7 @@ function addMemory(table: OperationTable<Op>): void {
   const lanes = is.shaped(Shape.Components | Shape.Vector);
   const pointers = is.typeRule(
     "a vector of pointers",
-    (type, { ir }) => ir.types.isVector(type) && ir.types.isPointer(ir.operand(type, 0)),
+    (type, { ir }) => ir.types.isVector(type) && ir.types.isPointer(ir.operand(type, OpTypeVector.ComponentType)),
   );
   const maskedLike = (place: number) => [
     is.all(pointers, is.sameDimensions(place)),

@@ -1,6 +1,7 @@
 import type { Inst } from "../../ir/handles.js";
 import type { ReadonlyIr } from "../../ir/ir.js";
 import { Op, Scope, CooperativeMatrixUse as Use } from "../../spirv/enums.js";
+import { OpTypeArray } from "../../spirv/operand-names.js";
 import { fits } from "../operations/expect.js";
 import { rareOperations } from "../operations/rare-operations.js";
 import { type Operation, span } from "../operations/signatures.js";
@@ -25,7 +26,8 @@ export const matrixConversionRules = rareOperations(
     );
     const sameElement = is.typeRule(
       "an array of the result's element type",
-      (type, { ir, result }) => ir.operand(type, 0) === ir.operand(result, 0),
+      (type, { ir, result }) =>
+        ir.operand(type, OpTypeArray.ElementType) === ir.operand(result, OpTypeArray.ElementType),
     );
     table.signatures(CODE, [
       [[Op.BitCastArrayQCOM], words, is.all(words, sameSize)],
@@ -40,7 +42,7 @@ export const matrixConversionRules = rareOperations(
 
 /** Undefined if a specialization constant decides. */
 function arrayBits(ir: ReadonlyIr, array: Inst): number | undefined {
-  return ir.types.partCount(array) * ir.types.width(ir.operand(array, 0)) || undefined;
+  return ir.types.partCount(array) * ir.types.width(ir.operand(array, OpTypeArray.ElementType)) || undefined;
 }
 
 /** Each invocation's array is one row of the matrix, or one column of a B matrix, as it is or packed into words. */
@@ -49,7 +51,7 @@ function checkLines(operation: Operation, matrixPlace: number, arrayPlace: numbe
   const [matrix, array] = [matrixPlace, arrayPlace].map((at) =>
     at === RESULT ? operation.result : operation.operandType(at),
   );
-  const [component, element] = [ir.operand(matrix, Field.Component), ir.operand(array, 0)];
+  const [component, element] = [ir.operand(matrix, Field.Component), ir.operand(array, OpTypeArray.ElementType)];
   const use = field(v, matrix, Field.Use);
   const isSum = use === Use.MatrixAccumulatorKHR;
   if (!mayEqual(field(v, matrix, Field.Scope), Scope.Subgroup) || use === undefined || use > Use.MatrixAccumulatorKHR) {

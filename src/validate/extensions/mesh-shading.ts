@@ -2,6 +2,7 @@ import { type Inst, Section } from "../../ir/handles.js";
 import { storageOf } from "../../ir/pointers.js";
 import { forEachWithin } from "../../ir/traversal.js";
 import { Capability, Decoration, ExecutionMode, Op, StorageClass } from "../../spirv/enums.js";
+import { OpLoad, OpSetMeshOutputsEXT, Parameter } from "../../spirv/operand-names.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { dataTypeOf, standalone, storageName } from "../environment/run.js";
 import { signature } from "../operations/expect.js";
@@ -24,8 +25,8 @@ export const meshShadingRules: RuleFamily = {
       onOperation((operation) => operation.matches(VENDOR_TYPE, [undefined, is.INT32, is.INT32])),
     );
     on(Op.SetMeshOutputsEXT, (v, inst) => {
-      checkOutputCount(v, inst, 0, ExecutionMode.OutputVertices, "vertices");
-      checkOutputCount(v, inst, 1, ExecutionMode.OutputPrimitivesEXT, "primitives");
+      checkOutputCount(v, inst, OpSetMeshOutputsEXT.VertexCount, ExecutionMode.OutputVertices, "vertices");
+      checkOutputCount(v, inst, OpSetMeshOutputsEXT.PrimitiveCount, ExecutionMode.OutputPrimitivesEXT, "primitives");
     });
   },
   module(v) {
@@ -42,7 +43,7 @@ export const meshShadingRules: RuleFamily = {
 
 function checkOutputIsNotRead(v: Validation, inst: Inst): void {
   const { ir } = v;
-  if (ir.op(inst) !== Op.Load || storageOf(ir, ir.operand(inst, 0)) !== StorageClass.Output) return;
+  if (ir.op(inst) !== Op.Load || storageOf(ir, ir.operand(inst, OpLoad.Pointer)) !== StorageClass.Output) return;
   const entry = entryOutside(v, inst, ~Stage.MeshEXT);
   if (!entry) return;
   v.fault(inst, "mesh/output", `${entryName(v, entry)} cannot read its outputs`, standalone(v, "MeshEXT-07107"));
@@ -74,11 +75,11 @@ function checkOutputCount(v: Validation, inst: Inst, index: number, mode: Execut
   const count = ir.constants.index(ir.operand(inst, index)) ?? 0;
   for (const entry of entriesReaching(v, inst)) {
     const limit = findMode(v, entry, mode);
-    if (!limit || count <= ir.literal(limit, 2)) continue;
+    if (!limit || count <= ir.literal(limit, Parameter.First)) continue;
     v.fault(
       inst,
       "mesh/output-count",
-      `${count} ${what} are more than the ${ir.literal(limit, 2)} that ${entryName(v, entry)} declares`,
+      `${count} ${what} are more than the ${ir.literal(limit, Parameter.First)} that ${entryName(v, entry)} declares`,
     );
   }
 }

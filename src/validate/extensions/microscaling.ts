@@ -2,6 +2,7 @@ import type { Inst } from "../../ir/handles.js";
 import { forEachWithin } from "../../ir/traversal.js";
 import { Capability, Op, StorageClass } from "../../spirv/enums.js";
 import { instructions, opName } from "../../spirv/grammar.js";
+import { OpVariable } from "../../spirv/operand-names.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { dataTypeOf, globalVariables, operandType, perRun, storageName } from "../environment/run.js";
 import { hasAnyCapability } from "../features/availability.js";
@@ -40,7 +41,7 @@ function checkUse(v: Validation, inst: Inst): void {
 
 function checkStorage(v: Validation, variable: Inst): void {
   const { ir } = v;
-  const storage: StorageClass = ir.literal(variable, 0);
+  const storage: StorageClass = ir.literal(variable, OpVariable.StorageClass);
   const type = dataTypeOf(ir, variable);
   const isSubByte = (part: Inst): boolean => ir.types.isFloat(part) && ir.types.width(part) < 8;
   if (storage === StorageClass.Private || !type || !ir.types.contains(type, isSubByte)) return;

@@ -2,6 +2,7 @@ import type { Inst } from "../../ir/handles.js";
 import { Capability, ExecutionMode, Op, RayFlags, StorageClass } from "../../spirv/enums.js";
 import { instructions, opName } from "../../spirv/grammar.js";
 import { REPACKING } from "../../spirv/opcodes.js";
+import { OpRayQueryInitializeKHR, OpTraceRayKHR } from "../../spirv/operand-names.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { standalone } from "../environment/run.js";
 import { requireCapability } from "../features/availability.js";
@@ -81,8 +82,8 @@ export const rayTracingRules: RuleFamily = {
       Op.ConvertUToAccelerationStructureKHR,
       signature(ACCELERATION_STRUCTURE, is.either(is.scalar(Shape.Unsigned, 64), is.vector(Shape.Unsigned, 2, 32))),
     );
-    on(Op.TraceRayKHR, (v, inst) => checkRayFlags(v, inst, 1));
-    on(Op.RayQueryInitializeKHR, (v, inst) => checkRayFlags(v, inst, 2));
+    on(Op.TraceRayKHR, (v, inst) => checkRayFlags(v, inst, OpTraceRayKHR.RayFlags));
+    on(Op.RayQueryInitializeKHR, (v, inst) => checkRayFlags(v, inst, OpRayQueryInitializeKHR.RayFlags));
     on(Op.ExecuteCallableKHR, signature(undefined, is.UINT32));
     on(Op.ReportIntersectionKHR, signature(undefined, undefined, is.UINT32));
     for (const [first, last] of RANGES) for (let op = first; op <= last; op++) on(op, checkRayInstruction);

@@ -1,5 +1,15 @@
 import { type Inst, NONE } from "../../ir/handles.js";
 import { Op, TensorClampMode, TensorOperands } from "../../spirv/enums.js";
+import {
+  Derived,
+  OpTensorQuerySizeARM,
+  OpTensorReadARM,
+  OpTensorWriteARM,
+  OpTypeArray,
+  OpTypeTensorARM,
+  OpTypeTensorLayoutNV,
+  OpTypeTensorViewNV,
+} from "../../spirv/operand-names.js";
 import type { RegisterRule, RuleFamily, Validation } from "../context.js";
 import { operandType, optionalId } from "../environment/run.js";
 import { expectOperand, expectResult, signature } from "../operations/expect.js";
@@ -19,10 +29,13 @@ export const tensorRules: RuleFamily = {
     addressingRules(on);
     on(Op.TypeTensorARM, checkTensorType);
     on(Op.TensorReadARM, (v, inst) => checkTensorAccess(v, inst, v.ir.typeOf(inst)));
-    on(Op.TensorWriteARM, (v, inst) => checkTensorAccess(v, inst, operandType(v.ir, inst, 2)));
+    on(Op.TensorWriteARM, (v, inst) => checkTensorAccess(v, inst, operandType(v.ir, inst, OpTensorWriteARM.Object)));
     on(Op.TensorQuerySizeARM, signature(is.INT, RANKED_TENSOR, is.constant(is.INT)));
     on(Op.TensorQuerySizeARM, (v, inst) => {
-      const [rank, dimension] = [valueAt(v, operandType(v.ir, inst, 0), 1), valueAt(v, inst, 1)];
+      const [rank, dimension] = [
+        valueAt(v, operandType(v.ir, inst, OpTensorQuerySizeARM.Tensor), OpTypeTensorARM.Rank),
+        valueAt(v, inst, OpTensorQuerySizeARM.Dimension),
+      ];
       if (rank === undefined || dimension === undefined || dimension < rank) return;
       v.fault(inst, "tensor/dimension", `a tensor of rank ${rank} has no dimension ${dimension}`);
     });
@@ -44,7 +57,7 @@ function addressingRules(on: RegisterRule): void {
     on(ops, (v, inst) => {
       const { ir } = v;
       if (!expectResult(v, inst, type)) return;
-      expectOperand(v, inst, 0, is.SAME);
+      expectOperand(v, inst, Derived.Source, is.SAME);
       for (let i = 1; i < ir.operandCount(inst); i++) expectOperand(v, inst, i, is.INT32);
       const needed = perDimension * (valueAt(v, ir.typeOf(inst), 0) ?? 0);
       if (needed === 0 || needed === ir.operandCount(inst) - 1) return;
@@ -60,16 +73,16 @@ function addressingRules(on: RegisterRule): void {
 function checkAddressingType(v: Validation, type: Inst): void {
   const { ir } = v;
   const fault = (message: string): void => v.fault(type, "tensor/type", message);
-  const dimensions = valueAt(v, type, 0);
+  const dimensions = valueAt(v, type, OpTypeTensorLayoutNV.Dim);
   if (dimensions === 0 || (dimensions ?? 1) > MAX_DIMENSIONS)
     fault(`a tensor has 1 to ${MAX_DIMENSIONS} dimensions, not ${dimensions}`);
   if (ir.op(type) === Op.TypeTensorLayoutNV) {
-    if ((valueAt(v, type, 1) ?? 0) > TensorClampMode.RepeatMirrored)
-      fault(`${valueAt(v, type, 1)} is not a clamp mode`);
+    if ((valueAt(v, type, OpTypeTensorLayoutNV.ClampMode) ?? 0) > TensorClampMode.RepeatMirrored)
+      fault(`${valueAt(v, type, OpTypeTensorLayoutNV.ClampMode)} is not a clamp mode`);
     return;
   }
   const order = ir
-    .operands(type, 2)
+    .operands(type, OpTypeTensorViewNV.P)
     .map((_, index) => (expectOperand(v, type, index + 2, is.INT32) ? valueAt(v, type, index + 2) : undefined));
   const known = order.filter((each) => each !== undefined);
   if (
@@ -84,11 +97,16 @@ function checkAddressingType(v: Validation, type: Inst): void {
 function checkTensorType(v: Validation, type: Inst): void {
   const { ir } = v;
   const fault = (message: string): void => v.fault(type, "tensor/type", message);
-  const rank = valueAt(v, type, 1);
-  if (!ir.types.isScalar(ir.operand(type, 0))) fault("the elements of a tensor must be scalars");
-  if (expectOperand(v, type, 1, is.constant(is.INT)) && rank === 0) fault("the rank of a tensor must be at least 1");
-  const extents = optionalId(ir, type, 2);
-  if (!expectOperand(v, type, 2, is.constant(is.arrayOf(is.INT, rank))) || ir.op(extents) !== Op.ConstantComposite)
+  const rank = valueAt(v, type, OpTypeTensorARM.Rank);
+  if (!ir.types.isScalar(ir.operand(type, OpTypeTensorARM.ElementType)))
+    fault("the elements of a tensor must be scalars");
+  if (expectOperand(v, type, OpTypeTensorARM.Rank, is.constant(is.INT)) && rank === 0)
+    fault("the rank of a tensor must be at least 1");
+  const extents = optionalId(ir, type, OpTypeTensorARM.Shape);
+  if (
+    !expectOperand(v, type, OpTypeTensorARM.Shape, is.constant(is.arrayOf(is.INT, rank))) ||
+    ir.op(extents) !== Op.ConstantComposite
+  )
     return;
   if (ir.operands(extents).some((extent) => ir.constants.index(extent) === 0))
     fault("no dimension of a tensor can be 0");
@@ -96,12 +114,13 @@ function checkTensorType(v: Validation, type: Inst): void {
 
 function checkTensorAccess(v: Validation, inst: Inst, data: Inst): void {
   const { ir } = v;
-  if (!expectOperand(v, inst, 0, RANKED_TENSOR)) return;
-  const tensor = operandType(ir, inst, 0);
-  expectOperand(v, inst, 1, is.arrayOf(is.INT, valueAt(v, tensor, 1)));
-  const element = ir.operand(tensor, 0);
+  if (!expectOperand(v, inst, OpTensorReadARM.Tensor, RANKED_TENSOR)) return;
+  const tensor = operandType(ir, inst, OpTensorReadARM.Tensor);
+  expectOperand(v, inst, OpTensorReadARM.Coordinates, is.arrayOf(is.INT, valueAt(v, tensor, OpTypeTensorARM.Rank)));
+  const element = ir.operand(tensor, OpTypeTensorARM.ElementType);
   checkTensorOperands(v, inst, element);
-  if (data === element || (ir.op(data) === Op.TypeArray ? ir.operand(data, 0) : NONE) === element) return;
+  if (data === element || (ir.op(data) === Op.TypeArray ? ir.operand(data, OpTypeArray.ElementType) : NONE) === element)
+    return;
   v.fault(inst, "tensor/element", `the data must be ${v.name(element)} or an array of it, not ${v.name(data)}`);
 }
 

@@ -1,5 +1,6 @@
 import { storageOf } from "../../ir/pointers.js";
 import { Capability, Decoration, Dim, Op, StorageClass } from "../../spirv/enums.js";
+import { OpColorAttachmentReadEXT, OpTypeImage } from "../../spirv/operand-names.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { operandType, standalone } from "../environment/run.js";
 import { signature } from "../operations/expect.js";
@@ -9,7 +10,7 @@ import { componentOf } from "../types/shapes.js";
 
 const TILE_IMAGE = is.typeRule(
   "a TileImageDataEXT image",
-  (type, { ir }) => ir.op(type) === Op.TypeImage && ir.literal(type, 1) === Dim.TileImageDataEXT,
+  (type, { ir }) => ir.op(type) === Op.TypeImage && ir.literal(type, OpTypeImage.Dim) === Dim.TileImageDataEXT,
 );
 
 /** SPV_EXT_shader_tile_image. */
@@ -20,9 +21,17 @@ export const tileImageRules: RuleFamily = {
     on(Op.ColorAttachmentReadEXT, signature(is.NUMBERS, TILE_IMAGE, is.INT32));
     on(Op.ColorAttachmentReadEXT, (v, inst) => {
       const { ir } = v;
-      const image = operandType(ir, inst, 0);
-      if (ir.op(image) !== Op.TypeImage || ir.operand(image, 0) === componentOf(ir, ir.typeOf(inst))) return;
-      v.fault(inst, "image/texel", `the result must be made of the sampled type, ${v.name(ir.operand(image, 0))}`);
+      const image = operandType(ir, inst, OpColorAttachmentReadEXT.Attachment);
+      if (
+        ir.op(image) !== Op.TypeImage ||
+        ir.operand(image, OpTypeImage.SampledType) === componentOf(ir, ir.typeOf(inst))
+      )
+        return;
+      v.fault(
+        inst,
+        "image/texel",
+        `the result must be made of the sampled type, ${v.name(ir.operand(image, OpTypeImage.SampledType))}`,
+      );
     });
   },
   module(v) {

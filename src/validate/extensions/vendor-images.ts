@@ -2,6 +2,7 @@ import { type Inst, NONE, Section } from "../../ir/handles.js";
 import { forEachWithin } from "../../ir/traversal.js";
 import { Decoration, Dim, Op } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
+import { ImageOp, OpLoad, OpSampledImage, OpTypeSampledImage } from "../../spirv/operand-names.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { decorationName } from "../decorations/names.js";
 import { type Image, readImage } from "../images/image-types.js";
@@ -40,7 +41,7 @@ function imageWith(text: string, test: (image: Image) => boolean, kind: is.TypeR
   return is.typeRule(
     text,
     (type, { ir }) => {
-      const image = ir.op(type) === Op.TypeImage ? type : ir.operand(type, 0);
+      const image = ir.op(type) === Op.TypeImage ? type : ir.operand(type, OpTypeSampledImage.ImageType);
       return ir.op(image) === Op.TypeImage && test(readImage(ir, image));
     },
     kind,
@@ -98,7 +99,10 @@ function isLoadedWith(v: Validation, value: Inst, kind: Decoration): boolean {
   const part =
     ir.op(value) === Op.SampledImage ? ir.operand(value, kind === Decoration.BlockMatchSamplerQCOM ? 1 : 0) : value;
   // glslang decorates the access chain to an element of an array.
-  return ir.op(part) === Op.Load && derivation(v, ir.operand(part, 0)).some((step) => ir.decorations.has(step, kind));
+  return (
+    ir.op(part) === Op.Load &&
+    derivation(v, ir.operand(part, OpLoad.Pointer)).some((step) => ir.decorations.has(step, kind))
+  );
 }
 
 function requireDecoration(operation: Operation, index: number, kind: Decoration): boolean {
@@ -109,7 +113,10 @@ function requireDecoration(operation: Operation, index: number, kind: Decoration
 
 /** spirv-val looks only at the pointer of the load, and so overlooks the elements of a decorated array. */
 function isDecoratedItself({ ir }: Validation, image: Inst): boolean {
-  const pointer = ir.operand(ir.op(image) === Op.SampledImage ? ir.operand(image, 0) : image, 0);
+  const pointer = ir.operand(
+    ir.op(image) === Op.SampledImage ? ir.operand(image, OpSampledImage.Image) : image,
+    OpLoad.Pointer,
+  );
   return [Decoration.WeightTextureQCOM, Decoration.BlockMatchTextureQCOM].some((kind) =>
     ir.decorations.has(pointer, kind),
   );
@@ -121,7 +128,7 @@ function checkOrdinaryUse(v: Validation, inst: Inst): void {
     (op >= Op.ImageSampleImplicitLod && op <= Op.ImageQuerySamples) ||
     (op >= Op.ImageSparseSampleImplicitLod && op <= Op.ImageSparseDrefGather) ||
     op === Op.ImageSparseRead;
-  const image = isCoreAccess ? v.ir.operand(inst, 0) : NONE;
+  const image = isCoreAccess ? v.ir.operand(inst, ImageOp.Image) : NONE;
   if (
     !image ||
     !(isLoadedWith(v, image, Decoration.WeightTextureQCOM) || isLoadedWith(v, image, Decoration.BlockMatchTextureQCOM))

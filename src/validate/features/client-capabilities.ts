@@ -1,6 +1,7 @@
 import type { Inst } from "../../ir/handles.js";
 import { Capability, Op, OperandKind } from "../../spirv/enums.js";
 import { enumerants } from "../../spirv/grammar.js";
+import { OpCapability } from "../../spirv/operand-names.js";
 import { Version } from "../../spirv/version.js";
 import type { RuleFamily, Validation } from "../context.js";
 
@@ -66,7 +67,7 @@ export const clientCapabilityRules: RuleFamily = {
 
 function checkCapability(v: Validation, inst: Inst): void {
   const { api, name: envName } = v.env;
-  const entry = enumerants(OperandKind.Capability).get(v.ir.literal(inst, 0));
+  const entry = enumerants(OperandKind.Capability).get(v.ir.literal(inst, OpCapability.Capability));
   if (!entry || (api !== "vulkan" && api !== "opencl") || isCore(v, entry.name)) return;
   // spirv-val takes any capability for this one target.
   if (envName === "vulkan1.1spv1.4") return;

@@ -1,6 +1,7 @@
 import { type Inst, NONE, Section } from "../../ir/handles.js";
 import { AddressingModel, Capability, MemoryModel, Op, OperandKind } from "../../spirv/enums.js";
 import { type ExtImport, enumerantName } from "../../spirv/grammar.js";
+import { OpExtension, OpMemoryModel, OpSamplerImageAddressingModeNV } from "../../spirv/operand-names.js";
 import { printable } from "../../spirv/strings.js";
 import { Version, versionText } from "../../spirv/version.js";
 import type { RuleFamily, Validation } from "../context.js";
@@ -34,7 +35,7 @@ export const moduleHeaderRules: RuleFamily = {
     on(Op.Extension, checkExtension);
     on(Op.MemoryModel, checkMemoryModel);
     on(Op.SamplerImageAddressingModeNV, (v, inst) => {
-      const width = v.ir.literal(inst, 0);
+      const width = v.ir.literal(inst, OpSamplerImageAddressingModeNV.BitWidth);
       if (width !== 32 && width !== 64) v.fault(inst, "module/handle-width", `handles are 32 or 64 bits, not ${width}`);
     });
   },
@@ -72,7 +73,7 @@ function requireOne(v: Validation, section: Section, name: string): void {
 }
 
 function checkExtension(v: Validation, inst: Inst): void {
-  const name = v.ir.string(inst, 0);
+  const name = v.ir.string(inst, OpExtension.Name);
   if (!Object.hasOwn(EXTENSION_VERSIONS, name) || v.ir.header.version >= EXTENSION_VERSIONS[name]) return;
   const versions = `SPIR-V ${versionText(EXTENSION_VERSIONS[name])}, but this module is ${versionText(v.ir.header.version)}`;
   v.fault(inst, "feature/version", `the extension ${name} needs ${versions}`);
@@ -109,8 +110,8 @@ export function versionOfImport({ name, table }: ExtImport): number {
 }
 
 function checkMemoryModel(v: Validation, inst: Inst): void {
-  const addressing: AddressingModel = v.ir.literal(inst, 0);
-  const model: MemoryModel = v.ir.literal(inst, 1);
+  const addressing: AddressingModel = v.ir.literal(inst, OpMemoryModel.AddressingModel);
+  const model: MemoryModel = v.ir.literal(inst, OpMemoryModel.MemoryModel);
   const isPhysical = addressing === AddressingModel.Physical32 || addressing === AddressingModel.Physical64;
   if (model !== MemoryModel.Vulkan && v.ir.features.has(Capability.VulkanMemoryModel)) {
     const message = `the VulkanMemoryModel capability needs the Vulkan memory model, not ${enumerantName(OperandKind.MemoryModel, model)}`;

@@ -2,6 +2,14 @@ import type { Inst } from "../../ir/handles.js";
 import { storageOf } from "../../ir/pointers.js";
 import { Capability, Dim, ImageFormat, Op, StorageClass } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
+import {
+  ImageOp,
+  OpImageQuerySizeLod,
+  OpImageTexelPointer,
+  OpLoad,
+  OpSampledImage,
+  OpTypeSampledImage,
+} from "../../spirv/operand-names.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { operandType, standalone } from "../environment/run.js";
 import { expectOperand, expectResult, fits, signature } from "../operations/expect.js";
@@ -15,13 +23,13 @@ export const imageHandleRules: RuleFamily = {
   instructions(on) {
     on(Op.SampledImage, checkSampledImage);
     on(Op.Image, (v, inst) => {
-      if (!expectOperand(v, inst, 0, is.SAMPLED_IMAGE)) return;
-      const image = v.ir.operand(operandType(v.ir, inst, 0), 0);
+      if (!expectOperand(v, inst, ImageOp.Image, is.SAMPLED_IMAGE)) return;
+      const image = v.ir.operand(operandType(v.ir, inst, ImageOp.Image), OpTypeSampledImage.ImageType);
       if (v.ir.typeOf(inst) !== image) v.fault(inst, "result/type", `the result of OpImage must be ${v.name(image)}`);
     });
     on([Op.ImageQueryFormat, Op.ImageQueryOrder, Op.ImageQueryLevels, Op.ImageQuerySamples], signature(is.INT));
     on([Op.ImageQuerySize, Op.ImageQuerySizeLod], signature(is.INTS));
-    on(Op.ImageQuerySizeLod, (v, inst) => expectOperand(v, inst, 1, is.INT32));
+    on(Op.ImageQuerySizeLod, (v, inst) => expectOperand(v, inst, OpImageQuerySizeLod.LevelOfDetail, is.INT32));
     on(Op.ImageQueryLod, signature(is.vector(Shape.Float, 2)));
     for (let op = Op.ImageQueryFormat; op <= Op.ImageQuerySamples; op++) on(op, checkQuery);
     on(Op.ImageSparseTexelsResident, signature(is.BOOL, is.INT));
@@ -35,9 +43,12 @@ export const imageHandleRules: RuleFamily = {
 
 function checkSampledImage(v: Validation, inst: Inst): void {
   const { ir } = v;
-  expectOperand(v, inst, 1, is.SAMPLER);
-  if (!expectResult(v, inst, is.SAMPLED_IMAGE) || !expectOperand(v, inst, 0, is.IMAGE)) return;
-  const [given, wanted] = [operandType(ir, inst, 0), ir.operand(ir.typeOf(inst), 0)];
+  expectOperand(v, inst, OpSampledImage.Sampler, is.SAMPLER);
+  if (!expectResult(v, inst, is.SAMPLED_IMAGE) || !expectOperand(v, inst, OpSampledImage.Image, is.IMAGE)) return;
+  const [given, wanted] = [
+    operandType(ir, inst, OpSampledImage.Image),
+    ir.operand(ir.typeOf(inst), OpTypeSampledImage.ImageType),
+  ];
   const differs = (word: Inst, index: number): boolean => index !== 2 && word !== ir.operand(wanted, index);
   if (given !== wanted && (ir.operandCount(given) !== ir.operandCount(wanted) || ir.operands(given).some(differs))) {
     v.fault(inst, "image/kind", `apart from Depth, the image must be like ${v.name(wanted)}, but is ${v.name(given)}`);
@@ -67,11 +78,11 @@ function checkQuery(v: Validation, inst: Inst): void {
   const op = ir.op(inst);
   const image = imageOperand(v, inst, op === Op.ImageQueryLod);
   if (!image) return;
-  const source = ir.operand(inst, 0);
+  const source = ir.operand(inst, ImageOp.Image);
   if (
     v.isVulkan &&
     ir.op(source) === Op.Load &&
-    storageOf(ir, ir.operand(source, 0)) === StorageClass.TileAttachmentQCOM
+    storageOf(ir, ir.operand(source, OpLoad.Pointer)) === StorageClass.TileAttachmentQCOM
   ) {
     v.fault(inst, "image/kind", "a tile attachment cannot be queried", standalone(v, "TileAttachmentQCOM-10697"));
   }
@@ -127,7 +138,7 @@ const ATOMIC_FORMATS = [ImageFormat.R64i, ImageFormat.R64ui, ImageFormat.R32f, I
 
 function checkTexelPointer(v: Validation, inst: Inst): void {
   const { ir } = v;
-  const type = ir.types.pointee(operandType(ir, inst, 0));
+  const type = ir.types.pointee(operandType(ir, inst, OpImageTexelPointer.Image));
   if (ir.op(type) === Op.TypeImage) checkTexelAddress(v, inst, type, 1);
 }
 

@@ -2,6 +2,7 @@ import type { Inst } from "../../ir/handles.js";
 import type { ReadonlyIr } from "../../ir/ir.js";
 import { Capability, Dim, ImageFormat, Op, OperandKind } from "../../spirv/enums.js";
 import { enumerantName } from "../../spirv/grammar.js";
+import { OpTypeImage, OpTypeSampledImage } from "../../spirv/operand-names.js";
 import { Version } from "../../spirv/version.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { type Problem, reportProblem } from "../environment/problem.js";
@@ -26,13 +27,13 @@ export interface Image {
 
 export function readImage(ir: ReadonlyIr, type: Inst): Image {
   return {
-    sampledType: ir.operand(type, 0),
-    dim: ir.literal(type, 1),
-    depth: ir.literal(type, 2),
-    arrayed: ir.literal(type, 3),
-    multisampled: ir.literal(type, 4),
-    usage: ir.literal(type, 5),
-    format: ir.literal(type, 6),
+    sampledType: ir.operand(type, OpTypeImage.SampledType),
+    dim: ir.literal(type, OpTypeImage.Dim),
+    depth: ir.literal(type, OpTypeImage.Depth),
+    arrayed: ir.literal(type, OpTypeImage.Arrayed),
+    multisampled: ir.literal(type, OpTypeImage.MS),
+    usage: ir.literal(type, OpTypeImage.Sampled),
+    format: ir.literal(type, OpTypeImage.ImageFormat),
   };
 }
 
@@ -58,7 +59,7 @@ export const imageTypeRules: RuleFamily = {
       reportProblem(v, inst, "image/type", problem);
     });
     on(Op.TypeSampledImage, (v, inst) => {
-      const problem = sampledImageProblem(v.ir, v.ir.operand(inst, 0));
+      const problem = sampledImageProblem(v.ir, v.ir.operand(inst, OpTypeSampledImage.ImageType));
       reportProblem(v, inst, "image/type", problem);
     });
   },

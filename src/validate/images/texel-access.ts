@@ -1,6 +1,14 @@
 import { type Inst, NONE } from "../../ir/handles.js";
 import { Capability, Dim, ImageFormat, Op, OperandKind } from "../../spirv/enums.js";
 import { enumerantName, opName } from "../../spirv/grammar.js";
+import {
+  ImageOp,
+  OpImageDrefGather,
+  OpImageGather,
+  OpImageGatherQCOM,
+  OpImageWrite,
+  OpTypeSampledImage,
+} from "../../spirv/operand-names.js";
 import type { RuleFamily, Validation } from "../context.js";
 import type { Problem } from "../environment/problem.js";
 import { operandType, standalone } from "../environment/run.js";
@@ -75,14 +83,16 @@ export const texelAccessRules: RuleFamily = {
 /** The image that operand 0 is or samples; undefined, after a fault, if it is of the wrong kind. */
 export function imageOperand(v: Validation, inst: Inst, withSampler: boolean): Image | undefined {
   const { ir } = v;
-  if (!expectOperand(v, inst, 0, withSampler ? is.SAMPLED_IMAGE : is.IMAGE)) return undefined;
-  const type = withSampler ? ir.operand(operandType(ir, inst, 0), 0) : operandType(ir, inst, 0);
+  if (!expectOperand(v, inst, ImageOp.Image, withSampler ? is.SAMPLED_IMAGE : is.IMAGE)) return undefined;
+  const type = withSampler
+    ? ir.operand(operandType(ir, inst, ImageOp.Image), OpTypeSampledImage.ImageType)
+    : operandType(ir, inst, ImageOp.Image);
   return ir.op(type) === Op.TypeImage ? readImage(ir, type) : undefined;
 }
 
 export function checkCoordinate(v: Validation, inst: Inst, expected: is.TypeRule, needed: number): void {
-  if (!expectOperand(v, inst, 1, expected)) return;
-  const given = laneCount(v.ir, operandType(v.ir, inst, 1)) ?? 0;
+  if (!expectOperand(v, inst, ImageOp.Coordinate, expected)) return;
+  const given = laneCount(v.ir, operandType(v.ir, inst, ImageOp.Coordinate)) ?? 0;
   if (given < needed)
     v.fault(
       inst,
@@ -106,9 +116,15 @@ function checkAccess(v: Validation, inst: Inst, access: Access, form: number): v
   const usual = access & WITH_SAMPLER ? FLOAT_COORDINATE : INTEGER_COORDINATE;
   checkCoordinate(v, inst, takesEither ? ANY_COORDINATE : usual, needed);
 
-  if (form & Dref) expectOperand(v, inst, 2, is.FLOAT32);
+  if (form & Dref) expectOperand(v, inst, OpImageDrefGather.Dref, is.FLOAT32);
   else if (access === Access.Gather) {
-    expectOperand(v, inst, 2, v.isVulkan ? is.constant(is.INT32) : is.INT32, standalone(v, "OpImageGather-04664"));
+    expectOperand(
+      v,
+      inst,
+      OpImageGather.Component,
+      v.isVulkan ? is.constant(is.INT32) : is.INT32,
+      standalone(v, "OpImageGather-04664"),
+    );
   }
   if (image.dim === Dim.SubpassData && access === Access.Read) checkSubpassRead(v, inst);
   if (form & WithMode) checkGatherMode(v, inst);
@@ -118,7 +134,9 @@ function checkAccess(v: Validation, inst: Inst, access: Access, form: number): v
 
 /** SPV_QCOM_image_processing3. */
 function checkGatherMode(v: Validation, inst: Inst): void {
-  const mode = expectOperand(v, inst, 3, is.INT32) ? v.ir.constants.index(v.ir.operand(inst, 3)) : undefined;
+  const mode = expectOperand(v, inst, OpImageGatherQCOM.Mode, is.INT32)
+    ? v.ir.constants.index(v.ir.operand(inst, OpImageGatherQCOM.Mode))
+    : undefined;
   if (mode === undefined) return;
   const needed = mode === 0 ? Capability.ImageGatherLinearQCOM : Capability.ImageGatherExtendedModesQCOM;
   if (mode > LAST_GATHER_MODE)
@@ -128,7 +146,7 @@ function checkGatherMode(v: Validation, inst: Inst): void {
 
 function checkSubpassRead(v: Validation, inst: Inst): void {
   const { ir } = v;
-  const coordinate = ir.operand(inst, 1);
+  const coordinate = ir.operand(inst, ImageOp.Coordinate);
   const isZero = (part: Inst): boolean => ir.constants.bits(part) === 0n;
   limitStages(v, inst, Stage.Fragment, "reading SubpassData");
   if (
@@ -192,7 +210,7 @@ function storageCapabilities(v: Validation, image: Image, access: Access): Capab
 /** The type of the texel that an instruction returns or writes; NONE after a fault. */
 function texelType(v: Validation, inst: Inst, access: Access, form: number): Inst {
   const { ir } = v;
-  if (access === Access.Write) return operandType(ir, inst, 2);
+  if (access === Access.Write) return operandType(ir, inst, OpImageWrite.Texel);
   const result = ir.typeOf(inst);
   if (!(form & Sparse)) return result;
   if (ir.op(result) === Op.TypeStruct && ir.operandCount(result) === 2 && ir.types.isInt(ir.operand(result, 0))) {

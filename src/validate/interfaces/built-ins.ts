@@ -2,6 +2,7 @@ import { type Inst, NONE, Section } from "../../ir/handles.js";
 import { BuiltIn, Capability, Decoration, ExecutionMode, Op, OperandKind, StorageClass } from "../../spirv/enums.js";
 import { enumerantName } from "../../spirv/grammar.js";
 import { isVariable } from "../../spirv/opcodes.js";
+import { OpDecorate, OpVariable, Parameter } from "../../spirv/operand-names.js";
 import type { FaultDetails, RuleFamily, Validation } from "../context.js";
 import { builtInName } from "../decorations/names.js";
 import { dataTypeOf, enumerantList, globalVariables, standalone, storageName } from "../environment/run.js";
@@ -140,7 +141,7 @@ function checkInterface(v: Validation, entry: Entry, held: ReadonlyMap<Inst, rea
     if (block && !ir.decorations.has(block, Decoration.Block)) {
       v.fault(block, "built-in/block", `${v.name(block)} holds built-ins, so it must be decorated Block`);
     }
-    const storage: StorageClass = ir.literal(variable, 0);
+    const storage: StorageClass = ir.literal(variable, OpVariable.StorageClass);
     const isInput = storage === StorageClass.Input;
     if (!isInput && storage !== StorageClass.Output) continue;
     const twice = (what: string): void => {
@@ -163,8 +164,8 @@ function checkInterface(v: Validation, entry: Entry, held: ReadonlyMap<Inst, rea
 function decoratedLocals({ ir }: Validation): Inst[] {
   const locals: Inst[] = [];
   for (let inst = ir.first(Section.Annotations); inst; inst = ir.next(inst)) {
-    if (ir.op(inst) !== Op.Decorate || ir.literal(inst, 1) !== Decoration.BuiltIn) continue;
-    const target = ir.operand(inst, 0);
+    if (ir.op(inst) !== Op.Decorate || ir.literal(inst, OpDecorate.Decoration) !== Decoration.BuiltIn) continue;
+    const target = ir.operand(inst, OpDecorate.Target);
     if (isVariable(ir.op(target)) && !ir.isGlobal(target)) locals.push(target);
   }
   return locals;
@@ -194,7 +195,7 @@ function checkBuiltIn(v: Validation, held: HeldBuiltIn, users: ReadonlySet<Entry
     const message = `the built-in ${builtInName(builtIn)} must be decorated Patch`;
     v.fault(variable, "built-in/needs", message, standalone(v, "TessLevelInner-10880"));
   }
-  const storage: StorageClass = ir.literal(variable, 0);
+  const storage: StorageClass = ir.literal(variable, OpVariable.StorageClass);
   if (
     (builtIn === BuiltIn.SamplerHeapEXT || builtIn === BuiltIn.ResourceHeapEXT) &&
     storage !== StorageClass.UniformConstant
@@ -277,7 +278,7 @@ function checkUse(v: Validation, held: HeldBuiltIn, rule: BuiltInRule, entry: En
   const primitives = findMode(v, entry, ExecutionMode.OutputPrimitivesEXT);
   const type = dataTypeOf(ir, variable);
   const length = isArrayType(ir, type) ? ir.types.partCount(type) : undefined;
-  if (rule.lengthRule && primitives && length !== 0 && length !== ir.literal(primitives, 2)) {
-    needs(`an array of ${ir.literal(primitives, 2)}, as OutputPrimitivesEXT says`, rule.lengthRule);
+  if (rule.lengthRule && primitives && length !== 0 && length !== ir.literal(primitives, Parameter.First)) {
+    needs(`an array of ${ir.literal(primitives, Parameter.First)}, as OutputPrimitivesEXT says`, rule.lengthRule);
   }
 }

@@ -1,5 +1,6 @@
 import type { Inst } from "../../ir/handles.js";
 import { Capability, Decoration, Op, StorageClass } from "../../spirv/enums.js";
+import { OpVariable } from "../../spirv/operand-names.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { decorationName } from "../decorations/names.js";
 import { dataTypeOf, standalone, storageName } from "../environment/run.js";
@@ -29,7 +30,7 @@ function checkOffsets(v: Validation, entry: Entry, variable: Inst): void {
   // SPV_NV_mesh_shader lays out task memory with offsets.
   if (ir.op(type) !== Op.TypeStruct || ir.features.has(Capability.MeshShadingNV)) return;
   if (!membersOf(v, type).any(Decoration.Offset) && !ir.decorations.has(type, Decoration.Offset)) return;
-  const isOutput = ir.literal(variable, 0) === StorageClass.Output;
+  const isOutput = ir.literal(variable, OpVariable.StorageClass) === StorageClass.Output;
   if (isOutput && ir.features.has(Capability.TransformFeedback)) return;
   const message = `${v.name(variable)} of ${entryName(v, entry)} is no transform feedback output, so its members cannot have an Offset`;
   v.fault(variable, "interface/offset", message, standalone(v, isOutput ? "Offset-04716" : "Offset-12509"));
@@ -37,7 +38,7 @@ function checkOffsets(v: Validation, entry: Entry, variable: Inst): void {
 
 function checkVariable(v: Validation, entry: Entry, variable: Inst): void {
   const { ir } = v;
-  const storage: StorageClass = ir.literal(variable, 0);
+  const storage: StorageClass = ir.literal(variable, OpVariable.StorageClass);
   const type = dataTypeOf(ir, variable);
   const isInput = storage === StorageClass.Input;
   const isFragmentInput = isInput && entry.stage === Stage.Fragment;

@@ -2,6 +2,7 @@ import { TypeTable } from "../../analysis/type-table.js";
 import type { Inst } from "../../ir/handles.js";
 import { Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { isVariable } from "../../spirv/opcodes.js";
+import { OpVariable, Repeated } from "../../spirv/operand-names.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { dataTypeOf, perRun, standalone, storageName } from "../environment/run.js";
 import { type Entry, entriesOf, Stage } from "../stages/stages.js";
@@ -31,12 +32,15 @@ type Spaces = Map<string, number[]>;
 
 export function isInputOrOutput({ ir }: Validation, variable: Inst): boolean {
   if (!isVariable(ir.op(variable))) return false;
-  return ir.literal(variable, 0) === StorageClass.Input || ir.literal(variable, 0) === StorageClass.Output;
+  return (
+    ir.literal(variable, OpVariable.StorageClass) === StorageClass.Input ||
+    ir.literal(variable, OpVariable.StorageClass) === StorageClass.Output
+  );
 }
 
 /** Whether a variable has an outer array, indexed by vertex, that takes no locations. */
 function isPerVertex({ ir }: Validation, entry: Entry, variable: Inst): boolean {
-  const isInput = ir.literal(variable, 0) === StorageClass.Input;
+  const isInput = ir.literal(variable, OpVariable.StorageClass) === StorageClass.Input;
   if (entry.stage === Stage.Fragment) return isInput && ir.decorations.has(variable, Decoration.PerVertexKHR);
   if (entry.stage === Stage.Geometry) return isInput;
   const isArrayed = entry.stage === Stage.Control || (entry.stage === Stage.Evaluation && isInput);
@@ -56,7 +60,7 @@ const locationCounts = perRun(
           return componentWidth(ir, type) === 64 && (laneCount(ir, type) ?? 1) > 2 ? 2 : 1;
         case Op.TypeMatrix:
         case Op.TypeArray:
-          return table.get(ir.operand(type, 0)) * (ir.types.partCount(type) || 1);
+          return table.get(ir.operand(type, Repeated.Element)) * (ir.types.partCount(type) || 1);
         case Op.TypeStruct:
           return ir.operands(type).reduce((sum: number, member) => sum + table.get(member), 0);
         default:
@@ -69,7 +73,7 @@ const locationCounts = perRun(
 function spaceOf({ ir }: Validation, entry: Entry, variable: Inst): string {
   const { decorations } = ir;
   const isSecondSource = entry.stage === Stage.Fragment && decorations.value(variable, Decoration.Index) === 1;
-  const storage: StorageClass = ir.literal(variable, 0);
+  const storage: StorageClass = ir.literal(variable, OpVariable.StorageClass);
   const hasStreams = entry.stage === Stage.Geometry && storage === StorageClass.Output;
   const stream = (hasStreams && decorations.value(variable, Decoration.Stream)) || 0;
   return `${storage} ${isSecondSource} ${decorations.has(variable, Decoration.Patch)} ${stream}`;
@@ -147,7 +151,7 @@ function occupy(v: Validation, variable: Inst, space: number[], type: Inst, firs
     const clash = (space[location] ?? 0) & mask;
     space[location] = (space[location] ?? 0) | mask;
     if (clash === 0) continue;
-    const storage: StorageClass = ir.literal(variable, 0);
+    const storage: StorageClass = ir.literal(variable, OpVariable.StorageClass);
     const place = `location ${location}, component ${31 - Math.clz32(clash & -clash)}`;
     const rule = storage === StorageClass.Input ? "OpEntryPoint-08721" : "OpEntryPoint-08722";
     const message = `${v.name(variable)} overlaps another ${storageName(storage)} at ${place}`;

@@ -1,5 +1,13 @@
 import type { Inst } from "../../ir/handles.js";
 import { Capability, Decoration, Op, RawAccessChainOperands, StorageClass } from "../../spirv/enums.js";
+import {
+  OpArrayLength,
+  OpRawAccessChainNV,
+  OpTypePointer,
+  OpUntypedAccessChainKHR,
+  OpUntypedArrayLengthKHR,
+  OpUntypedPtrAccessChainKHR,
+} from "../../spirv/operand-names.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { operandType, standalone, storageName } from "../environment/run.js";
 import { expectOperand, expectResult, signature } from "../operations/expect.js";
@@ -23,11 +31,12 @@ export const accessChainRules: RuleFamily = {
     on([Op.UntypedAccessChainKHR, Op.UntypedInBoundsAccessChainKHR], (v, inst) => checkChain(v, inst, 1, 2));
     on([Op.UntypedPtrAccessChainKHR, Op.UntypedInBoundsPtrAccessChainKHR], (v, inst) => checkPointerChain(v, inst, 1));
     on(Op.ArrayLength, (v, inst) => {
-      if (expectOperand(v, inst, 0, STRUCT_POINTER))
-        checkLength(v, inst, v.ir.types.pointee(operandType(v.ir, inst, 0)), 0);
+      if (expectOperand(v, inst, OpArrayLength.Structure, STRUCT_POINTER))
+        checkLength(v, inst, v.ir.types.pointee(operandType(v.ir, inst, OpArrayLength.Structure)), 0);
     });
     on(Op.UntypedArrayLengthKHR, (v, inst) => {
-      if (expectOperand(v, inst, 1, is.UNTYPED_POINTER)) checkLength(v, inst, v.ir.operand(inst, 0), 1);
+      if (expectOperand(v, inst, OpUntypedArrayLengthKHR.Pointer, is.UNTYPED_POINTER))
+        checkLength(v, inst, v.ir.operand(inst, OpUntypedArrayLengthKHR.Structure), 1);
     });
     const buffers = is.pointerInto(
       StorageClass.StorageBuffer,
@@ -49,8 +58,8 @@ function checkChain(v: Validation, inst: Inst, baseIndex: number, firstIndex: nu
     if (!expectResult(v, inst, isTyped ? is.TYPED_POINTER : is.UNTYPED_POINTER)) return false;
     if (!expectOperand(v, inst, baseIndex, isTyped ? is.TYPED_POINTER : is.POINTER)) return false;
   }
-  if (ir.literal(result, 0) !== ir.literal(base, 0)) {
-    const [to, from] = [result, base].map((type) => storageName(ir.literal(type, 0)));
+  if (ir.literal(result, OpTypePointer.StorageClass) !== ir.literal(base, OpTypePointer.StorageClass)) {
+    const [to, from] = [result, base].map((type) => storageName(ir.literal(type, OpTypePointer.StorageClass)));
     v.fault(inst, "chain/storage", `the base points into ${from}, but the result into ${to}`);
   }
   const count = ir.operandCount(inst);
@@ -58,11 +67,11 @@ function checkChain(v: Validation, inst: Inst, baseIndex: number, firstIndex: nu
     const message = `the access chain has ${count - firstIndex} indexes; the limit is ${v.limits.accessChainIndexes}`;
     v.fault(inst, "limit/access-chain-indexes", message);
   }
-  let type = isTyped ? ir.operand(base, 1) : ir.operand(inst, 0);
+  let type = isTyped ? ir.operand(base, OpTypePointer.Type) : ir.operand(inst, OpUntypedAccessChainKHR.BaseType);
   if (!isTyped && ir.types.isPointer(type)) v.fault(inst, "chain/base-type", "the base type cannot be a pointer");
   for (let i = firstIndex; i < count && type; i++) type = step(v, inst, type, i);
-  if (isTyped && type && type !== ir.operand(result, 1)) {
-    const found = v.name(ir.operand(result, 1));
+  if (isTyped && type && type !== ir.operand(result, OpTypePointer.Type)) {
+    const found = v.name(ir.operand(result, OpTypePointer.Type));
     v.fault(inst, "chain/result", `the indexes lead to ${v.name(type)}, but the result points to ${found}`);
   }
   return true;
@@ -94,7 +103,10 @@ function isNegative({ ir }: Validation, index: Inst): boolean {
 }
 
 function isLogicalChain(v: Validation, inst: Inst): boolean {
-  return hasLogicalPointers(v) && v.ir.literal(v.ir.typeOf(inst), 0) !== StorageClass.PhysicalStorageBuffer;
+  return (
+    hasLogicalPointers(v) &&
+    v.ir.literal(v.ir.typeOf(inst), OpTypePointer.StorageClass) !== StorageClass.PhysicalStorageBuffer
+  );
 }
 
 const STRIDED: ReadonlySet<StorageClass> = new Set([
@@ -110,14 +122,14 @@ function checkPointerChain(v: Validation, inst: Inst, baseIndex: number): void {
   expectOperand(v, inst, baseIndex + 1, is.INT, { isWarning });
   if (!checkChain(v, inst, baseIndex, baseIndex + 2)) return;
   const base = operandType(ir, inst, baseIndex);
-  const storage: StorageClass = ir.literal(base, 0);
+  const storage: StorageClass = ir.literal(base, OpTypePointer.StorageClass);
   const isLaidOut =
     STRIDED.has(storage) ||
     (storage === StorageClass.Workgroup && ir.features.has(Capability.WorkgroupMemoryExplicitLayoutKHR));
   if (isLaidOut && ir.features.isStructured && !ir.decorations.has(base, Decoration.ArrayStride)) {
     v.fault(inst, "chain/stride", `${v.name(base)}, the type of the base, needs an ArrayStride to step by`);
   }
-  const element = baseIndex === 0 ? ir.types.pointee(base) : ir.operand(inst, 0);
+  const element = baseIndex === 0 ? ir.types.pointee(base) : ir.operand(inst, OpUntypedPtrAccessChainKHR.BaseType);
   if (isBlockType(ir, element) && (ir.constants.index(ir.operand(inst, baseIndex + 1)) ?? 0) !== 0) {
     v.fault(inst, "chain/element", "a pointer to a block can only step by the element 0");
   }
@@ -139,7 +151,10 @@ function checkLength(v: Validation, inst: Inst, struct: Inst, pointerIndex: numb
   const isLast = ir.op(struct) === Op.TypeStruct && member === ir.operandCount(struct) - 1;
   if (!isLast || ir.op(ir.operand(struct, member)) !== Op.TypeRuntimeArray) {
     v.fault(inst, "chain/length", `member ${member} of ${v.name(struct)} is not a runtime array that ends a struct`);
-  } else if (v.isVulkan && ir.literal(operandType(ir, inst, pointerIndex), 0) === StorageClass.Uniform) {
+  } else if (
+    v.isVulkan &&
+    ir.literal(operandType(ir, inst, pointerIndex), OpTypePointer.StorageClass) === StorageClass.Uniform
+  ) {
     if (!ir.decorations.has(struct, Decoration.Block)) return;
     v.fault(
       inst,
@@ -162,11 +177,11 @@ function checkRawChain(v: Validation, inst: Inst): void {
   ) {
     v.fault(inst, "chain/result", "a raw access chain needs a typed result that points to no array, matrix or struct");
   }
-  const mask = ir.operandCount(inst) > 4 ? ir.literal(inst, 4) : 0;
+  const mask = ir.operandCount(inst) > 4 ? ir.literal(inst, OpRawAccessChainNV.RawAccessChainOperands) : 0;
   const perElement = mask & RawAccessChainOperands.RobustnessPerElementNV;
   if (perElement && mask & RawAccessChainOperands.RobustnessPerComponentNV) {
     v.fault(inst, "chain/robustness", "robustness is either per component or per element");
-  } else if (perElement && ir.constants.index(ir.operand(inst, 1)) === 0) {
+  } else if (perElement && ir.constants.index(ir.operand(inst, OpRawAccessChainNV.ByteStride)) === 0) {
     v.fault(inst, "chain/robustness", "robustness per element needs a stride other than 0");
   } else if (mask && ir.types.storageClass(ir.typeOf(inst)) === StorageClass.PhysicalStorageBuffer) {
     v.fault(inst, "chain/robustness", "a PhysicalStorageBuffer pointer has no bounds to be robust against");

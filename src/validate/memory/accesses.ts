@@ -2,6 +2,14 @@ import { type Inst, NONE } from "../../ir/handles.js";
 import type { ReadonlyIr } from "../../ir/ir.js";
 import { blockTypeOf } from "../../ir/pointers.js";
 import { AddressingModel, Capability, Decoration, MemoryAccess, Op, StorageClass } from "../../spirv/enums.js";
+import {
+  OpCopyMemory,
+  OpCopyMemorySized,
+  OpLoad,
+  OpPredicatedStoreINTEL,
+  OpStore,
+  OpTypePointer,
+} from "../../spirv/operand-names.js";
 import { Version } from "../../spirv/version.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { operandType, standalone, storageName } from "../environment/run.js";
@@ -28,19 +36,19 @@ export const accessRules: RuleFamily = {
 /** SPV_INTEL_predicated_io. */
 function checkPredicated(v: Validation, inst: Inst): void {
   const { ir } = v;
-  const pointer = accessedPointer(v, inst, 0);
+  const pointer = accessedPointer(v, inst, OpPredicatedStoreINTEL.Pointer);
   if (!pointer) return;
   const isLoad = ir.op(inst) === Op.PredicatedLoadINTEL;
-  const type = isLoad ? ir.typeOf(inst) : operandType(ir, inst, 1);
+  const type = isLoad ? ir.typeOf(inst) : operandType(ir, inst, OpPredicatedStoreINTEL.Object);
   const pointee = ir.types.pointee(pointer);
   if (pointee && pointee !== type) {
     const message = `the value has the type ${v.name(type)}, but the pointer is to ${v.name(pointee)}`;
     v.fault(inst, isLoad ? "memory/load-type" : "memory/store-type", message);
   }
-  if (ir.operandCount(inst) > 3 && ir.literal(inst, 3) & MemoryAccess.Volatile) {
+  if (ir.operandCount(inst) > 3 && ir.literal(inst, OpPredicatedStoreINTEL.MemoryAccess) & MemoryAccess.Volatile) {
     v.fault(inst, "memory/operands", "a predicated access cannot be Volatile");
   }
-  checkMemoryOperands(v, inst, 3, pointer, isLoad ? Direction.Read : Direction.Write);
+  checkMemoryOperands(v, inst, OpPredicatedStoreINTEL.MemoryAccess, pointer, isLoad ? Direction.Read : Direction.Write);
 }
 
 /** The type of the pointer that an instruction accesses memory through; NONE, after a fault, if it cannot be one. */
@@ -59,7 +67,7 @@ export function accessedPointer(v: Validation, inst: Inst, index: number): Inst 
 
 function checkLoad(v: Validation, inst: Inst): void {
   const { ir } = v;
-  const pointer = accessedPointer(v, inst, 0);
+  const pointer = accessedPointer(v, inst, OpLoad.Pointer);
   if (!pointer) return;
   const type = ir.typeOf(inst);
   const pointee = ir.types.pointee(pointer);
@@ -68,7 +76,7 @@ function checkLoad(v: Validation, inst: Inst): void {
   } else if (isAggregate(ir, type) && !v.options.beforeHlslLegalization && holds(v, type, Holds.RuntimeArray)) {
     v.fault(inst, "memory/load-type", "a runtime array cannot be loaded");
   }
-  checkMemoryOperands(v, inst, 1, pointer, Direction.Read);
+  checkMemoryOperands(v, inst, OpLoad.MemoryAccess, pointer, Direction.Read);
 }
 
 function isAggregate(ir: ReadonlyIr, type: Inst): boolean {
@@ -77,9 +85,9 @@ function isAggregate(ir: ReadonlyIr, type: Inst): boolean {
 
 function checkStore(v: Validation, inst: Inst): void {
   const { ir } = v;
-  const pointer = accessedPointer(v, inst, 0);
+  const pointer = accessedPointer(v, inst, OpStore.Pointer);
   if (!pointer) return;
-  const type = ir.typeOf(ir.operand(inst, 1));
+  const type = ir.typeOf(ir.operand(inst, OpStore.Object));
   const pointee = ir.types.pointee(pointer);
   if (ir.types.isVoid(type)) v.fault(inst, "memory/store-type", "a void result cannot be stored");
   else if (pointee && pointee !== type && !(v.options.relaxStructStore && haveSameLayout(v, pointee, type))) {
@@ -92,8 +100,8 @@ function checkStore(v: Validation, inst: Inst): void {
     const message = "Vulkan cannot store an image, a sampler or an acceleration structure";
     v.fault(inst, "memory/read-only", message, standalone(v, "OpTypeImage-06924"));
   }
-  checkWritable(v, inst, ir.literal(pointer, 0));
-  checkMemoryOperands(v, inst, 2, pointer, Direction.Write);
+  checkWritable(v, inst, ir.literal(pointer, OpTypePointer.StorageClass));
+  checkMemoryOperands(v, inst, OpStore.MemoryAccess, pointer, Direction.Write);
 }
 
 function holdsHandle(v: Validation, type: Inst): boolean {
@@ -114,7 +122,7 @@ function checkWritable(v: Validation, inst: Inst, storage: StorageClass): void {
       limitStages(v, inst, Stage.Intersection, "writing HitAttributeKHR", standalone(v, "HitAttributeKHR-04703"));
       break;
     case StorageClass.Uniform: {
-      const root = v.isVulkan ? originOf(v, ir.operand(inst, 0)) : NONE;
+      const root = v.isVulkan ? originOf(v, ir.operand(inst, OpStore.Pointer)) : NONE;
       if (ir.op(root) !== Op.Variable || !ir.decorations.has(blockTypeOf(ir, root), Decoration.Block)) break;
       v.fault(
         inst,
@@ -146,8 +154,12 @@ function haveSameLayout(v: Validation, first: Inst, second: Inst): boolean {
 
 function checkCopy(v: Validation, inst: Inst): void {
   const { ir } = v;
-  if (!expectOperand(v, inst, 0, is.POINTER) || !expectOperand(v, inst, 1, is.POINTER)) return;
-  const [target, source] = [operandType(ir, inst, 0), operandType(ir, inst, 1)];
+  if (
+    !expectOperand(v, inst, OpCopyMemory.Target, is.POINTER) ||
+    !expectOperand(v, inst, OpCopyMemory.Source, is.POINTER)
+  )
+    return;
+  const [target, source] = [operandType(ir, inst, OpCopyMemory.Target), operandType(ir, inst, OpCopyMemory.Source)];
   const [written, read] = [ir.types.pointee(target), ir.types.pointee(source)];
   const isSized = ir.op(inst) === Op.CopyMemorySized;
   if (isSized) checkCopySize(v, inst);
@@ -160,7 +172,8 @@ function checkCopy(v: Validation, inst: Inst): void {
   const second = afterMemoryOperands(ir, inst, first);
   if (second >= ir.operandCount(inst)) {
     checkMemoryOperands(v, inst, first, target, Direction.Both);
-    if (ir.literal(source, 0) !== ir.literal(target, 0)) checkMemoryOperands(v, inst, first, source, Direction.Both);
+    if (ir.literal(source, OpTypePointer.StorageClass) !== ir.literal(target, OpTypePointer.StorageClass))
+      checkMemoryOperands(v, inst, first, source, Direction.Both);
   } else if (ir.header.version < Version.V1_4) {
     v.fault(inst, "memory/operands", "separate memory operands for the source of a copy need SPIR-V 1.4");
   } else {
@@ -171,8 +184,8 @@ function checkCopy(v: Validation, inst: Inst): void {
 
 function checkCopySize(v: Validation, inst: Inst): void {
   const { ir } = v;
-  if (!expectOperand(v, inst, 2, is.INT)) return;
-  const size = ir.operand(inst, 2);
+  if (!expectOperand(v, inst, OpCopyMemorySized.Size, is.INT)) return;
+  const size = ir.operand(inst, OpCopyMemorySized.Size);
   const bits = ir.constants.bits(size);
   const type = ir.typeOf(size);
   if (bits === undefined) return;
@@ -181,7 +194,11 @@ function checkCopySize(v: Validation, inst: Inst): void {
     return;
   }
   if (!ir.features.isStructured) return;
-  const unit = BigInt(Math.max(...[0, 1].map((index) => smallestUnit(v, ir.literal(operandType(ir, inst, index), 0)))));
+  const unit = BigInt(
+    Math.max(
+      ...[0, 1].map((index) => smallestUnit(v, ir.literal(operandType(ir, inst, index), OpTypePointer.StorageClass))),
+    ),
+  );
   if (bits % unit === 0n) return;
   const message = `with the module's 8-bit and 16-bit storage capabilities, the size must be a multiple of ${unit}`;
   v.fault(inst, "memory/copy-size", message, v.isVulkan ? { vuid: "VUID-RuntimeSpirv-Size-11165" } : {});

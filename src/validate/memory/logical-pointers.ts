@@ -3,6 +3,16 @@ import { basePointer, isLogicalPointerType } from "../../ir/pointers.js";
 import { AddressingModel, Capability, Op, OperandKind, StorageClass } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
 import { isAccessChain, isVariable } from "../../spirv/opcodes.js";
+import {
+  Binary,
+  OpAccessChain,
+  OpArrayLength,
+  OpPtrAccessChain,
+  OpReturnValue,
+  OpSelect,
+  OpTypePointer,
+  Repeated,
+} from "../../spirv/operand-names.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { operandType, storageName } from "../environment/run.js";
 import { expectOperand, expectResult } from "../operations/expect.js";
@@ -85,7 +95,7 @@ export const logicalPointerRules: RuleFamily = {
     on(NEVER_POINTER_OPS, checkResultIsNotPointer);
     on(NEVER_TAKE_POINTER_OPS, checkOperandsAreNotPointers);
     on(Op.ReturnValue, (v, inst) => {
-      const type = operandType(v.ir, inst, 0);
+      const type = operandType(v.ir, inst, OpReturnValue.Value);
       if (isRestricted(v, type)) requireVariablePointers(v, inst, type);
     });
     on(Op.Function, (v, fn) => {
@@ -98,7 +108,7 @@ export const logicalPointerRules: RuleFamily = {
       }
     });
     on(Op.ArrayLength, (v, inst) => {
-      const pointer = v.ir.operand(inst, 0);
+      const pointer = v.ir.operand(inst, OpArrayLength.Structure);
       if (!isRestricted(v, v.ir.typeOf(pointer))) return;
       if (!derivation(v, pointer).some((step) => VARIABLE_POINTER_OPS.includes(v.ir.op(step)))) return;
       v.fault(inst, "pointer/variable", "OpArrayLength cannot take a variable pointer");
@@ -144,7 +154,7 @@ function checkOperandsAreNotPointers(v: Validation, inst: Inst): void {
 
 export function requireVariablePointers(v: Validation, inst: Inst, pointer: Inst): boolean {
   const { ir } = v;
-  const storage: StorageClass = ir.literal(pointer, 0);
+  const storage: StorageClass = ir.literal(pointer, OpTypePointer.StorageClass);
   let remedy = "is never allowed: variable pointers point into StorageBuffer or Workgroup";
   if (storage === StorageClass.StorageBuffer) {
     if (ir.features.has(Capability.VariablePointersStorageBuffer)) return true;
@@ -172,7 +182,7 @@ const PASSABLE: ReadonlySet<StorageClass> = new Set([
 
 function checkArgument(v: Validation, call: Inst, argument: Inst): void {
   const { ir } = v;
-  const storage: StorageClass = ir.literal(ir.typeOf(argument), 0);
+  const storage: StorageClass = ir.literal(ir.typeOf(argument), OpTypePointer.StorageClass);
   const isDeclared = isVariable(ir.op(argument)) || ir.op(argument) === Op.FunctionParameter;
   if (storage === StorageClass.StorageBuffer) requireVariablePointers(v, call, ir.typeOf(argument));
   else if (!PASSABLE.has(storage)) {
@@ -196,7 +206,8 @@ function checkVariablePointer(v: Validation, inst: Inst): void {
   if (!requireVariablePointers(v, inst, ir.typeOf(inst))) return;
   const pointee = ir.types.pointee(ir.typeOf(inst));
   const fault = (problem: string): void => v.fault(inst, "pointer/variable", `a variable pointer cannot ${problem}`);
-  if (isArrayType(ir, pointee) && isBlockType(ir, ir.operand(pointee, 0))) fault("point to an array of blocks");
+  if (isArrayType(ir, pointee) && isBlockType(ir, ir.operand(pointee, Repeated.Element)))
+    fault("point to an array of blocks");
   else if (holds(v, pointee, Holds.Matrix)) fault("point to something that holds a matrix");
   const choices = choicesOf(v, inst);
   if (choices.some((choice) => pointsIntoMatrix(v, choice))) fault("point into a matrix");
@@ -207,8 +218,8 @@ function checkVariablePointer(v: Validation, inst: Inst): void {
 
 function choicesOf({ ir }: Validation, inst: Inst): Inst[] {
   if (ir.op(inst) === Op.Phi) return ir.operands(inst).filter((_, index) => index % 2 === 0);
-  if (ir.op(inst) === Op.Select) return ir.operands(inst, 1);
-  return ir.op(inst) === Op.PtrAccessChain ? [ir.operand(inst, 0)] : [];
+  if (ir.op(inst) === Op.Select) return ir.operands(inst, OpSelect.Object1);
+  return ir.op(inst) === Op.PtrAccessChain ? [ir.operand(inst, OpPtrAccessChain.Base)] : [];
 }
 
 /** A pointer and those that it is derived from. The set stops the cycles that unreachable code can have. */
@@ -227,8 +238,8 @@ function pointsIntoMatrix(v: Validation, pointer: Inst): boolean {
   const { ir } = v;
   return derivation(v, pointer).some((step) => {
     if (!isAccessChain(ir.op(step))) return false;
-    let type = ir.types.pointee(operandType(ir, step, 0));
-    for (const index of ir.operands(step, 1)) {
+    let type = ir.types.pointee(operandType(ir, step, OpAccessChain.Base));
+    for (const index of ir.operands(step, OpAccessChain.Indexes)) {
       if (ir.op(type) === Op.TypeMatrix) return true;
       type = ir.types.partType(type, ir.constants.index(index) ?? 0);
     }
@@ -240,11 +251,11 @@ function checkComparison(v: Validation, inst: Inst): void {
   const { ir } = v;
   const isDifference = ir.op(inst) === Op.PtrDiff;
   expectResult(v, inst, isDifference ? is.INT : is.BOOL);
-  if (!expectOperand(v, inst, 0, is.POINTER) || !expectOperand(v, inst, 1, is.POINTER)) return;
-  const [first, second] = [operandType(ir, inst, 0), operandType(ir, inst, 1)];
-  const storage: StorageClass = ir.literal(first, 0);
+  if (!expectOperand(v, inst, Binary.Left, is.POINTER) || !expectOperand(v, inst, Binary.Right, is.POINTER)) return;
+  const [first, second] = [operandType(ir, inst, Binary.Left), operandType(ir, inst, Binary.Right)];
+  const storage: StorageClass = ir.literal(first, OpTypePointer.StorageClass);
   const mayDiffer = !isDifference && !(ir.types.pointee(first) && ir.types.pointee(second));
-  if (mayDiffer ? storage !== ir.literal(second, 0) : first !== second) {
+  if (mayDiffer ? storage !== ir.literal(second, OpTypePointer.StorageClass) : first !== second) {
     v.fault(
       inst,
       "pointer/comparison",

@@ -3,6 +3,7 @@ import type { Inst } from "../../ir/handles.js";
 import type { ReadonlyIr } from "../../ir/ir.js";
 import { MemoryAccess, Op, StorageClass } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
+import { OpStore, OpTypePointer } from "../../spirv/operand-names.js";
 import type { Validation } from "../context.js";
 import { hasSeveralBits, optionalId, perRun, standalone, storageName } from "../environment/run.js";
 import { checkMemoryScope } from "../sync/scopes.js";
@@ -52,7 +53,7 @@ export function checkMemoryOperands(
 ): void {
   const { ir } = v;
   const mask = index < ir.operandCount(inst) ? ir.literal(inst, index) : MemoryAccess.None;
-  const storage: StorageClass = ir.literal(pointer, 0);
+  const storage: StorageClass = ir.literal(pointer, OpTypePointer.StorageClass);
   let next = index + 1;
   if (mask & MemoryAccess.Aligned) checkAlignment(v, inst, ir.literal(inst, next++), pointer);
   else if (storage === StorageClass.PhysicalStorageBuffer) {
@@ -88,9 +89,9 @@ function checkAlignment(v: Validation, inst: Inst, alignment: number, pointer: I
     return;
   }
   const op = ir.op(inst);
-  if (ir.literal(pointer, 0) !== StorageClass.PhysicalStorageBuffer) return;
+  if (ir.literal(pointer, OpTypePointer.StorageClass) !== StorageClass.PhysicalStorageBuffer) return;
   if (op !== Op.Load && op !== Op.Store) return;
-  const needed = largestScalars(v).get(ir.typeOf(op === Op.Load ? inst : ir.operand(inst, 1)));
+  const needed = largestScalars(v).get(ir.typeOf(op === Op.Load ? inst : ir.operand(inst, OpStore.Object)));
   if (alignment >= needed) return;
   const message = `${opName(op)} is aligned to ${alignment} bytes, but its largest scalar takes ${needed}`;
   v.fault(inst, "memory/alignment", message, standalone(v, "PhysicalStorageBuffer64-06314"));

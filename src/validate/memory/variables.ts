@@ -1,6 +1,7 @@
 import type { Inst } from "../../ir/handles.js";
 import { Capability, Decoration, Dim, Op, StorageClass } from "../../spirv/enums.js";
 import { isVariable } from "../../spirv/opcodes.js";
+import { OpTypeImage, OpUntypedVariableKHR, OpVariable } from "../../spirv/operand-names.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { dataTypeOf, optionalId, standalone, storageList, storageName } from "../environment/run.js";
 import { requireCapability } from "../features/availability.js";
@@ -44,17 +45,17 @@ export const variableRules: RuleFamily = {
   instructions(on) {
     on(Op.Variable, (v, inst) => {
       if (v.ir.op(v.ir.typeOf(inst)) === Op.TypePointer || expectResult(v, inst, is.TYPED_POINTER))
-        checkVariable(v, inst, 1);
+        checkVariable(v, inst, OpVariable.Initializer);
     });
     on(Op.UntypedVariableKHR, (v, inst) => {
-      if (expectResult(v, inst, is.UNTYPED_POINTER)) checkVariable(v, inst, 2);
+      if (expectResult(v, inst, is.UNTYPED_POINTER)) checkVariable(v, inst, OpUntypedVariableKHR.Initializer);
     });
   },
 };
 
 function checkVariable(v: Validation, inst: Inst, initializerIndex: number): void {
   const { ir } = v;
-  const storage: StorageClass = ir.literal(inst, 0);
+  const storage: StorageClass = ir.literal(inst, OpVariable.StorageClass);
   const pointed = ir.types.storageClass(ir.typeOf(inst));
   if (storage !== pointed) {
     const message = `the variable is in ${storageName(storage)}, but its type points into ${storageName(pointed)}`;
@@ -79,7 +80,7 @@ function checkSpecialStorage(v: Validation, inst: Inst, storage: StorageClass, t
     v.fault(inst, "variable/storage", message, standalone(v, rule));
   const has = (kind: Decoration): boolean => ir.decorations.has(inst, kind);
   const element = withoutArrays(v, type);
-  const dim = ir.op(element) === Op.TypeImage ? ir.literal(element, 1) : undefined;
+  const dim = ir.op(element) === Op.TypeImage ? ir.literal(element, OpTypeImage.Dim) : undefined;
   if (storage === StorageClass.TileImageEXT && ir.op(inst) === Op.Variable) {
     if (dim !== Dim.TileImageDataEXT || holds(v, type, Holds.RuntimeArray))
       fault("TileImageEXT holds only TileImageDataEXT images, and sized arrays of them", "None-08724");
@@ -124,7 +125,7 @@ function checkWithoutType(v: Validation, inst: Inst, storage: StorageClass): voi
 
 function checkInitializer(v: Validation, inst: Inst, type: Inst, initializer: Inst): void {
   const { ir } = v;
-  const storage: StorageClass = ir.literal(inst, 0);
+  const storage: StorageClass = ir.literal(inst, OpVariable.StorageClass);
   const fault = (message: string, rule?: string): void =>
     v.fault(inst, "variable/initializer", message, standalone(v, rule));
   if (!ir.constants.isAny(initializer) && !(isVariable(ir.op(initializer)) && ir.isGlobal(initializer))) {

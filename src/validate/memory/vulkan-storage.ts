@@ -1,5 +1,6 @@
 import type { Inst } from "../../ir/handles.js";
 import { Capability, Decoration, Op, StorageClass } from "../../spirv/enums.js";
+import { OpTypePointer } from "../../spirv/operand-names.js";
 import type { RuleFamily, Validation } from "../context.js";
 import type { Problem } from "../environment/problem.js";
 import { standalone, storageName } from "../environment/run.js";
@@ -54,7 +55,7 @@ export const vulkanStorageRules: RuleFamily = {
 
 function checkPointerType(v: Validation, inst: Inst): void {
   const { ir } = v;
-  const storage: StorageClass = ir.literal(inst, 0);
+  const storage: StorageClass = ir.literal(inst, OpTypePointer.StorageClass);
   const fault = (message: string, rule?: string): void =>
     v.fault(inst, "memory/storage-class", message, standalone(v, rule));
   if (NOT_IN_VULKAN.has(storage)) fault(`Vulkan has no ${storageName(storage)} storage class`, "None-04643");

@@ -1,6 +1,7 @@
 import type { Inst } from "../../ir/handles.js";
 import type { ReadonlyIr } from "../../ir/ir.js";
 import { Capability, Op } from "../../spirv/enums.js";
+import { OpTypeMatrix } from "../../spirv/operand-names.js";
 import { requireCapability } from "../features/availability.js";
 import { hasShape, laneCount, Shape } from "../types/shapes.js";
 import { type OperationTable, span } from "./signatures.js";
@@ -64,7 +65,7 @@ export function addArithmetic(table: OperationTable<Op>): void {
         floatMatrix,
         is.typeRule(
           "a matrix whose columns have the result type",
-          (type, { ir, result }) => ir.operand(type, 0) === result,
+          (type, { ir, result }) => ir.operand(type, OpTypeMatrix.ColumnType) === result,
         ),
       ),
       is.all(
@@ -80,7 +81,8 @@ export function addArithmetic(table: OperationTable<Op>): void {
         floatMatrix,
         is.typeRule(
           "a matrix with the result's column type",
-          (type, { ir, result }) => ir.operand(type, 0) === ir.operand(result, 0),
+          (type, { ir, result }) =>
+            ir.operand(type, OpTypeMatrix.ColumnType) === ir.operand(result, OpTypeMatrix.ColumnType),
         ),
       ),
       is.all(
@@ -93,7 +95,10 @@ export function addArithmetic(table: OperationTable<Op>): void {
     [
       [Op.OuterProduct],
       floatMatrix,
-      is.typeRule("of the result's column type", (type, { ir, result }) => type === ir.operand(result, 0)),
+      is.typeRule(
+        "of the result's column type",
+        (type, { ir, result }) => type === ir.operand(result, OpTypeMatrix.ColumnType),
+      ),
       is.all(
         floatVector,
         sameComponent,
@@ -122,11 +127,11 @@ function pairOf(component: Shape, text: string): is.TypeRule {
 }
 
 function columns(ir: ReadonlyIr, matrix: Inst): number {
-  return ir.literal(matrix, 1);
+  return ir.literal(matrix, OpTypeMatrix.ColumnCount);
 }
 
 function rows(ir: ReadonlyIr, matrix: Inst): number {
-  return ir.types.lanes(ir.operand(matrix, 0));
+  return ir.types.lanes(ir.operand(matrix, OpTypeMatrix.ColumnType));
 }
 
 function sized(text: string, measure: typeof laneCount, wanted: (site: Site) => number | undefined): is.TypeRule {

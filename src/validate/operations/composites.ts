@@ -2,6 +2,7 @@ import { type Inst, NONE } from "../../ir/handles.js";
 import type { ReadonlyIr } from "../../ir/ir.js";
 import { Capability, Op } from "../../spirv/enums.js";
 import { isConstantOp } from "../../spirv/opcodes.js";
+import { OpTypeArray, OpTypeMatrix, Repeated } from "../../spirv/operand-names.js";
 import { matchLogically } from "../types/logical-match.js";
 import { componentOf, isCooperativeMatrix, laneCount, mayEqual } from "../types/shapes.js";
 import { isShapedTensor } from "../types/tensor-constants.js";
@@ -22,8 +23,8 @@ export function addComposites(table: OperationTable<Op>): void {
   const transposed = is.typeRule(
     "a matrix with the result's rows as columns, and its columns as rows",
     (type, { ir, result }) =>
-      ir.literal(type, 1) === ir.types.lanes(ir.operand(result, 0)) &&
-      ir.literal(result, 1) === ir.types.lanes(ir.operand(type, 0)),
+      ir.literal(type, OpTypeMatrix.ColumnCount) === ir.types.lanes(ir.operand(result, OpTypeMatrix.ColumnType)) &&
+      ir.literal(result, OpTypeMatrix.ColumnCount) === ir.types.lanes(ir.operand(type, OpTypeMatrix.ColumnType)),
   );
   const logicalMatch = is.typeRule(
     "of another type than the result, but one that matches it logically",
@@ -66,7 +67,7 @@ function isConstructible(ir: ReadonlyIr, type: Inst): boolean {
 
 function hasUnusualLength(ir: ReadonlyIr, type: Inst): boolean {
   if (ir.op(type) !== Op.TypeArray) return ir.op(type) === Op.TypeRuntimeArray;
-  return ir.types.width(ir.typeOf(ir.operand(type, 1))) !== 32;
+  return ir.types.width(ir.typeOf(ir.operand(type, OpTypeArray.Length))) !== 32;
 }
 
 /** For an instruction or constant that lists each part of its result. */
@@ -95,14 +96,14 @@ export function checkConstituents(operation: Operation, code: string): boolean {
 export function checkReplicated(operation: Operation, code: string): boolean {
   const { ir, result } = operation;
   if (!isConstructible(ir, result) && !isShapedTensor(ir, result)) return operation.reject(code, RESULT, "a composite");
-  const parts = ir.op(result) === Op.TypeStruct ? ir.operands(result) : [ir.operand(result, 0)];
+  const parts = ir.op(result) === Op.TypeStruct ? ir.operands(result) : [ir.operand(result, Repeated.Element)];
   const type = operation.operandType(0);
   return parts.every((part) => part === type) || operation.reject(code, 0, "of the type of every part of the result");
 }
 
 function checkVectorParts(operation: Operation): boolean {
   const { v, ir, result, operandCount } = operation;
-  const component = ir.operand(result, 0);
+  const component = ir.operand(result, Repeated.Element);
   if (operandCount < 2 && !ir.features.has(Capability.LongVectorEXT) && ir.types.isVector(result))
     return operation.fault(CODE, "a vector needs at least two constituents");
   let total: number | undefined = 0;

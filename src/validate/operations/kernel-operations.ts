@@ -1,5 +1,6 @@
 import { AccessQualifier, Op, OperandKind, StorageClass } from "../../spirv/enums.js";
 import { enumerantName } from "../../spirv/grammar.js";
+import { OpTypePipe } from "../../spirv/operand-names.js";
 import type { OperationTable, Signature } from "./signatures.js";
 import * as is from "./type-rules.js";
 
@@ -17,7 +18,7 @@ export function addKernelOperations(table: OperationTable<Op>): void {
   for (const [access, step] of directions) {
     const end = is.typeRule(
       `a ${enumerantName(OperandKind.AccessQualifier, access)} pipe`,
-      (type, { ir }) => ir.literal(type, 0) === access,
+      (type, { ir }) => ir.literal(type, OpTypePipe.Qualifier) === access,
       pipe,
     );
     table.signatures("pipe/type", [

@@ -1,4 +1,5 @@
 import { Op, StorageClass } from "../../spirv/enums.js";
+import { OpSpecConstantOp } from "../../spirv/operand-names.js";
 import type { RegisterRule, RuleFamily } from "../context.js";
 import { Shape } from "../types/shapes.js";
 import { addArithmetic } from "./arithmetic.js";
@@ -26,7 +27,9 @@ export const operationRules: RuleFamily = {
     ]);
     on(
       Op.SpecConstantOp,
-      onOperation((operation) => table.rules.get(operation.ir.literal(operation.inst, 0))?.(operation)),
+      onOperation((operation) =>
+        table.rules.get(operation.ir.literal(operation.inst, OpSpecConstantOp.Opcode))?.(operation),
+      ),
     );
   },
   rareInstructions(on) {

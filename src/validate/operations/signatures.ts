@@ -2,6 +2,7 @@ import { type Inst, NONE } from "../../ir/handles.js";
 import type { ReadonlyIr } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
 import { type GrammarEntry, instructions, opName } from "../../spirv/grammar.js";
+import { OpExtInst, OpSpecConstantOp } from "../../spirv/operand-names.js";
 import type { FaultDetails, InstructionRule, Validation } from "../context.js";
 import { typeText } from "../types/type-text.js";
 import { brokenRule, type Site, type TypeRule } from "./type-rules.js";
@@ -39,8 +40,9 @@ export class Operation implements Site {
 
   get entry(): GrammarEntry | undefined {
     const { ir, inst, first } = this;
-    if (first === 2) return ir.syntax.importOf(ir.operand(inst, 0))?.table?.get(ir.literal(inst, 1));
-    return instructions.get(first === 1 ? ir.literal(inst, 0) : ir.op(inst));
+    if (first === 2)
+      return ir.syntax.importOf(ir.operand(inst, OpExtInst.Set))?.table?.get(ir.literal(inst, OpExtInst.Instruction));
+    return instructions.get(first === 1 ? ir.literal(inst, OpSpecConstantOp.Opcode) : ir.op(inst));
   }
 
   /** NONE if it is absent. */

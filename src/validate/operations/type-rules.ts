@@ -2,6 +2,7 @@ import { type Inst, NONE } from "../../ir/handles.js";
 import type { ReadonlyIr } from "../../ir/ir.js";
 import { Op, type StorageClass } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
+import { OpTypeArray, OpTypeMatrix, OpTypePointer, OpVariable } from "../../spirv/operand-names.js";
 import { storageList } from "../environment/run.js";
 import {
   componentOf,
@@ -143,8 +144,8 @@ export function matrixOf(column: TypeRule, count: number): TypeRule {
     () => `a matrix of ${count} columns, each ${column.fullText}`,
     (type, site) =>
       site.ir.op(type) === Op.TypeMatrix &&
-      site.ir.literal(type, 1) === count &&
-      !brokenRule(column, site.ir.operand(type, 0), site),
+      site.ir.literal(type, OpTypeMatrix.ColumnCount) === count &&
+      !brokenRule(column, site.ir.operand(type, OpTypeMatrix.ColumnType), site),
   );
 }
 
@@ -153,7 +154,7 @@ export function arrayOf(element: TypeRule, length?: number): TypeRule {
     () => `an array${length ? ` of ${length}` : ""} whose element is ${element.fullText}`,
     (type, site) =>
       site.ir.op(type) === Op.TypeArray &&
-      !brokenRule(element, site.ir.operand(type, 0), site) &&
+      !brokenRule(element, site.ir.operand(type, OpTypeArray.ElementType), site) &&
       mayEqual(site.ir.types.partCount(type) || undefined, length),
   );
 }
@@ -248,14 +249,14 @@ export function typedPointerTo(pointee: TypeRule): TypeRule {
 export function pointerInto(...classes: StorageClass[]): TypeRule {
   return typeRule(
     () => `a pointer into ${storageList(classes)}`,
-    (type, { ir }) => ir.types.isPointer(type) && classes.includes(ir.literal(type, 0)),
+    (type, { ir }) => ir.types.isPointer(type) && classes.includes(ir.literal(type, OpTypePointer.StorageClass)),
   );
 }
 
 export function variableIn(...classes: StorageClass[]): TypeRule {
   return typeRule(
     () => `a variable in ${storageList(classes)}`,
-    (_, { ir }, value) => ir.op(value) === Op.Variable && classes.includes(ir.literal(value, 0)),
+    (_, { ir }, value) => ir.op(value) === Op.Variable && classes.includes(ir.literal(value, OpVariable.StorageClass)),
   );
 }
 

@@ -3,6 +3,7 @@ import { belongsInInterface } from "../../ir/entry-points.js";
 import { type Inst, NONE, Section } from "../../ir/handles.js";
 import { Capability, Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { isVariable } from "../../spirv/opcodes.js";
+import { OpFunctionCall, OpVariable } from "../../spirv/operand-names.js";
 import { Version } from "../../spirv/version.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { globalVariables, standalone, storageName } from "../environment/run.js";
@@ -45,7 +46,9 @@ function checkFunction(v: Validation, entry: Entry): void {
     const message = `${entryName(v, entry)} must have no parameters`;
     v.fault(inst, "entry-point/signature", message, standalone(v, "None-04633"));
   }
-  const call = ir.uses.users(fn).find((user) => ir.op(user) === Op.FunctionCall && ir.operand(user, 0) === fn);
+  const call = ir.uses
+    .users(fn)
+    .find((user) => ir.op(user) === Op.FunctionCall && ir.operand(user, OpFunctionCall.Function) === fn);
   if (call) v.fault(call, "entry-point/called", `${entryName(v, entry)} cannot also be the target of a call`);
   if (ir.decorations.has(fn, Decoration.LinkageAttributes)) {
     v.fault(inst, "entry-point/linkage", `${entryName(v, entry)} cannot have LinkageAttributes`);
@@ -73,7 +76,7 @@ function checkInterfaceList(v: Validation, entry: Entry): void {
   const listed = new Set<Inst>();
   const classes = new Set<StorageClass>();
   for (const variable of entry.interface) {
-    if (!isVariable(ir.op(variable)) || ir.literal(variable, 0) === StorageClass.Function) {
+    if (!isVariable(ir.op(variable)) || ir.literal(variable, OpVariable.StorageClass) === StorageClass.Function) {
       v.fault(
         entry.inst,
         "interface/not-global",
@@ -81,7 +84,7 @@ function checkInterfaceList(v: Validation, entry: Entry): void {
       );
       continue;
     }
-    const storage: StorageClass = ir.literal(variable, 0);
+    const storage: StorageClass = ir.literal(variable, OpVariable.StorageClass);
     if (!belongsInInterface(ir, variable)) {
       const found = `${v.name(variable)} is in ${storageName(storage)}`;
       v.fault(entry.inst, "interface/storage", `before SPIR-V 1.4 an interface lists only Input and Output; ${found}`);

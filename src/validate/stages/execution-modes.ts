@@ -1,6 +1,7 @@
 import { type Inst, NONE, Section } from "../../ir/handles.js";
 import { BuiltIn, Capability, Decoration, ExecutionMode as Mode, Op, OperandKind } from "../../spirv/enums.js";
 import { enumerantName } from "../../spirv/grammar.js";
+import { OpDecorate, OpExecutionMode, Parameter } from "../../spirv/operand-names.js";
 import { Version } from "../../spirv/version.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { enumerantList, hasSeveralBits, perRun, standalone } from "../environment/run.js";
@@ -98,7 +99,7 @@ export const executionModeRules: RuleFamily = {
     const entries = entriesOf(v);
     const functions = new Set<Inst>(entries.map((entry) => entry.fn));
     for (const inst of v.ir.children(Section.ExecutionModes)) {
-      const target = v.ir.operand(inst, 0);
+      const target = v.ir.operand(inst, OpExecutionMode.EntryPoint);
       if (functions.has(target)) checkOperands(v, inst);
       else v.fault(inst, "mode/target", `an execution mode applies to an entry point; ${v.name(target)} is not one`);
     }
@@ -116,17 +117,17 @@ function modeName(mode: Mode): string {
 
 function checkOperands(v: Validation, inst: Inst): void {
   const { ir } = v;
-  const mode: Mode = ir.literal(inst, 1);
+  const mode: Mode = ir.literal(inst, OpExecutionMode.Mode);
   // spirv-val takes this one in either form, with any operand.
   if (mode === Mode.MaximumRegistersIdINTEL) return;
-  const takesIds = ir.operandCount(inst) > 2 && ir.isIdOperand(inst, 2);
+  const takesIds = ir.operandCount(inst) > 2 && ir.isIdOperand(inst, Parameter.First);
   if (takesIds !== (ir.op(inst) === Op.ExecutionModeId)) {
     const message = `${modeName(mode)} must be declared with OpExecutionMode${takesIds ? "Id" : ""}`;
     v.fault(inst, "mode/form", message, { isWarning: mode === Mode.OpacityMicromapIdKHR });
   } else if (takesIds && mode !== Mode.FPFastMathDefault) {
-    const variable = ir.operands(inst, 2).find((operand) => !ir.constants.isAny(operand));
+    const variable = ir.operands(inst, Parameter.First).find((operand) => !ir.constants.isAny(operand));
     if (variable) v.fault(inst, "mode/operand", `${modeName(mode)} takes constants; ${v.name(variable)} is not one`);
-    else if (mode === Mode.OpacityMicromapIdKHR && !ir.types.isBool(ir.typeOf(ir.operand(inst, 2)))) {
+    else if (mode === Mode.OpacityMicromapIdKHR && !ir.types.isBool(ir.typeOf(ir.operand(inst, Parameter.First)))) {
       v.fault(inst, "mode/operand", "OpacityMicromapIdKHR takes a Boolean constant");
     }
   }
@@ -138,10 +139,11 @@ function checkOperands(v: Validation, inst: Inst): void {
     const message = "LocalSizeId needs Vulkan 1.3, or maintenance4 (--allow-localsizeid)";
     v.fault(inst, "mode/vulkan", message, { vuid: "VUID-RuntimeSpirv-LocalSizeId-06434" });
   } else if (mode === Mode.TileShadingRateQCOM) {
-    if (!hasSeveralBits(ir.literal(inst, 2)) && !hasSeveralBits(ir.literal(inst, 3))) return;
+    if (!hasSeveralBits(ir.literal(inst, Parameter.First)) && !hasSeveralBits(ir.literal(inst, Parameter.Second)))
+      return;
     v.fault(inst, "mode/operand", "the x and y rates of TileShadingRateQCOM must be powers of two");
   } else if (mode === Mode.OutputVertices || mode === Mode.OutputPrimitivesEXT) {
-    if (ir.literal(inst, 2) !== 0 || !ir.features.has(Capability.MeshShadingEXT)) return;
+    if (ir.literal(inst, Parameter.First) !== 0 || !ir.features.has(Capability.MeshShadingEXT)) return;
     const rule = mode === Mode.OutputVertices ? "MeshEXT-07330" : "MeshEXT-07331";
     v.fault(inst, "mode/operand", `${modeName(mode)} of a mesh shader must be greater than 0`, standalone(v, rule));
   }
@@ -151,14 +153,14 @@ function checkModes(v: Validation, entry: Entry): void {
   const { ir } = v;
   const declared = new Map<Mode, Set<number>>();
   for (const inst of entry.modes) {
-    const mode: Mode = ir.literal(inst, 1);
+    const mode: Mode = ir.literal(inst, OpExecutionMode.Mode);
     const stages = MODE_STAGES.find(([, modes]) => modes.includes(mode))?.[0] ?? Stage.All;
     if (entry.stage & ~stages) {
       const message = `${modeName(mode)} is only for ${stageList(stages)}, not ${entryName(v, entry)}`;
       v.fault(inst, "mode/stage", message, { isWarning: /(AMDX|INTEL)$/.test(modeName(mode)) });
     }
     const operands = declared.get(mode) ?? new Set();
-    const operand = PER_OPERAND.includes(mode) ? ir.literal(inst, 2) : 0;
+    const operand = PER_OPERAND.includes(mode) ? ir.literal(inst, Parameter.First) : 0;
     if (operands.has(operand)) v.fault(inst, "mode/duplicate", `${entryName(v, entry)} repeats ${modeName(mode)}`);
     declared.set(mode, operands.add(operand));
   }
@@ -194,8 +196,8 @@ function checkTileShading(v: Validation, entry: Entry): void {
 /** What the WorkgroupSize built-in decorates, or NONE. */
 const workgroupSizeObject = perRun(({ ir }): Inst => {
   for (let inst = ir.first(Section.Annotations); inst; inst = ir.next(inst)) {
-    if (ir.op(inst) !== Op.Decorate || ir.literal(inst, 1) !== Decoration.BuiltIn) continue;
-    if (ir.literal(inst, 2) === BuiltIn.WorkgroupSize) return ir.operand(inst, 0);
+    if (ir.op(inst) !== Op.Decorate || ir.literal(inst, OpDecorate.Decoration) !== Decoration.BuiltIn) continue;
+    if (ir.literal(inst, Parameter.First) === BuiltIn.WorkgroupSize) return ir.operand(inst, OpDecorate.Target);
   }
   return NONE;
 });
@@ -221,8 +223,13 @@ function checkWorkgroupSize(v: Validation, entry: Entry): void {
 /** From a mode or the built-in. A size is undefined where specialization or the client gives it. */
 function dimensionsOf({ ir }: Validation, inst: Inst): (number | undefined)[] {
   const op = ir.op(inst);
-  if (op === Op.ExecutionMode && ir.literal(inst, 1) === Mode.LocalSize) return ir.operands(inst, 2);
-  if (op !== Op.ConstantComposite && (op !== Op.ExecutionModeId || ir.literal(inst, 1) !== Mode.LocalSizeId)) return [];
+  if (op === Op.ExecutionMode && ir.literal(inst, OpExecutionMode.Mode) === Mode.LocalSize)
+    return ir.operands(inst, Parameter.First);
+  if (
+    op !== Op.ConstantComposite &&
+    (op !== Op.ExecutionModeId || ir.literal(inst, OpExecutionMode.Mode) !== Mode.LocalSizeId)
+  )
+    return [];
   return ir.operands(inst, op === Op.ExecutionModeId ? 2 : 0).map((size) => ir.constants.index(size));
 }
 

@@ -2,6 +2,7 @@ import { type Inst, Section } from "../../ir/handles.js";
 import { forEachInModule } from "../../ir/traversal.js";
 import { Decoration, ExecutionMode, FPFastMathMode, Op, OperandKind } from "../../spirv/enums.js";
 import { enumerantName } from "../../spirv/grammar.js";
+import { OpDecorate, OpExecutionMode, Parameter } from "../../spirv/operand-names.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { perRun } from "../environment/run.js";
 import { type Entry, entriesOf, entriesReaching, entriesUsing, entryName, findMode } from "./stages.js";
@@ -16,7 +17,9 @@ export const floatControlRules: RuleFamily = {
     const { ir } = v;
     let hasDefaults = false;
     for (const entry of entriesOf(v)) {
-      const defaults = entry.modes.filter((inst) => ir.literal(inst, 1) === ExecutionMode.FPFastMathDefault);
+      const defaults = entry.modes.filter(
+        (inst) => ir.literal(inst, OpExecutionMode.Mode) === ExecutionMode.FPFastMathDefault,
+      );
       for (const inst of defaults) checkDefault(v, inst);
       if (defaults.length === 0) continue;
       hasDefaults = true;
@@ -41,7 +44,7 @@ function checkTransform(v: Validation, inst: Inst, flags: number): void {
 
 function checkDefault(v: Validation, inst: Inst): void {
   const { ir } = v;
-  const [type, constant] = ir.operands(inst, 2);
+  const [type, constant] = ir.operands(inst, Parameter.First);
   if (!ir.types.isFloat(type)) {
     v.fault(inst, "float-controls/type", `FPFastMathDefault applies to a float scalar type, not ${v.name(type)}`);
   }
@@ -55,9 +58,9 @@ function checkDefault(v: Validation, inst: Inst): void {
 
 function checkDecoration(v: Validation, inst: Inst, hasDefaults: boolean): void {
   const { ir } = v;
-  const target = ir.operand(inst, 0);
-  const kind: Decoration = ir.literal(inst, 1);
-  const flags = kind === Decoration.FPFastMathMode ? ir.literal(inst, 2) : 0;
+  const target = ir.operand(inst, OpDecorate.Target);
+  const kind: Decoration = ir.literal(inst, OpDecorate.Decoration);
+  const flags = kind === Decoration.FPFastMathMode ? ir.literal(inst, Parameter.First) : 0;
   if (kind === Decoration.FPFastMathMode && ir.decorations.has(target, Decoration.NoContraction)) {
     v.fault(inst, "float-controls/conflict", `${v.name(target)} cannot have both FPFastMathMode and NoContraction`);
   }

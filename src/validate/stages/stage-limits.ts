@@ -1,6 +1,7 @@
 import type { Inst } from "../../ir/handles.js";
 import { ExecutionMode, Op, OperandKind, StorageClass } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
+import { OpVariable } from "../../spirv/operand-names.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { enumerantList, globalVariables, standalone, storageName } from "../environment/run.js";
 import { INTERLOCKS } from "./execution-modes.js";
@@ -102,7 +103,7 @@ export const stageLimitRules: RuleFamily = {
   },
   module(v) {
     for (const variable of globalVariables(v)) {
-      const storage: StorageClass = v.ir.literal(variable, 0);
+      const storage: StorageClass = v.ir.literal(variable, OpVariable.StorageClass);
       const limit = STORAGE_STAGES.get(storage);
       if (!limit || (limit.onlyVulkan && !v.isVulkan) || !(stagesOfModule(v) & ~limit.stages)) continue;
       // Like spirv-val, this leaves untyped variables out.

@@ -3,6 +3,7 @@ import { type EntryPoint, entryPoints } from "../../ir/entry-points.js";
 import { type Fn, type Inst, NONE, Section } from "../../ir/handles.js";
 import { type ExecutionMode, ExecutionModel, OperandKind } from "../../spirv/enums.js";
 import { enumerantName } from "../../spirv/grammar.js";
+import { OpExecutionMode } from "../../spirv/operand-names.js";
 import type { FaultDetails, Validation } from "../context.js";
 import { enumerantList, perRun } from "../environment/run.js";
 
@@ -74,12 +75,13 @@ export const entriesOf = perRun(({ ir }): Entry[] => {
     const stage = MODELS.includes(model) ? 1 << MODELS.indexOf(model) : 0;
     return { inst, model, fn, name, interface: entry.interface, stage, modes: own };
   });
-  for (const mode of ir.children(Section.ExecutionModes)) modes.get(ir.operand(mode, 0))?.push(mode);
+  for (const mode of ir.children(Section.ExecutionModes))
+    modes.get(ir.operand(mode, OpExecutionMode.EntryPoint))?.push(mode);
   return entries;
 });
 
 export function findMode({ ir }: Validation, entry: Entry, mode: ExecutionMode): Inst {
-  return entry.modes.find((inst) => ir.literal(inst, 1) === mode) ?? NONE;
+  return entry.modes.find((inst) => ir.literal(inst, OpExecutionMode.Mode) === mode) ?? NONE;
 }
 
 /** Every stage that has an entry point. */

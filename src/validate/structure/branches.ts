@@ -5,6 +5,7 @@ import { Section } from "../../ir/handles.js";
 import { borrowSet, withTables } from "../../ir/tables.js";
 import { ExecutionMode, LoopControl, Op, OperandKind } from "../../spirv/enums.js";
 import { enumerantName } from "../../spirv/grammar.js";
+import { OpBranchConditional, OpExecutionMode, OpLoopMerge, OpSwitch } from "../../spirv/operand-names.js";
 import { Version } from "../../spirv/version.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { typeText } from "../types/type-text.js";
@@ -19,9 +20,13 @@ export const branchRules: RuleFamily = {
   module(v) {
     const { ir } = v;
     const modes = ir.children(Section.ExecutionModes);
-    const roots = modes.filter((mode) => ir.literal(mode, 1) === ExecutionMode.MaximallyReconvergesKHR);
+    const roots = modes.filter(
+      (mode) => ir.literal(mode, OpExecutionMode.Mode) === ExecutionMode.MaximallyReconvergesKHR,
+    );
     if (roots.length === 0) return;
-    for (const fn of callGraphOf(ir).reachableFrom(roots.map((mode) => ir.operand(mode, 0) as Fn))) {
+    for (const fn of callGraphOf(ir).reachableFrom(
+      roots.map((mode) => ir.operand(mode, OpExecutionMode.EntryPoint) as Fn),
+    )) {
       withTables(() => checkMaximalReconvergence(v, fn));
     }
   },
@@ -29,7 +34,7 @@ export const branchRules: RuleFamily = {
 
 function checkConditionalBranch(v: Validation, inst: Inst): void {
   const { ir } = v;
-  const type = ir.typeOf(ir.operand(inst, 0));
+  const type = ir.typeOf(ir.operand(inst, OpBranchConditional.Condition));
   const weights = ir.operandCount(inst) - 3;
   if (!ir.types.isBool(type)) {
     v.fault(inst, "cfg/condition", `the condition of a branch must be a Boolean scalar, not ${typeText(v, type)}`);
@@ -41,15 +46,15 @@ function checkConditionalBranch(v: Validation, inst: Inst): void {
 }
 
 function requireDistinctTargets(v: Validation, branch: Inst, when: string): void {
-  const target = v.ir.blockOperand(branch, 1);
-  if (target !== v.ir.blockOperand(branch, 2)) return;
+  const target = v.ir.blockOperand(branch, OpBranchConditional.TrueLabel);
+  if (target !== v.ir.blockOperand(branch, OpBranchConditional.FalseLabel)) return;
   const message = `${when}, the targets of a conditional branch must differ, but both are ${v.name(target)}`;
   v.fault(branch, "cfg/same-targets", message, { blocks: [target] });
 }
 
 function checkSwitch(v: Validation, inst: Inst): void {
   const { ir } = v;
-  const selector = ir.operand(inst, 0);
+  const selector = ir.operand(inst, OpSwitch.Selector);
   if (!ir.types.isInt(ir.typeOf(selector))) {
     const found = typeText(v, ir.typeOf(selector));
     v.fault(inst, "cfg/selector", `the selector of a switch must be an integer scalar, not ${found}`);
@@ -61,7 +66,7 @@ function checkSwitch(v: Validation, inst: Inst): void {
 }
 
 function checkLoopControl(v: Validation, inst: Inst): void {
-  const control = v.ir.literal(inst, 2);
+  const control = v.ir.literal(inst, OpLoopMerge.LoopControl);
   const unrolling = control & (LoopControl.Unroll | LoopControl.PeelCount | LoopControl.PartialCount);
   if (control & LoopControl.DontUnroll && unrolling) {
     v.fault(

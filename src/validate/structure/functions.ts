@@ -1,6 +1,7 @@
 import { type Fn, type Inst, Section } from "../../ir/handles.js";
 import { Op } from "../../spirv/enums.js";
 import { isVariable } from "../../spirv/opcodes.js";
+import { OpFunction, OpFunctionCall, OpReturnValue, OpTypeFunction } from "../../spirv/operand-names.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { mayStandIn } from "../types/logical-match.js";
 import { typeText } from "../types/type-text.js";
@@ -47,7 +48,7 @@ function checkVariableCount(v: Validation, first: Inst, limit: number, code: str
 
 function checkFunction(v: Validation, fn: Fn): void {
   const { ir } = v;
-  const type = ir.operand(fn, 1);
+  const type = ir.operand(fn, OpFunction.FunctionType);
   if (ir.op(type) !== Op.TypeFunction) {
     v.fault(
       fn,
@@ -56,7 +57,15 @@ function checkFunction(v: Validation, fn: Fn): void {
     );
     return;
   }
-  requireType(v, fn, fn, ir.operand(type, 0), "function/type", "the result of function", "its function type says");
+  requireType(
+    v,
+    fn,
+    fn,
+    ir.operand(type, OpTypeFunction.ReturnType),
+    "function/type",
+    "the result of function",
+    "its function type says",
+  );
   const parameters = ir.parameters(fn);
   const expected = ir.operandCount(type) - 1;
   if (parameters.length !== expected) {
@@ -97,8 +106,8 @@ function requireType(
 
 function checkCall(v: Validation, call: Inst): void {
   const { ir } = v;
-  const callee = ir.operand(call, 0);
-  const type = ir.operandCount(callee) > 1 ? ir.operand(callee, 1) : callee;
+  const callee = ir.operand(call, OpFunctionCall.Function);
+  const type = ir.operandCount(callee) > 1 ? ir.operand(callee, OpFunction.FunctionType) : callee;
   if (ir.op(type) !== Op.TypeFunction) return;
   requireType(v, call, call, ir.typeOf(callee), "call/result", "the call", "its callee returns");
   const count = ir.operandCount(call);
@@ -130,7 +139,7 @@ function checkReturnValue(v: Validation, inst: Inst): void {
     requireType(
       v,
       inst,
-      ir.operand(inst, 0),
+      ir.operand(inst, OpReturnValue.Value),
       type,
       "function/return",
       "the returned value",

@@ -3,6 +3,7 @@ import type { ReadonlyIr } from "../../ir/ir.js";
 import { DebugOp, Op } from "../../spirv/enums.js";
 import { ExtSet, opName } from "../../spirv/grammar.js";
 import { isTypeOp, plainIdCount, Trait } from "../../spirv/opcodes.js";
+import { OpExtInst, OpTypeForwardPointer } from "../../spirv/operand-names.js";
 import type { Validation } from "../context.js";
 import { Flow } from "../flow.js";
 import type { OpcodeRules } from "../rule-table.js";
@@ -61,7 +62,8 @@ export class IdChecker {
   /** The same for a type, constant or global variable. */
   defineGlobal(inst: Inst): void {
     this.define(inst);
-    if (this.ir.op(inst) === Op.TypeForwardPointer) this.forwardPointers.add(this.ir.operand(inst, 0));
+    if (this.ir.op(inst) === Op.TypeForwardPointer)
+      this.forwardPointers.add(this.ir.operand(inst, OpTypeForwardPointer.PointerType));
   }
 
   enterFunction(fn: Fn): void {
@@ -319,7 +321,7 @@ export class IdChecker {
 
 /** OpenCL.DebugInfo.100 describes a function before its code, and a composite before its members. */
 function isForwardDebugOperand(ir: ReadonlyIr, inst: Inst, index: number): boolean {
-  const op: DebugOp = ir.literal(inst, 1);
+  const op: DebugOp = ir.literal(inst, OpExtInst.Instruction);
   const isLate = op === DebugOp.DebugFunction || op === DebugOp.DebugTypeComposite;
   return isLate && index >= FIRST_FORWARD_DEBUG_OPERAND;
 }

@@ -3,6 +3,7 @@ import type { ReadonlyIr } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
 import { ExtSet, instructions } from "../../spirv/grammar.js";
 import { Trait, traitsOf } from "../../spirv/opcodes.js";
+import { OpSpecConstantOp } from "../../spirv/operand-names.js";
 
 /** What an id operand must refer to. The grammar does not say; the text of each instruction does. */
 export enum Referent {
@@ -104,7 +105,7 @@ export function irregularReferent(ir: ReadonlyIr, inst: Inst, index: number): Re
   const op = ir.op(inst);
   if (op === Op.Phi) return index % 2 === 0 ? Value : Label;
   if (isExtended(op)) return index > 0 && computesValues(ir.syntax.extSetOf(inst)) ? Value : Anything;
-  const listed = listedReferents(ir.literal(inst, 0));
+  const listed = listedReferents(ir.literal(inst, OpSpecConstantOp.Opcode));
   return listed[Math.min(index, listed.length) - 1];
 }
 

@@ -1,6 +1,7 @@
 import type { Inst } from "../../ir/handles.js";
 import { Capability, Op, OperandKind, StorageClass } from "../../spirv/enums.js";
 import { enumerantName, opName } from "../../spirv/grammar.js";
+import { Atomic, OpAtomicCompareExchange, OpAtomicStore, OpTypePointer } from "../../spirv/operand-names.js";
 import { Version } from "../../spirv/version.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { operandType, standalone, storageList, storageName } from "../environment/run.js";
@@ -46,25 +47,26 @@ export const atomicRules: RuleFamily = {
       is.either(is.scalar(Shape.AnyFloat), HALF_VECTOR),
     );
     on(Op.AtomicStore, (v, inst) => {
-      if (expectOperand(v, inst, 3, is.NUMBER)) checkAtomic(v, inst, operandType(v.ir, inst, 3));
+      if (expectOperand(v, inst, OpAtomicStore.Value, is.NUMBER))
+        checkAtomic(v, inst, operandType(v.ir, inst, OpAtomicStore.Value));
     });
     on([Op.AtomicFlagTestAndSet, Op.AtomicFlagClear], (v, inst) => {
       if (v.ir.typeOf(inst)) expectResult(v, inst, is.BOOL);
-      if (expectOperand(v, inst, 0, is.typedPointerTo(is.INT32)))
-        checkAtomic(v, inst, v.ir.types.pointee(operandType(v.ir, inst, 0)));
+      if (expectOperand(v, inst, Atomic.Pointer, is.typedPointerTo(is.INT32)))
+        checkAtomic(v, inst, v.ir.types.pointee(operandType(v.ir, inst, Atomic.Pointer)));
     });
   },
 };
 
 function checkAtomic(v: Validation, inst: Inst, type: Inst): void {
   const { ir } = v;
-  if (!expectOperand(v, inst, 0, is.POINTER)) return;
-  const pointer = operandType(ir, inst, 0);
+  if (!expectOperand(v, inst, Atomic.Pointer, is.POINTER)) return;
+  const pointer = operandType(ir, inst, Atomic.Pointer);
   const pointee = ir.types.pointee(pointer);
   if (pointee && pointee !== type) {
     v.fault(inst, "atomic/pointee", `the operation is on ${v.name(type)}, but the pointer is to ${v.name(pointee)}`);
   }
-  checkStorage(v, inst, ir.literal(pointer, 0));
+  checkStorage(v, inst, ir.literal(pointer, OpTypePointer.StorageClass));
   const needed = neededCapability(v, ir.op(inst), type);
   if (needed !== undefined && !ir.features.has(needed)) {
     const subject = `${opName(ir.op(inst))} on ${ir.types.width(type)} bits`;
@@ -74,10 +76,10 @@ function checkAtomic(v: Validation, inst: Inst, type: Inst): void {
       `${subject} needs the ${enumerantName(OperandKind.Capability, needed)} capability`,
     );
   }
-  const scope = checkMemoryScope(v, inst, 1);
-  const semantics = checkSemantics(v, inst, 2, scope);
+  const scope = checkMemoryScope(v, inst, Atomic.Memory);
+  const semantics = checkSemantics(v, inst, Atomic.Semantics, scope);
   const compares = ir.op(inst) === Op.AtomicCompareExchange || ir.op(inst) === Op.AtomicCompareExchangeWeak;
-  const unequal = compares ? checkSemantics(v, inst, 3, scope) : undefined;
+  const unequal = compares ? checkSemantics(v, inst, OpAtomicCompareExchange.Unequal, scope) : undefined;
   if (semantics !== undefined && unequal !== undefined) checkUnequalSemantics(v, inst, semantics, unequal);
   if (!ir.typeOf(inst)) return;
   for (let i = compares ? 4 : 3; i < ir.operandCount(inst); i++) expectOperand(v, inst, i, is.SAME);

@@ -1,5 +1,6 @@
 import type { Inst } from "../../ir/handles.js";
 import { Op, Scope } from "../../spirv/enums.js";
+import { OpControlBarrier, OpMemoryBarrier, OpMemoryNamedBarrier, OpReadClockKHR } from "../../spirv/operand-names.js";
 import { Version } from "../../spirv/version.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { standalone } from "../environment/run.js";
@@ -20,13 +21,13 @@ export const barrierRules: RuleFamily = {
         limitStages(v, inst, EARLY_BARRIER_STAGES, "before SPIR-V 1.3, OpControlBarrier");
     });
     on([Op.ControlBarrier, Op.ControlBarrierArriveINTEL, Op.ControlBarrierWaitINTEL], (v, inst) => {
-      checkExecutionScope(v, inst, 0);
-      checkMemoryOrdering(v, inst, 1);
+      checkExecutionScope(v, inst, OpControlBarrier.Execution);
+      checkMemoryOrdering(v, inst, OpControlBarrier.Memory);
     });
-    on(Op.MemoryBarrier, (v, inst) => checkMemoryOrdering(v, inst, 0));
+    on(Op.MemoryBarrier, (v, inst) => checkMemoryOrdering(v, inst, OpMemoryBarrier.Memory));
     on(Op.NamedBarrierInitialize, signature(is.ofType(Op.TypeNamedBarrier), is.INT32));
     on(Op.MemoryNamedBarrier, signature(undefined, is.ofType(Op.TypeNamedBarrier)));
-    on(Op.MemoryNamedBarrier, (v, inst) => checkMemoryOrdering(v, inst, 1));
+    on(Op.MemoryNamedBarrier, (v, inst) => checkMemoryOrdering(v, inst, OpMemoryNamedBarrier.Memory));
     on([Op.EmitStreamVertex, Op.EndStreamPrimitive], signature(undefined, is.constant(is.INT)));
     on(Op.ReadClockKHR, signature(is.either(is.scalar(Shape.Unsigned, 64), is.vector(Shape.Unsigned, 2, 32))));
     on(Op.ReadClockKHR, checkClockScope);
@@ -38,7 +39,7 @@ function checkMemoryOrdering(v: Validation, inst: Inst, scopeIndex: number): voi
 }
 
 function checkClockScope(v: Validation, inst: Inst): void {
-  const scope = checkScope(v, inst, 0, "scope");
+  const scope = checkScope(v, inst, OpReadClockKHR.Scope, "scope");
   if (scope === undefined || scope === Scope.Subgroup || scope === Scope.Device) return;
   if (v.isVulkan) {
     v.fault(inst, "scope/clock", "Vulkan has only Subgroup and Device clocks", standalone(v, "OpReadClockKHR-04652"));

@@ -1,5 +1,13 @@
 import type { Inst } from "../../ir/handles.js";
 import { AddressingModel, GroupOperation, Op, StorageClass } from "../../spirv/enums.js";
+import {
+  OpGroupAsyncCopy,
+  OpGroupNonUniformBallotBitCount,
+  OpGroupNonUniformBroadcast,
+  OpGroupNonUniformElect,
+  OpGroupNonUniformIAdd,
+  OpGroupNonUniformRotateKHR,
+} from "../../spirv/operand-names.js";
 import { Version } from "../../spirv/version.js";
 import type { InstructionRule, RegisterRule, RuleFamily, Validation } from "../context.js";
 import { hasSeveralBits, operandType, optionalId, standalone } from "../environment/run.js";
@@ -21,7 +29,7 @@ export const groupRules: RuleFamily = {
 
 function nonUniformRules(on: RegisterRule): void {
   const scoped = (ops: readonly Op[], ...rules: InstructionRule[]): void => {
-    on(ops, (v, inst) => checkExecutionScope(v, inst, 0));
+    on(ops, (v, inst) => checkExecutionScope(v, inst, OpGroupNonUniformElect.Execution));
     for (const rule of rules) on(ops, rule);
   };
   const reduction = (result: is.TypeRule, ...ops: Op[]): void =>
@@ -61,30 +69,40 @@ function nonUniformRules(on: RegisterRule): void {
 function checkIndexIsConstant(v: Validation, inst: Inst): void {
   const { ir } = v;
   const isSwap = ir.op(inst) === Op.GroupNonUniformQuadSwap;
-  if (ir.constants.isAny(ir.operand(inst, 2)) || (!isSwap && ir.header.version >= Version.V1_5)) return;
+  if (
+    ir.constants.isAny(ir.operand(inst, OpGroupNonUniformBroadcast.InvocationId)) ||
+    (!isSwap && ir.header.version >= Version.V1_5)
+  )
+    return;
   const subject = isSwap ? "the direction of a quad swap" : "before SPIR-V 1.5, the index of a broadcast";
   v.fault(inst, "group/not-constant", `${subject} must be a constant`);
 }
 
 function checkRotationCluster(v: Validation, inst: Inst): void {
-  const size = expectOperand(v, inst, 3, is.constant(is.UINT))
-    ? v.ir.constants.index(optionalId(v.ir, inst, 3))
+  const size = expectOperand(v, inst, OpGroupNonUniformRotateKHR.ClusterSize, is.constant(is.UINT))
+    ? v.ir.constants.index(optionalId(v.ir, inst, OpGroupNonUniformRotateKHR.ClusterSize))
     : undefined;
   if (size === 0 || hasSeveralBits(size ?? 0))
     v.fault(inst, "group/cluster", `the cluster size ${size} is not a power of two`);
 }
 
 function checkBitCountOperation(v: Validation, inst: Inst): void {
-  if (!v.isVulkan || v.ir.literal(inst, 1) <= GroupOperation.ExclusiveScan) return;
+  if (!v.isVulkan || v.ir.literal(inst, OpGroupNonUniformBallotBitCount.Operation) <= GroupOperation.ExclusiveScan)
+    return;
   const message = "in Vulkan, a ballot is counted with Reduce, InclusiveScan or ExclusiveScan";
   v.fault(inst, "group/operation", message, standalone(v, "OpGroupNonUniformBallotBitCount-04685"));
 }
 
 function checkClusters(v: Validation, inst: Inst): void {
-  const operation: GroupOperation = v.ir.literal(inst, 1);
+  const operation: GroupOperation = v.ir.literal(inst, OpGroupNonUniformIAdd.Operation);
   const isPartitioned = operation >= GroupOperation.PartitionedReduceEXT;
-  if (optionalId(v.ir, inst, 3))
-    expectOperand(v, inst, 3, isPartitioned ? is.vector(Shape.Int, 4) : is.constant(is.UINT));
+  if (optionalId(v.ir, inst, OpGroupNonUniformIAdd.ClusterSize))
+    expectOperand(
+      v,
+      inst,
+      OpGroupNonUniformIAdd.ClusterSize,
+      isPartitioned ? is.vector(Shape.Int, 4) : is.constant(is.UINT),
+    );
   else if (isPartitioned) v.fault(inst, "group/operation", "a partitioned operation needs a ballot");
   else if (operation === GroupOperation.ClusteredReduce)
     v.fault(inst, "group/operation", "ClusteredReduce needs a cluster size");
@@ -109,7 +127,10 @@ function checkAsyncCopy(v: Validation, inst: Inst): void {
   const { types } = v.ir;
   const size = is.scalar(Shape.Int, v.ir.features.addressingModel === AddressingModel.Physical64 ? 64 : 32);
   for (const index of [3, 4]) expectOperand(v, inst, index, size);
-  const [destination, source] = [operandType(v.ir, inst, 1), operandType(v.ir, inst, 2)];
+  const [destination, source] = [
+    operandType(v.ir, inst, OpGroupAsyncCopy.Destination),
+    operandType(v.ir, inst, OpGroupAsyncCopy.Source),
+  ];
   if (types.storageClass(destination) === types.storageClass(source)) {
     v.fault(inst, "group/copy", "an asynchronous copy goes between Workgroup and CrossWorkgroup memory");
   } else if (types.pointee(destination) !== types.pointee(source)) {

@@ -3,6 +3,7 @@ import type { ReadonlyIr } from "../../ir/ir.js";
 import { Capability, Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
 import { isConstantOp, isSpecConstantOp } from "../../spirv/opcodes.js";
+import { OpConstant, OpSpecConstantOp, OpTypeArray, OpTypeInt } from "../../spirv/operand-names.js";
 import { Version } from "../../spirv/version.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { requireCapability } from "../features/availability.js";
@@ -56,12 +57,12 @@ function checkNumber(v: Validation, inst: Inst): void {
     new Operation(v, inst).reject(CODE, RESULT, "an integer or floating-point scalar");
     return;
   }
-  const width = ir.literal(type, 0);
+  const width = ir.literal(type, OpTypeInt.Width);
   if (ir.operandCount(inst) !== Math.ceil(width / 32)) {
     const message = `a constant of ${typeText(v, type)} takes ${Math.ceil(width / 32)} word(s), not ${ir.operandCount(inst)}`;
     v.fault(inst, "constant/literal", message);
   } else if (width < 32) {
-    const [word, spare, isSigned] = [ir.literal(inst, 0), 32 - width, ir.types.isSigned(type)];
+    const [word, spare, isSigned] = [ir.literal(inst, OpConstant.Value), 32 - width, ir.types.isSigned(type)];
     if (isSigned ? (word << spare) >> spare === (word | 0) : word >>> width === 0) return;
     const message = `the bits above the low ${width} of a literal must ${isSigned ? "repeat its sign" : "be 0"}`;
     v.fault(inst, "constant/literal", message);
@@ -71,12 +72,14 @@ function checkNumber(v: Validation, inst: Inst): void {
 /** SPV_KHR_constant_data. */
 function checkData(operation: Operation): boolean {
   const { v, ir, result, operandCount } = operation;
-  if (ir.op(result) !== Op.TypeArray || !ir.types.isInt(ir.operand(result, 0))) {
+  if (ir.op(result) !== Op.TypeArray || !ir.types.isInt(ir.operand(result, OpTypeArray.ElementType))) {
     return operation.reject(CODE, RESULT, "an array of integers");
   }
   if (ir.decorations.has(result, Decoration.ArrayStride))
     return operation.reject(CODE, RESULT, "an array without a stride");
-  const words = Math.ceil((ir.types.partCount(result) * ir.types.width(ir.operand(result, 0))) / 32);
+  const words = Math.ceil(
+    (ir.types.partCount(result) * ir.types.width(ir.operand(result, OpTypeArray.ElementType))) / 32,
+  );
   if (words === 0 || words === operandCount) return true;
   return operation.fault(
     "constant/literal",
@@ -155,7 +158,7 @@ function specializableOperations(): ReadonlyMap<Op, Capability | undefined> {
 
 function checkSpecOperation(v: Validation, inst: Inst, operations: ReadonlyMap<Op, Capability | undefined>): void {
   const { header, features } = v.ir;
-  const op: Op = v.ir.literal(inst, 0);
+  const op: Op = v.ir.literal(inst, OpSpecConstantOp.Opcode);
   const capability = operations.get(op);
   if (!operations.has(op)) v.fault(inst, "constant/operation", `OpSpecConstantOp cannot perform ${opName(op)}`);
   else if (capability !== undefined) requireCapability(v, inst, `${opName(op)} in OpSpecConstantOp`, capability);

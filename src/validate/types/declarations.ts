@@ -5,6 +5,16 @@ import { Capability, type FPEncoding, Op, OperandKind, StorageClass } from "../.
 import { enumerantName, opName } from "../../spirv/grammar.js";
 import { MAX_INSTRUCTION_WORDS } from "../../spirv/limits.js";
 import { isConstantOp, isTypeOp } from "../../spirv/opcodes.js";
+import {
+  OpTypeArray,
+  OpTypeFloat,
+  OpTypeForwardPointer,
+  OpTypeFunction,
+  OpTypeInt,
+  OpTypeMatrix,
+  OpTypeVector,
+  Repeated,
+} from "../../spirv/operand-names.js";
 import { hashStep } from "../../spirv/random.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { perRun, standalone, storageName } from "../environment/run.js";
@@ -44,7 +54,7 @@ export const typeDeclarationRules: RuleFamily = {
 
 function checkInt(v: Validation, type: Inst): void {
   const { features } = v.ir;
-  const [width, signedness] = [v.ir.literal(type, 0), v.ir.literal(type, 1)];
+  const [width, signedness] = [v.ir.literal(type, OpTypeInt.Width), v.ir.literal(type, OpTypeInt.Signedness)];
   if (width === 32) {
     const highest = features.has(Capability.Kernel) ? 0 : 1;
     if (signedness <= highest) return;
@@ -65,9 +75,9 @@ function checkInt(v: Validation, type: Inst): void {
 
 function checkFloat(v: Validation, type: Inst): void {
   const { ir } = v;
-  const width = ir.literal(type, 0);
+  const width = ir.literal(type, OpTypeFloat.Width);
   if (ir.operandCount(type) > 1) {
-    const encoding: FPEncoding = ir.literal(type, 1);
+    const encoding: FPEncoding = ir.literal(type, OpTypeFloat.FloatingPointEncoding);
     const expected = ENCODED_TYPES[encoding]?.width;
     if (width !== expected)
       v.fault(
@@ -92,7 +102,10 @@ function checkFloat(v: Validation, type: Inst): void {
 
 function checkVector(v: Validation, type: Inst): void {
   const { ir } = v;
-  const [component, count] = [ir.operand(type, 0), ir.literal(type, 1)];
+  const [component, count] = [
+    ir.operand(type, OpTypeVector.ComponentType),
+    ir.literal(type, OpTypeVector.ComponentCount),
+  ];
   const isGatherable = ir.types.isPointer(component) && ir.features.has(Capability.MaskedGatherScatterINTEL);
   if (!ir.types.isScalar(component) && !isGatherable) {
     v.fault(type, "type/component", `the components of a vector must be scalars, not ${typeText(v, component)}`);
@@ -104,7 +117,7 @@ function checkVector(v: Validation, type: Inst): void {
 
 function checkMatrix(v: Validation, type: Inst): void {
   const { ir } = v;
-  const [column, count] = [ir.operand(type, 0), ir.literal(type, 1)];
+  const [column, count] = [ir.operand(type, OpTypeMatrix.ColumnType), ir.literal(type, OpTypeMatrix.ColumnCount)];
   if (!ir.types.isVector(column) || !hasShape(ir, column, Shape.AnyFloat | Shape.Vector)) {
     v.fault(type, "type/component", `the columns of a matrix must be float vectors, not ${typeText(v, column)}`);
   }
@@ -112,7 +125,7 @@ function checkMatrix(v: Validation, type: Inst): void {
 }
 
 function checkElement(v: Validation, type: Inst): void {
-  const element = v.ir.op(v.ir.operand(type, 0));
+  const element = v.ir.op(v.ir.operand(type, Repeated.Element));
   if (element === Op.TypeVoid) v.fault(type, "type/element", "the elements of an array cannot be void");
   if (element === Op.TypeRuntimeArray && v.isVulkan) {
     v.fault(
@@ -126,7 +139,7 @@ function checkElement(v: Validation, type: Inst): void {
 
 function checkLength(v: Validation, type: Inst): void {
   const { ir } = v;
-  const length = ir.operand(type, 1);
+  const length = ir.operand(type, OpTypeArray.Length);
   const lengthType = ir.typeOf(length);
   if (!isConstantOp(ir.op(length)) || !ir.types.isInt(lengthType)) {
     v.fault(type, "type/array-length", `the length ${v.name(length)} of an array must be an integer constant`);
@@ -142,7 +155,7 @@ function checkLength(v: Validation, type: Inst): void {
 
 function checkFunctionType(v: Validation, type: Inst): void {
   const { ir } = v;
-  const parameters = ir.operands(type, 1);
+  const parameters = ir.operands(type, OpTypeFunction.Parameter0Type);
   if (parameters.some((parameter) => ir.types.isVoid(parameter))) {
     v.fault(type, "type/parameter", "a function's parameter cannot be void");
   }
@@ -182,7 +195,10 @@ const checkedResultTypes = perRun(({ ir }) => {
 
 function checkForwardPointer(v: Validation, inst: Inst): void {
   const { ir } = v;
-  const [pointer, storage] = [ir.operand(inst, 0), ir.literal(inst, 1)];
+  const [pointer, storage] = [
+    ir.operand(inst, OpTypeForwardPointer.PointerType),
+    ir.literal(inst, OpTypeForwardPointer.StorageClass),
+  ];
   const pointee = ir.types.pointee(pointer);
   if (ir.types.storageClass(pointer) !== storage || ir.op(pointee) !== Op.TypeStruct) {
     const expected = `a ${storageName(storage)} pointer to a struct`;

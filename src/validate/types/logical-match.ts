@@ -1,6 +1,7 @@
 import type { Inst } from "../../ir/handles.js";
 import type { ReadonlyIr } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
+import { OpDecorate, OpTypeArray } from "../../spirv/operand-names.js";
 
 /** §2.2.2: arrays of one length and structs of one size, whose parts are the same or match in turn. */
 export function matchLogically(
@@ -17,8 +18,8 @@ export function matchLogically(
     if (alsoAgree && !alsoAgree(a, b)) return false;
     if (ir.op(a) === Op.TypeStruct) {
       for (let i = 0; i < ir.operandCount(a); i++) pending.push([ir.operand(a, i), ir.operand(b, i)]);
-    } else if (ir.op(a) === Op.TypeArray && ir.operand(a, 1) === ir.operand(b, 1)) {
-      pending.push([ir.operand(a, 0), ir.operand(b, 0)]);
+    } else if (ir.op(a) === Op.TypeArray && ir.operand(a, OpTypeArray.Length) === ir.operand(b, OpTypeArray.Length)) {
+      pending.push([ir.operand(a, OpTypeArray.ElementType), ir.operand(b, OpTypeArray.ElementType)]);
     } else return false;
   }
   return true;
@@ -42,5 +43,7 @@ export function mayStandIn(ir: ReadonlyIr, argument: Inst, parameter: Inst): boo
 /** The decorations of a type and of its members, without their target. */
 function decorationKeys(ir: ReadonlyIr, type: Inst): string[] {
   const onMembers = ir.decorations.ofMembers(type).map(({ decoration }) => decoration);
-  return [...ir.decorations.all(type), ...onMembers].map((inst) => `${ir.op(inst)} ${ir.operands(inst, 1)}`);
+  return [...ir.decorations.all(type), ...onMembers].map(
+    (inst) => `${ir.op(inst)} ${ir.operands(inst, OpDecorate.Decoration)}`,
+  );
 }

@@ -1,6 +1,7 @@
 import type { Inst } from "../../ir/handles.js";
 import type { ReadonlyIr } from "../../ir/ir.js";
 import { FPEncoding, Op } from "../../spirv/enums.js";
+import { OpTypeFloat, OpTypeInt, OpTypeVectorIdEXT, Repeated } from "../../spirv/operand-names.js";
 
 /** A numeric or Boolean type is one component bit and one arrangement bit. A mask of several stands for a choice. */
 export enum Shape {
@@ -31,12 +32,12 @@ export function shapeOf(ir: ReadonlyIr, type: Inst): number {
   switch (ir.op(type)) {
     case Op.TypeVector:
     case Op.TypeVectorIdEXT:
-      return Shape.Vector | componentBit(ir, ir.operand(type, 0));
+      return Shape.Vector | componentBit(ir, ir.operand(type, Repeated.Element));
     case Op.TypeMatrix:
       return Shape.Matrix | componentBit(ir, componentOf(ir, type));
     case Op.TypeCooperativeMatrixKHR:
     case Op.TypeCooperativeMatrixNV:
-      return Shape.Cooperative | componentBit(ir, ir.operand(type, 0));
+      return Shape.Cooperative | componentBit(ir, ir.operand(type, Repeated.Element));
     default: {
       const bit = componentBit(ir, type);
       return bit && Shape.Scalar | bit;
@@ -49,10 +50,10 @@ function componentBit(ir: ReadonlyIr, type: Inst): number {
     case Op.TypeBool:
       return Shape.Bool;
     case Op.TypeInt:
-      return ir.literal(type, 1) === 0 ? Shape.Unsigned : Shape.Signed;
+      return ir.literal(type, OpTypeInt.Signedness) === 0 ? Shape.Unsigned : Shape.Signed;
     case Op.TypeFloat:
       if (ir.operandCount(type) === 1) return Shape.Float;
-      return encodingBit(ir.literal(type, 1));
+      return encodingBit(ir.literal(type, OpTypeFloat.FloatingPointEncoding));
     default:
       return 0;
   }
@@ -74,12 +75,12 @@ export function hasShape(ir: ReadonlyIr, type: Inst, mask: number): boolean {
 export function componentOf(ir: ReadonlyIr, type: Inst): Inst {
   switch (ir.op(type)) {
     case Op.TypeMatrix:
-      return ir.types.scalarOf(ir.operand(type, 0));
+      return ir.types.scalarOf(ir.operand(type, Repeated.Element));
     case Op.TypeVector:
     case Op.TypeVectorIdEXT:
     case Op.TypeCooperativeMatrixKHR:
     case Op.TypeCooperativeMatrixNV:
-      return ir.operand(type, 0);
+      return ir.operand(type, Repeated.Element);
     default:
       return type;
   }
@@ -91,7 +92,9 @@ export function componentWidth(ir: ReadonlyIr, type: Inst): number {
 
 /** The components of a vector, or 1 for any other type; undefined if a specialization constant decides. */
 export function laneCount(ir: ReadonlyIr, type: Inst): number | undefined {
-  return ir.op(type) === Op.TypeVectorIdEXT ? ir.constants.index(ir.operand(type, 1)) : ir.types.lanes(type);
+  return ir.op(type) === Op.TypeVectorIdEXT
+    ? ir.constants.index(ir.operand(type, OpTypeVectorIdEXT.ComponentCount))
+    : ir.types.lanes(type);
 }
 
 /** Whether two counts may be equal once the module is specialized. */

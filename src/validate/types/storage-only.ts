@@ -5,7 +5,7 @@ import { forEachInModule } from "../../ir/traversal.js";
 import { Capability, Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { opName } from "../../spirv/grammar.js";
 import { isConstantOp, isVariable } from "../../spirv/opcodes.js";
-import { OpCopyMemory } from "../../spirv/operand-names.js";
+import { OpCopyMemory, OpTypePointer, OpVariable } from "../../spirv/operand-names.js";
 import type { RuleFamily, Validation } from "../context.js";
 import { dataTypeOf, storageName } from "../environment/run.js";
 import { requireCapability } from "../features/availability.js";
@@ -82,9 +82,9 @@ function storageOnlyWidth(ir: ReadonlyIr, type: Inst): number {
 
 function checkVariable(v: Validation, variable: Inst, widths: TypeTable<number>): void {
   const { ir } = v;
-  let storage: StorageClass = ir.literal(variable, 0);
+  let storage: StorageClass = ir.literal(variable, OpVariable.StorageClass);
   let type = dataTypeOf(ir, variable);
-  for (; ir.types.pointee(type); type = ir.types.pointee(type)) storage = ir.literal(type, 0);
+  for (; ir.types.pointee(type); type = ir.types.pointee(type)) storage = ir.literal(type, OpTypePointer.StorageClass);
   const held = widths.get(type);
   for (const width of [8, 16].filter((each) => held & each)) {
     const isBuffer =

@@ -2,6 +2,7 @@
 import type { Inst } from "../../ir/handles.js";
 import type { ReadonlyIr } from "../../ir/ir.js";
 import { Op } from "../../spirv/enums.js";
+import { OpTypeTensorARM } from "../../spirv/operand-names.js";
 import type { Operation } from "../operations/signatures.js";
 import { mayEqual } from "./shapes.js";
 import { typeText } from "./type-text.js";
@@ -26,11 +27,15 @@ export function checkTensorConstituents(operation: Operation, code: string): boo
 
 function isPartOf(ir: ReadonlyIr, part: Inst, tensor: Inst): boolean {
   const rank = rankOf(ir, tensor);
-  if (part === ir.operand(tensor, 0)) return mayEqual(rank, 1);
-  if (!isShapedTensor(ir, part) || ir.operand(part, 0) !== ir.operand(tensor, 0)) return false;
+  if (part === ir.operand(tensor, OpTypeTensorARM.ElementType)) return mayEqual(rank, 1);
+  if (
+    !isShapedTensor(ir, part) ||
+    ir.operand(part, OpTypeTensorARM.ElementType) !== ir.operand(tensor, OpTypeTensorARM.ElementType)
+  )
+    return false;
   if (rank === undefined) return true;
   if (!mayEqual(rankOf(ir, part), rank - 1)) return false;
-  const listed = Math.min(rank, ir.operandCount(ir.operand(tensor, 2)));
+  const listed = Math.min(rank, ir.operandCount(ir.operand(tensor, OpTypeTensorARM.Shape)));
   for (let dimension = 1; dimension < listed; dimension++) {
     if (!mayEqual(extentOf(ir, part, dimension - 1), extentOf(ir, tensor, dimension))) return false;
   }
@@ -39,11 +44,11 @@ function isPartOf(ir: ReadonlyIr, part: Inst, tensor: Inst): boolean {
 
 /** Undefined, like an extent, if a specialization constant decides. */
 function rankOf(ir: ReadonlyIr, tensor: Inst): number | undefined {
-  return ir.constants.index(ir.operand(tensor, 1));
+  return ir.constants.index(ir.operand(tensor, OpTypeTensorARM.Rank));
 }
 
 function extentOf(ir: ReadonlyIr, tensor: Inst, dimension: number): number | undefined {
-  const shape = ir.operand(tensor, 2);
+  const shape = ir.operand(tensor, OpTypeTensorARM.Shape);
   const isListed = ir.op(shape) === Op.ConstantComposite && dimension < ir.operandCount(shape);
   return isListed ? ir.constants.index(ir.operand(shape, dimension)) : undefined;
 }

@@ -2,6 +2,7 @@ import { distinctParts, TypeTable } from "../../analysis/type-table.js";
 import { type Inst, NONE } from "../../ir/handles.js";
 import type { ReadonlyIr } from "../../ir/ir.js";
 import { Decoration, FPEncoding, Op, StorageClass } from "../../spirv/enums.js";
+import { OpFunction, OpTypeFloat, OpTypePointer, OpTypeVector, Repeated } from "../../spirv/operand-names.js";
 import type { Validation } from "../context.js";
 import { perRun } from "../environment/run.js";
 import { laneCount } from "./shapes.js";
@@ -35,9 +36,11 @@ function ownContents(ir: ReadonlyIr, type: Inst): number {
       return Holds.Bool;
     case Op.TypeFloat:
       if (ir.operandCount(type) === 1) return 0;
-      return ir.literal(type, 1) === FPEncoding.BFloat16KHR ? Holds.BFloat16 : Holds.Float8;
+      return ir.literal(type, OpTypeFloat.FloatingPointEncoding) === FPEncoding.BFloat16KHR
+        ? Holds.BFloat16
+        : Holds.Float8;
     case Op.TypeVector:
-      return ir.literal(type, 1) > 4 ? Holds.LongVector : 0;
+      return ir.literal(type, OpTypeVector.ComponentCount) > 4 ? Holds.LongVector : 0;
     case Op.TypeVectorIdEXT: {
       const lanes = laneCount(ir, type);
       return Holds.SizedById | (lanes === undefined ? Holds.SpecializedVector : lanes > 4 ? Holds.LongVector : 0);
@@ -46,7 +49,9 @@ function ownContents(ir: ReadonlyIr, type: Inst): number {
       return Holds.Matrix;
     case Op.TypePointer:
     case Op.TypeUntypedPointerKHR:
-      return ir.literal(type, 0) === StorageClass.PhysicalStorageBuffer ? Holds.PhysicalPointer : Holds.LogicalPointer;
+      return ir.literal(type, OpTypePointer.StorageClass) === StorageClass.PhysicalStorageBuffer
+        ? Holds.PhysicalPointer
+        : Holds.LogicalPointer;
     case Op.TypeRuntimeArray:
       return Holds.RuntimeArray;
     case Op.TypeImage:
@@ -92,7 +97,7 @@ export function isDescriptorType(ir: ReadonlyIr, type: Inst): boolean {
 
 /** The return type of a function, then its parameter types; nothing for any other id. */
 export function functionTypeOf(ir: ReadonlyIr, fn: Inst): Inst[] {
-  return ir.op(fn) === Op.Function ? ir.operands(ir.operand(fn, 1)) : [];
+  return ir.op(fn) === Op.Function ? ir.operands(ir.operand(fn, OpFunction.FunctionType)) : [];
 }
 
 export function isArrayType(ir: ReadonlyIr, type: Inst): boolean {
@@ -101,12 +106,14 @@ export function isArrayType(ir: ReadonlyIr, type: Inst): boolean {
 
 /** The element type of an array; any other type itself. */
 export function withoutArray(ir: ReadonlyIr, type: Inst): Inst {
-  return isArrayType(ir, type) ? ir.operand(type, 0) : type;
+  return isArrayType(ir, type) ? ir.operand(type, Repeated.Element) : type;
 }
 
 const innermostElements = perRun(
   ({ ir }) =>
-    new TypeTable<Inst>(ir, NONE, (type, table) => (isArrayType(ir, type) ? table.get(ir.operand(type, 0)) : type)),
+    new TypeTable<Inst>(ir, NONE, (type, table) =>
+      isArrayType(ir, type) ? table.get(ir.operand(type, Repeated.Element)) : type,
+    ),
 );
 
 /** The type within any number of array levels. */

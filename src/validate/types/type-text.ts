@@ -2,6 +2,7 @@ import type { Inst } from "../../ir/handles.js";
 import type { ReadonlyIr } from "../../ir/ir.js";
 import { Op, OperandKind } from "../../spirv/enums.js";
 import { enumerantName, opName } from "../../spirv/grammar.js";
+import { OpTypeArray, OpTypeFloat, OpTypeInt, OpTypePointer, Repeated } from "../../spirv/operand-names.js";
 import type { Validation } from "../context.js";
 
 const SPELLED_LEVELS = 3;
@@ -15,21 +16,21 @@ function spell(ir: ReadonlyIr, type: Inst, levels: number): string {
   const inner = (index: number): string => (levels > 1 ? spell(ir, ir.operand(type, index), levels - 1) : "...");
   switch (ir.op(type)) {
     case Op.TypeInt:
-      return `${ir.literal(type, 1) === 0 ? "uint" : "int"}${ir.literal(type, 0)}`;
+      return `${ir.literal(type, OpTypeInt.Signedness) === 0 ? "uint" : "int"}${ir.literal(type, OpTypeInt.Width)}`;
     case Op.TypeFloat:
       return ir.operandCount(type) === 1
-        ? `float${ir.literal(type, 0)}`
-        : enumerantName(OperandKind.FPEncoding, ir.literal(type, 1));
+        ? `float${ir.literal(type, OpTypeFloat.Width)}`
+        : enumerantName(OperandKind.FPEncoding, ir.literal(type, OpTypeFloat.FloatingPointEncoding));
     case Op.TypeVector:
-      return `vec${ir.literal(type, 1)}<${inner(0)}>`;
+      return `vec${ir.literal(type, Repeated.Count)}<${inner(Repeated.Element)}>`;
     case Op.TypeMatrix:
-      return `mat${ir.literal(type, 1)}<${inner(0)}>`;
+      return `mat${ir.literal(type, Repeated.Count)}<${inner(Repeated.Element)}>`;
     case Op.TypeArray:
-      return `${inner(0)}[${ir.constants.index(ir.operand(type, 1)) ?? "?"}]`;
+      return `${inner(Repeated.Element)}[${ir.constants.index(ir.operand(type, OpTypeArray.Length)) ?? "?"}]`;
     case Op.TypeRuntimeArray:
-      return `${inner(0)}[]`;
+      return `${inner(Repeated.Element)}[]`;
     case Op.TypePointer:
-      return `${enumerantName(OperandKind.StorageClass, ir.literal(type, 0))} pointer to ${inner(1)}`;
+      return `${enumerantName(OperandKind.StorageClass, ir.literal(type, OpTypePointer.StorageClass))} pointer to ${inner(OpTypePointer.Type)}`;
     default:
       return opName(ir.op(type))
         .replace(/^Op(Type)?/, "")
