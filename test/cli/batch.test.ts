@@ -50,7 +50,11 @@ test("an output folder inside the input folder is not read as input", () => {
 
 test.each([
   ["exits", "process.exit(3);", /process\.exit\(3\)/],
-  ["runs out of memory", "for (const all = []; ; ) all.push(new Array(1e5).fill(0));", /worker died/],
+  [
+    "runs out of memory",
+    "for (const all = []; ; ) all.push(new Array(1e5).fill(0));",
+    /worker died.*\[internal\/worker\]/,
+  ],
 ])("a worker that %s fails its own module and no other", (_, death, message) => {
   const act = `try { fs.writeFileSync("died", "", { flag: "wx" }); } catch { return; } ${death}`;
   const { run, list, env } = workspace({ ...copies(5), "act.mjs": passFile(act) });

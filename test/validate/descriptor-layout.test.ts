@@ -52,5 +52,6 @@ test.each<[string, string, RegExp]>([
   const flags = "--target-env vulkan1.3 --buffer-descriptor-layout 32:16 --sampler-descriptor-layout=8:8";
   const { diagnostics } = validate(text, parseFlags(flags).settings);
   expect(diagnostics.map(({ message }) => message).join()).toMatch(expected);
+  for (const { code } of diagnostics) expect(code).toBe("layout/descriptor-heap");
   expect(validate(text, { targetEnv: "vulkan1.3" }).diagnostics).toEqual([]);
 });

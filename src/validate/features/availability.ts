@@ -114,13 +114,12 @@ function checkVersion(v: Validation, inst: Inst, entry: GrammarEntry, kindName: 
   if (version <= lastVersion && extensions.some((name) => v.ir.features.hasExtension(name))) return;
   const ways = firstVersion === Version.Never ? [] : [`SPIR-V ${versionText(firstVersion)}`];
   ways.push(...extensions.map((name) => `the extension ${name}`));
-  if ((ways.length === 0 && (kindName || entry.capabilities.length > 0)) || !v.isFirst(entry)) return;
+  if (ways.length === 0 || !v.isFirst(entry)) return;
   const what = subject(entry, kindName);
   const actual = `this module is SPIR-V ${versionText(version)}`;
   if (version > lastVersion) {
     v.fault(inst, "feature/removed", `${what} was removed after SPIR-V ${versionText(lastVersion)}, and ${actual}`);
-  } else if (ways.length === 0) v.fault(inst, "feature/reserved", `${what} is reserved for future use`);
-  else if (extensions.length === 0) v.fault(inst, "feature/version", `${what} needs ${ways[0]}, but ${actual}`);
+  } else if (extensions.length === 0) v.fault(inst, "feature/version", `${what} needs ${ways[0]}, but ${actual}`);
   else v.fault(inst, "feature/extension", `${what} needs ${ways.join(" or ")}, which the module does not declare`);
 }
 

@@ -3,6 +3,7 @@ import { extensionCases, imageCases, memoryCases, synchronizationCases } from ".
 import { decorationCases, interfaceCases, layoutCases, stageCases } from "./interface-cases.js";
 import { kernelCases } from "./kernel-cases.js";
 import { machineLearningCases } from "./machine-learning-cases.js";
+import { rareFaultCases } from "./rare-fault-cases.js";
 import { extendedSetCases, heapLayoutCases, longVectorCases, scatteredCases } from "./recent-cases.js";
 import { heapCases, vendorImageCases, vendorShaderCases } from "./vendor-cases.js";
 
@@ -19,6 +20,7 @@ export const CASES: Readonly<Record<string, readonly Case[]>> = {
   longVectors: longVectorCases,
   sets: extendedSetCases,
   scattered: scatteredCases,
+  rareFaults: rareFaultCases,
   kernels: kernelCases,
   stages: stageCases,
   decorations: decorationCases,
