@@ -9,6 +9,7 @@ const INTRODUCTION = `# Passes
 
 Every pass takes any valid module to a valid module, in any order. Those marked † exist to change what a module does,
 its interface or the features that it needs, so verification and searches leave them out; the others keep its behaviour.
+A pass that gives a guarantee, such as safety or a change of bindings, fails where it cannot do all of its work.
 
 This page is generated from the pass registry by \`node scripts/run.mjs scripts/generate-pass-reference.ts\`.`;
 

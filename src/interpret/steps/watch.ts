@@ -5,7 +5,7 @@ import type { ReadonlyIr } from "../../ir/ir.js";
 import { blockTypeOf, rootPointer, storageOf } from "../../ir/pointers.js";
 import { Decoration, Op, StorageClass } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
-import { OpImageWrite, OpStore } from "../../spirv/operand-names.js";
+import { OpImageTexelPointer, OpImageWrite, OpStore } from "../../spirv/operand-names.js";
 import { type Descriptor, Marking, Use } from "../conduct.js";
 import { ByteMemory, descriptorOf } from "../memory.js";
 import { isDescriptorStorage, type Program } from "../program.js";
@@ -41,6 +41,8 @@ export function watchingSteps(program: Program, inst: Inst, siteOf: () => Site):
     if ((op === Op.Store && index === OpStore.Object) || !namesDescriptor(ir, operand)) return;
     steps.push(descriptorStep(program, inst, operand, program.indexesDescriptors ? siteOf() : undefined));
   });
+  const image = op === Op.ImageTexelPointer ? ir.operand(inst, OpImageTexelPointer.Image) : undefined;
+  if (image && !namesDescriptor(ir, image)) steps.push(copiedImageStep(program, image));
   if (program.watchesStores && storesToSharedMemory(ir, inst)) steps.push(storeStep(program, inst, siteOf()));
   return steps;
 }
@@ -77,6 +79,15 @@ function descriptorStep(program: Program, inst: Inst, operand: Inst, site: Site 
     const descriptor = descriptorOf(registers[register]);
     if (isArray && descriptor) thread.machine.conduct.noteUse({ ...descriptor, element: Number.NaN }, use);
     else note(descriptor, thread, 0);
+  };
+}
+
+/** Before legalization, an atomic may reach its image through a variable that holds a copy. */
+function copiedImageStep(program: Program, pointer: Inst): Step {
+  const variableOf = pointerReader(program, pointer);
+  return (registers, thread) => {
+    const descriptor = thread.machine.resources.descriptorOfHandle(variableOf(registers, thread)?.load());
+    if (descriptor) thread.machine.conduct.noteUse(descriptor, Use.Contents);
   };
 }
 

@@ -76,7 +76,7 @@ const TWO_STAGES = `OpCapability Shader
   ${["vs", "fs"].map((name) => `%${name} = OpFunction %void None %voidfn\n%${name}0 = OpLabel\n%${name}1 = OpDPdx %float %one\nOpReturn\nOpFunctionEnd`).join("\n")}`;
 
 function listingAfter(flags: string, text: string): string {
-  const output = optimize(text, { flags, targetEnv: UNIVERSAL });
+  const output = optimize(text, { flags, targetEnv: UNIVERSAL, print() {} });
   expect(validate(output, { targetEnv }).diagnostics).toEqual([]);
   return disassemble(output, { indent: false });
 }
@@ -255,7 +255,7 @@ describe("--legalize-hlsl", () => {
       %one = OpAccessChain %pone %copy ${index}
       %texel = OpImageTexelPointer %ptexel %one %y %u0
       %old = OpAtomicIAdd %uint %texel %u1 %u0 %u1`);
-    expect(listingAfter("--legalize-hlsl", text)).toMatch(
+    expect(listingAfter("--legalize-hlsl --verify-after-all", text)).toMatch(
       /(%\d+) = OpAccessChain \S+ %bins \S+\n(.*\n)*.*OpImageTexelPointer \S+ \1 /,
     );
   });
