@@ -16,7 +16,6 @@ export enum Kind {
   InverseSqrt,
   Exp2,
   Log2,
-  Pow,
   /** Clamps to between 0 and 1. */
   Saturate,
 }
@@ -136,7 +135,7 @@ export class Formulas {
 
   make(kind: Kind, operands: readonly Formula[], index = 0): Formula {
     const [a, b = a] = operands;
-    const isSwapped = kind !== Kind.Pow && a.id > b.id;
+    const isSwapped = a.id > b.id;
     const key = kind + 16 * (index + 32 * (isSwapped ? b.id + ID_BOUND * a.id : a.id + ID_BOUND * b.id));
     const known = this.operations.get(key);
     if (known) return known;

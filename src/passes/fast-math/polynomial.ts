@@ -11,14 +11,12 @@ export enum Reach {
   Own = 0,
   /** Also those that have other users. */
   Shared = 1,
-  /** Constants are multiplied into sums. */
+  /** Constants are multiplied into sums. A variable never is: it may be infinite, and a term 0. */
   Constants = 2,
-  /** So are scalars, into sums of vectors. */
-  Scalars = 4,
   /** A dot product is a sum of products. */
-  Dots = 8,
+  Dots = 4,
   /** Divisors are products too, and are joined. */
-  Divisors = 16,
+  Divisors = 8,
 }
 
 const MAX_TERMS = 24;
@@ -36,7 +34,7 @@ export class Expansion {
 
   terms(formula: Formula): Term[] {
     const terms: Term[] = [];
-    this.addTerms(formula, { coefficient: this.formulas.constant(1), factors: [] }, terms, true);
+    this.addTerms(formula, this.formulas.constant(1), terms, true);
     return terms;
   }
 
@@ -62,24 +60,18 @@ export class Expansion {
     return { coefficient, factors: cancelled(factors) };
   }
 
-  private addTerms(formula: Formula, scale: Term, terms: Term[], isRoot = false): void {
+  private addTerms(formula: Formula, scale: Formula, terms: Term[], isRoot = false): void {
     const { formulas } = this;
-    const own = this.product(formula, isRoot);
-    const coefficient = formulas.multiply(scale.coefficient, own.coefficient);
-    const factors = cancelled([...scale.factors, ...own.factors]);
-    const sum =
-      terms.length < MAX_TERMS
-        ? own.factors.find(
-            (each) =>
-              factors.includes(each) && this.spreadsOver(each, coefficient, factors, isRoot && each === formula),
-          )
-        : undefined;
-    if (!sum) {
+    const { coefficient: own, factors } = this.product(formula, isRoot);
+    const coefficient = formulas.multiply(scale, own);
+    const [sum] = factors;
+    if (
+      factors.length !== 1 ||
+      terms.length >= MAX_TERMS ||
+      !this.spreadsOver(sum, coefficient, isRoot && sum === formula)
+    ) {
       terms.push({ coefficient, factors });
-      return;
-    }
-    const rest = { coefficient, factors: without(factors, sum) };
-    if (sum.kind === Kind.Add) for (const operand of sum.operands) this.addTerms(operand, rest, terms);
+    } else if (sum.kind === Kind.Add) for (const operand of sum.operands) this.addTerms(operand, coefficient, terms);
     else {
       for (let lane = 0; lane < sum.index; lane++) {
         const [a, b] = sum.operands.map((vector) => this.product(formulas.lane(vector, lane)));
@@ -89,18 +81,11 @@ export class Expansion {
     }
   }
 
-  private spreadsOver(sum: Formula, coefficient: Formula, factors: readonly Formula[], isRoot: boolean): boolean {
-    const others = without(factors, sum);
+  private spreadsOver(sum: Formula, coefficient: Formula, isRoot: boolean): boolean {
     const isPlain = is(coefficient, 1) || is(coefficient, -1);
-    if (sum.kind === Kind.Dot) {
-      const takesScale = isPlain || (coefficient.lanes === 1 && sum.operands.some(isConstant));
-      return others.length === 0 && takesScale && sum.uses === 1 && this.reaches(Reach.Dots);
-    }
-    if (sum.kind !== Kind.Add || others.some((other) => other.lanes >= sum.lanes)) return false;
-    // Shaders clamp `(x - a) / b` for a `b` that can be 0. Taken apart, it would be infinity minus infinity.
-    if (others.some(({ kind }) => kind === Kind.Reciprocal || kind === Kind.InverseSqrt)) return false;
-    if (!isRoot && !this.opens(sum)) return false;
-    return others.length > 0 ? this.reaches(Reach.Scalars) : isPlain || this.reaches(Reach.Constants);
+    if (sum.kind === Kind.Add) return (isRoot || this.opens(sum)) && (isPlain || this.reaches(Reach.Constants));
+    if (sum.kind !== Kind.Dot || sum.uses > 1) return false;
+    return (isPlain || (coefficient.lanes === 1 && sum.operands.some(isConstant))) && this.reaches(Reach.Dots);
   }
 
   /** Shared formulas can unfold to exponentially many terms, hence the count. */

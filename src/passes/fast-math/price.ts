@@ -15,7 +15,6 @@ const PRICES: Readonly<Record<Kind, number>> = {
   [Kind.InverseSqrt]: 1.25,
   [Kind.Exp2]: 1.25,
   [Kind.Log2]: 1.25,
-  [Kind.Pow]: 3.5,
 };
 
 /** Many GPUs compute a uniform value once for a draw or a subgroup. Others do not, so this only breaks ties. */

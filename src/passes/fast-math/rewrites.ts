@@ -12,10 +12,9 @@ export interface Rewrite {
 export const REWRITES: readonly Rewrite[] = [
   { name: "regroup", kinds: [Kind.Add, Kind.Multiply], propose: regroupings },
   { name: "scale-after-dot", kinds: [Kind.Dot], propose: scaleAfterDot },
-  { name: "small-power", kinds: [Kind.Pow], propose: smallPower },
 ];
 
-/** Each further kind of reach is tried alone, and then all together, but only if it would see more. */
+/** A further kind of reach is tried only if it would see more. Some open the way for another. */
 function regroupings(formula: Formula, formulas: Formulas): Formula[] {
   const proposals: Formula[] = [];
   const propose = (reach: Reach): Reach => {
@@ -28,7 +27,7 @@ function regroupings(formula: Formula, formulas: Formulas): Formula[] {
   };
   const missed = propose(Reach.Own);
   for (let reach = 1; reach <= missed; reach <<= 1) if (missed & reach) propose(reach);
-  if (missed & (Reach.Constants | Reach.Scalars)) propose(Reach.Constants | Reach.Scalars | Reach.Dots);
+  if (missed & Reach.Constants) propose(Reach.Constants | Reach.Dots);
   if (missed & Reach.Shared) propose(Reach.Shared | Reach.Constants);
   return proposals;
 }
@@ -51,18 +50,4 @@ function scaleAfterDot(dot: Formula, formulas: Formulas): Formula[] {
   );
   const plain = formulas.make(Kind.Dot, vectors, dot.index);
   return [grouping.product({ coefficient: isInside ? one : coefficient, factors: [...scalars, plain] })];
-}
-
-const MAX_EXPONENT = 8;
-
-/** A power is a logarithm, a product and an exponential: more than a few products or a root. */
-function smallPower(power: Formula, formulas: Formulas): Formula[] {
-  const [base, { values }] = power.operands;
-  const size = Math.abs(values[0]);
-  if (values.length !== 1 || size === 0 || size > MAX_EXPONENT || !Number.isInteger(2 * size)) return [];
-  let result = Number.isInteger(size) ? formulas.constant(1) : formulas.make(Kind.Sqrt, [base]);
-  for (let bits = Math.floor(size), square = base; bits > 0; bits >>= 1, square = formulas.multiply(square, square)) {
-    if (bits & 1) result = formulas.multiply(result, square);
-  }
-  return [values[0] < 0 ? formulas.reciprocal(result) : result];
 }

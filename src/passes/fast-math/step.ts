@@ -7,11 +7,11 @@ import { splat } from "../values/rules/numbers.js";
 import { Freedom } from "./freedom.js";
 import { argumentsOf, glslOf } from "./instructions.js";
 
-/** `step` gives 1 for a NaN, which costs AMD's compiler a subtraction in each lane. */
+/** That is the definition of `step`, but drivers differ in what they give for a NaN. */
 export const selectForStep = functionPass(
   {
     name: "select-for-step",
-    summary: "Turns step(edge, x) into x >= edge ? 1 : 0, which is cheaper, and differs only for a NaN.",
+    summary: "Turns step(edge, x) into x < edge ? 0 : 1, which Mesa compiles to fewer instructions.",
   },
   (ir, fn, { options }) => {
     const [freedom, editor] = [new Freedom(ir, fn, options, Liberty.NotNaN), new Editor(ir)];
@@ -20,10 +20,10 @@ export const selectForStep = functionPass(
       const [edge, x] = argumentsOf(ir, inst);
       const type = ir.typeOf(inst);
       const conditionType = ir.types.vector(ir.types.bool(), ir.types.lanes(type));
-      const condition = editor.emitBefore(inst, Op.FOrdGreaterThanEqual, conditionType, [x, edge]);
+      const condition = editor.emitBefore(inst, Op.FOrdLessThan, conditionType, [x, edge]);
       editor.rewrite(inst, Op.Select, [
         condition,
-        ...[1, 0].map((value) => constantOf(ir, type, splat(ir, type, value))),
+        ...[0, 1].map((value) => constantOf(ir, type, splat(ir, type, value))),
       ]);
     });
   },

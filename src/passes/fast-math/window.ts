@@ -39,7 +39,6 @@ const CORE_READINGS: Partial<Record<Op, Reading>> = {
 const GLSL_READINGS: Partial<Record<Glsl, Reading>> = {
   [Glsl.Sqrt]: plain(Kind.Sqrt),
   [Glsl.InverseSqrt]: plain(Kind.InverseSqrt),
-  [Glsl.Pow]: plain(Kind.Pow),
   [Glsl.Exp]: (f, [x]) => f.make(Kind.Exp2, [f.multiply(x, f.constant(Math.LOG2E))]),
   [Glsl.Log]: (f, [x]) => f.multiply(f.make(Kind.Log2, [x]), f.constant(Math.LN2)),
   [Glsl.Radians]: (f, [x]) => f.multiply(x, f.constant(Math.PI / 180)),

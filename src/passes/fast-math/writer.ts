@@ -12,7 +12,6 @@ const FUNCTIONS: Partial<Record<Kind, Glsl>> = {
   [Kind.InverseSqrt]: Glsl.InverseSqrt,
   [Kind.Exp2]: Glsl.Exp2,
   [Kind.Log2]: Glsl.Log2,
-  [Kind.Pow]: Glsl.Pow,
 };
 
 /**

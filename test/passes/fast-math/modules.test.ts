@@ -57,10 +57,9 @@ test.each(SHADERS)("-Ofast keeps %s within rounding, and its position equal to t
 const DECLARATIONS = `%mat3 = OpTypeMatrix %vec3 3
   %k = OpConstant %float 0.7
   %half = OpConstant %float 0.5
-  %k4 = OpConstantComposite %vec4 %f3 %k %f1 %half
-  %threes = OpConstantComposite %vec4 %f3 %f3 %f3 %f3`;
+  %k4 = OpConstantComposite %vec4 %f3 %k %f1 %half`;
 
-/** Random arithmetic on scalars, vectors and matrices, with shared parts. Divisors and bases stay positive. */
+/** Random arithmetic on scalars, vectors and matrices, with shared parts. Divisors stay positive. */
 function tangle(seed: number): { body: string; computed: string[] } {
   const random = new Random(seed);
   const atoms = { float: ["%x", "%y", "%s", "%k", "%f3"], vec4: ["%v", "%w", "%k4"], mat4: ["%P", "%V", "%M"] };
@@ -90,7 +89,6 @@ function tangle(seed: number): { body: string; computed: string[] } {
       () => emit(type, "OpFDiv", a, divisors[type]),
       () => emit(type, random.pick(["OpFNegate", "Radians", "Degrees"]), a),
       () => emit(type, random.pick(["Log", "Sqrt", "InverseSqrt"]), divisors[type]),
-      () => emit(type, "Pow", divisors[type], type === "float" ? "%half" : "%threes"),
       () => emit(type, "FMix", a, b, type === "float" ? scalar : spread(scalar)),
       () =>
         emit(

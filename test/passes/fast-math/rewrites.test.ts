@@ -25,7 +25,6 @@ const MEANINGS = {
   [Kind.Reciprocal]: lanewise((x) => 1 / x),
   [Kind.Sqrt]: lanewise(Math.sqrt),
   [Kind.InverseSqrt]: lanewise((x) => 1 / Math.sqrt(x)),
-  [Kind.Pow]: lanewise(Math.pow),
 };
 
 const known = new WeakMap<Formula, Lanes>();
@@ -51,7 +50,7 @@ function randomFormulas(f: Formulas, random: Random): Formula[] {
       () => f.multiply(b, a),
       () => f.multiply(a, f.reciprocal(b)),
       () => f.make(Kind.Dot, [a, b], LANES),
-      () => f.make(Kind.Pow, [random.pick(leaves), f.constant(random.pick([3, 5, 0.5, -1.5, -2, 2.2]))]),
+      () => f.make(Kind.Sqrt, [random.pick(leaves)]),
     ];
     made.push(random.pick(choices)());
   }
