@@ -35,14 +35,18 @@ export class Freedom {
 
   /** Likewise for scalar arithmetic, whose gains are too small to risk a step or the range of a half float. */
   mayRegroup(inst: Inst): boolean {
+    return this.hasFullPrecision(inst) && this.mayRewrite(inst) && !this.isBrittle(inst, inst);
+  }
+
+  /** Whether a value goes into a step that the rewrite of `root` has to mind. */
+  isBrittle(inst: Inst, root: Inst): boolean {
     const { ir, fn } = this;
-    if (!this.hasFullPrecision(inst) || !this.mayRewrite(inst)) return false;
-    if (!this.decidesCoverage(inst)) {
+    if (!this.decidesCoverage(root)) {
       this.brittle ??= brittleValuesOf(ir, fn, () => true);
-      return !this.brittle.has(inst);
+      return this.brittle.has(inst);
     }
     this.brittleForCoverage ??= brittleValuesOf(ir, fn, (step) => this.decidesCoverage(step));
-    return !this.brittleForCoverage.has(inst);
+    return this.brittleForCoverage.has(inst);
   }
 
   /** Whether `user` may take over the work of `inner`. No work goes into a loop, or to another precision. */

@@ -114,7 +114,8 @@ export class Window {
     if (known) return known;
     const scalar = repeatedScalar(ir, inst);
     const reading = depth < MAX_DEPTH && this.openedCount < MAX_OPENED ? readingOf(ir, inst) : undefined;
-    if (!scalar && !(reading && this.freedom.mayAbsorb(this.root, inst))) return this.readLeaf(inst);
+    const opens = reading && this.freedom.mayAbsorb(this.root, inst) && !this.freedom.isBrittle(inst, this.root);
+    if (!scalar && !opens) return this.readLeaf(inst);
     this.openedCount++;
     const operands = argumentsOf(ir, inst);
     const formula = reading
