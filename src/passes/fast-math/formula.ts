@@ -1,7 +1,7 @@
 import { type FloatFormat, isDenormal } from "../../eval/float-formats.js";
 import { type Inst, NONE } from "../../ir/handles.js";
 
-/** The operations that a driver is left with once it has taken `normalize`, `mix` and the like apart. */
+/** The operations that a driver is left with once it has taken `normalize`, `exp` and the like apart. */
 export enum Kind {
   Leaf,
   Constant,

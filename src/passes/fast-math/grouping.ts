@@ -1,17 +1,14 @@
-import { type Formula, type Formulas, is, Kind, withoutSign } from "./formula.js";
+import { type Formula, type Formulas, Kind, withoutSign } from "./formula.js";
 import { type Term, without } from "./polynomial.js";
 
 /** Puts terms and factors together so that constants combine first, then uniform values, then scalars. */
 export class Grouping {
-  constructor(
-    private readonly formulas: Formulas,
-    private readonly joinsDivisors = false,
-  ) {}
+  constructor(private readonly formulas: Formulas) {}
 
   product({ coefficient, factors }: Term): Formula {
     const { formulas } = this;
     const isNegative = coefficient.values.every((value) => value < 0);
-    const all = [isNegative ? formulas.negate(coefficient) : coefficient, ...this.reduced(factors)];
+    const all = [isNegative ? formulas.negate(coefficient) : coefficient, ...factors];
     const product = inOrder(all).reduce((a, b) => formulas.multiply(a, b));
     return isNegative ? formulas.negate(product) : product;
   }
@@ -71,22 +68,6 @@ export class Grouping {
         factors: key,
       };
     });
-  }
-
-  /** With one reciprocal for all scalar divisors and one for all vectors, if that was asked for. */
-  private reduced(factors: readonly Formula[]): readonly Formula[] {
-    const { formulas } = this;
-    if (!this.joinsDivisors) return factors;
-    const isOwnDivisor = (factor: Formula): boolean => factor.kind === Kind.Reciprocal && factor.uses <= 1;
-    const divisors = factors.filter(isOwnDivisor).map((factor) => factor.operands[0]);
-    const joined = [true, false].map((isScalar) =>
-      formulas.reciprocal(this.plainProduct(divisors.filter((divisor) => (divisor.lanes === 1) === isScalar))),
-    );
-    return [...factors.filter((factor) => !isOwnDivisor(factor)), ...joined.filter((each) => !is(each, 1))];
-  }
-
-  private plainProduct(factors: readonly Formula[]): Formula {
-    return inOrder(factors).reduce((a, b) => this.formulas.multiply(a, b), this.formulas.constant(1));
   }
 }
 

@@ -15,8 +15,6 @@ export enum Reach {
   Constants = 2,
   /** A dot product is a sum of products. */
   Dots = 4,
-  /** Divisors are products too, and are joined. */
-  Divisors = 8,
 }
 
 const MAX_TERMS = 24;
@@ -43,20 +41,15 @@ export class Expansion {
     const { formulas } = this;
     const factors: Formula[] = [];
     let coefficient = formulas.constant(1);
-    const take = (factor: Formula, isInverse: boolean, mustOpen = false): void => {
+    const take = (factor: Formula, mustOpen = false): void => {
       const { kind, operands } = factor;
-      if (kind === Kind.Constant)
-        coefficient = formulas.multiply(coefficient, isInverse ? formulas.reciprocal(factor) : factor);
-      else if (kind === Kind.Negate && (mustOpen || this.opens(factor))) {
-        coefficient = formulas.negate(coefficient);
-        take(operands[0], isInverse);
-      } else if (kind === Kind.Multiply && (mustOpen || this.opens(factor)))
-        for (const each of operands) take(each, isInverse);
-      else if (kind === Kind.Reciprocal && factor.uses === 1 && this.reaches(Reach.Divisors))
-        take(operands[0], !isInverse);
-      else factors.push(isInverse ? formulas.reciprocal(factor) : factor);
+      if (kind === Kind.Constant) coefficient = formulas.multiply(coefficient, factor);
+      else if ((kind === Kind.Negate || kind === Kind.Multiply) && (mustOpen || this.opens(factor))) {
+        if (kind === Kind.Negate) coefficient = formulas.negate(coefficient);
+        for (const operand of operands) take(operand);
+      } else factors.push(factor);
     };
-    take(formula, false, isRoot);
+    take(formula, isRoot);
     return { coefficient, factors: cancelled(factors) };
   }
 

@@ -20,7 +20,7 @@ function regroupings(formula: Formula, formulas: Formulas): Formula[] {
   const propose = (reach: Reach): Reach => {
     const expansion = new Expansion(formulas, reach);
     const terms = expansion.terms(formula);
-    const grouping = new Grouping(formulas, (reach & Reach.Divisors) !== 0);
+    const grouping = new Grouping(formulas);
     const factored = terms.length > 1 ? grouping.factored(terms) : undefined;
     proposals.push(grouping.sum(terms), ...(factored ? [factored] : []));
     return expansion.missed;

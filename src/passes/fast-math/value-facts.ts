@@ -4,7 +4,7 @@ import { type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { borrowMap, borrowSet, type InstMap, type InstSet } from "../../ir/tables.js";
 import { Glsl, Op } from "../../spirv/enums.js";
-import { OpCompositeExtract, OpVectorShuffle } from "../../spirv/operand-names.js";
+import { OpCompositeExtract, OpSelect, OpVectorShuffle } from "../../spirv/operand-names.js";
 import { glslOf } from "./instructions.js";
 import { ALL_LANES } from "./price.js";
 
@@ -55,7 +55,29 @@ export function brittleValuesOf(ir: Ir, fn: Fn, counts: (step: Inst) => boolean)
     if (isStep(ir, inst) && counts(inst)) addOperands(inst);
   });
   for (const inst of pending) addOperands(inst);
+  addMaskedProducts(ir, fn, brittle);
   return brittle;
+}
+
+/** Drivers make a selection of a product with a value that is 0 or 1, and shaders count on that to mask a NaN. */
+function addMaskedProducts(ir: Ir, fn: Fn, products: InstSet): void {
+  const masks = borrowSet();
+  const isKnown = (value: Inst): boolean => ir.constants.isKnown(value);
+  const isMask = (value: Inst): boolean => masks.has(value);
+  ir.forEachInst(fn, (inst) => {
+    const op = ir.op(inst);
+    if (op === Op.FMul || op === Op.VectorTimesScalar) {
+      if (ir.operands(inst).some(isMask)) products.add(inst);
+      if (ir.operands(inst).every(isMask)) masks.add(inst);
+    } else if (op === Op.Select ? ir.operands(inst, OpSelect.Object1).every(isKnown) : glslOf(ir, inst) === Glsl.Step)
+      masks.add(inst);
+    else if (
+      op >= Op.VectorShuffle &&
+      op <= Op.CompositeExtract &&
+      isMask(ir.operand(inst, OpCompositeExtract.Composite))
+    )
+      masks.add(inst);
+  });
 }
 
 function isLookup(ir: Ir, inst: Inst): boolean {

@@ -43,7 +43,6 @@ const GLSL_READINGS: Partial<Record<Glsl, Reading>> = {
   [Glsl.Log]: (f, [x]) => f.multiply(f.make(Kind.Log2, [x]), f.constant(Math.LN2)),
   [Glsl.Radians]: (f, [x]) => f.multiply(x, f.constant(Math.PI / 180)),
   [Glsl.Degrees]: (f, [x]) => f.multiply(x, f.constant(180 / Math.PI)),
-  [Glsl.FMix]: (f, [a, b, t]) => f.add(a, f.multiply(f.subtract(b, a), t)),
   [Glsl.SmoothStep]: smoothStep,
   [Glsl.Length]: (f, [v], lanes) => f.make(Kind.Sqrt, [squared(f, v, lanes)]),
   [Glsl.Normalize]: (f, [v], lanes) => f.multiply(v, f.make(Kind.InverseSqrt, [squared(f, v, lanes)])),
