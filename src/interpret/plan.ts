@@ -64,12 +64,14 @@ const PERSISTENCE = 8;
 const MIN_STEP_LIMIT = 100_000;
 /** Starting a run takes about as long as this many instructions. */
 const RUN_OVERHEAD = 500;
+/** And computing one specialization constant as long as this many. */
+const SPECIALIZING_COST = 4;
 const MUTATION_SHARE = 0.75;
 const RECENT_PARENTS = 4;
 
-/** In instructions. Each run also computes the specialization constants. */
+/** In instructions. */
 function startingCost({ program }: Subject): number {
-  return RUN_OVERHEAD + program.specialized.length;
+  return RUN_OVERHEAD + SPECIALIZING_COST * program.specialized.length;
 }
 
 /** `given` is tried before the seeds. */
