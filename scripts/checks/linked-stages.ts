@@ -15,6 +15,7 @@ import { pairsUnder } from "../../bench/support/pairs.js";
 import { decode } from "../../src/format/decode.js";
 import { entryPoints } from "../../src/ir/entry-points.js";
 import { optimizeStages } from "../../src/optimize-stages.js";
+import type { Diagnostic } from "../../src/spirv/diagnostic.js";
 import { ExecutionModel } from "../../src/spirv/enums.js";
 import { drawPipelines } from "./stages/draw.js";
 import { generatePipeline } from "./stages/generate.js";
@@ -87,17 +88,22 @@ function comparePictures(before: Float32Array, after: Float32Array): void {
     throw new Error(`${wrong} words of the picture differ, first ${before[at]} and ${after[at]}`);
 }
 
-let blank = 0;
-const BLANK_CHECK = "the share of pictures that show something";
-checkEach([...pipelines.keys(), BLANK_CHECK], (name) => {
+function onWarning({ code, message }: Diagnostic): void {
+  if (code === "verify/not-checked" && message.includes("linking")) unchecked++;
+}
+
+let [blank, unchecked] = [0, 0];
+const SHARE_CHECK = "the shares that show something";
+checkEach([...pipelines.keys(), SHARE_CHECK], (name) => {
   const load = pipelines.get(name);
   if (!load) {
-    console.log(`${blank} of ${pipelines.size} pictures are blank`);
+    console.log(`${blank} of ${pipelines.size} pictures are blank; the interpreter could not run ${unchecked} stages`);
+    expectShare("pipelines that the interpreter ran", pipelines.size - unchecked, pipelines.size, 0.75);
     expectShare("pictures that show something", pipelines.size - blank, pipelines.size, 0.5);
     return;
   }
   const inputs = load();
-  const outputs = optimizeStages(inputs, { flags: options.flags, verifyAfterAll: true, onVerified() {} });
+  const outputs = optimizeStages(inputs, { flags: options.flags, verifyAfterAll: true, onWarning, onVerified() {} });
   const [before, after] = [save("before", inputs), save("after", outputs)];
   for (const file of after) tool("spirv-val", "--target-env", "vulkan1.3", file);
   const fault = translationFault(after);

@@ -26,7 +26,7 @@ export function linkOf(modules: readonly Ir[], [from, to]: Boundary): Link {
   const consumer = new Side(modules[to.module], to, StorageClass.Input);
   const outputs = new Map(unitsOf(producer).map((unit) => [placeOf(unit), unit]));
   const sources = new Map<Part, Part>();
-  for (const input of unitsOf(consumer)) {
+  for (const input of unitsOf(consumer).sort((a, b) => a.location - b.location)) {
     const output = outputs.get(placeOf(input));
     if (!output || !matches(producer.ir, output, consumer.ir, input)) {
       const other =

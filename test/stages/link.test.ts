@@ -25,6 +25,7 @@ describe.each(["-O", "-Oz", "--strip-debug"])("with %s", (flags) => {
         ["0 float32", "3 float32", "4 float32"],
       ],
     ],
+    ["corners", [["0 float32x2", "2 float32", "4 float32", "8 float32[]"]]],
     ["meshlet", [["0 float32x3", "2 float32"]]],
     ["halves", [["0 float16x4"]]],
   ])("%s keeps only what is needed", (name, interfaces) => {
