@@ -6,6 +6,7 @@ import { entryPoints } from "../ir/entry-points.js";
 import { type Block, type Fn, type Inst, Section } from "../ir/handles.js";
 import type { ReadonlyIr } from "../ir/ir.js";
 import { blockTypeOf, storageOf } from "../ir/pointers.js";
+import { isDescriptorStorage } from "../legality/descriptors.js";
 import { Op, StorageClass } from "../spirv/enums.js";
 import { opName } from "../spirv/grammar.js";
 import { isAccessChain, isSpecConstantOp } from "../spirv/opcodes.js";
@@ -144,14 +145,6 @@ export class Program {
 
 function isCompositeConstant(op: Op): boolean {
   return op === Op.ConstantComposite || op === Op.ConstantCompositeReplicateEXT;
-}
-
-export function isDescriptorStorage(storage: StorageClass | undefined): boolean {
-  return (
-    storage === StorageClass.UniformConstant ||
-    storage === StorageClass.Uniform ||
-    storage === StorageClass.StorageBuffer
-  );
 }
 
 function isIndexedDescriptorArray(ir: ReadonlyIr, variable: Inst): boolean {

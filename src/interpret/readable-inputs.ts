@@ -2,6 +2,7 @@ import { entryPoints } from "../ir/entry-points.js";
 import type { Inst } from "../ir/handles.js";
 import type { ReadonlyIr } from "../ir/ir.js";
 import { blockTypeOf, storageOf } from "../ir/pointers.js";
+import { isDescriptorStorage } from "../legality/descriptors.js";
 import { fail } from "../spirv/diagnostic.js";
 import { Op, StorageClass } from "../spirv/enums.js";
 import { printable, quoted } from "../spirv/strings.js";
@@ -10,7 +11,6 @@ import { Code } from "./code.js";
 import { dictionaryOf } from "./dictionary.js";
 import { execute } from "./execute.js";
 import { type InputSpec, Inputs } from "./inputs.js";
-import { isDescriptorStorage } from "./program.js";
 import { bindingName } from "./resources.js";
 
 const MAX_LISTED = 12;

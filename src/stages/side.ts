@@ -1,13 +1,13 @@
 import { type Fn, type Inst, NONE } from "../ir/handles.js";
 import type { Ir } from "../ir/ir.js";
-import { basePointer } from "../ir/pointers.js";
+import { indicesFromRoot } from "../ir/pointers.js";
 import { mayPass, Passage } from "../legality/placement.js";
 import { LiveParts } from "../passes/dead-code/dead-parts.js";
 import { codeUsersOf } from "../passes/resources/variables.js";
 import { Glsl, Op, type StorageClass } from "../spirv/enums.js";
 import { ExtSet } from "../spirv/grammar.js";
 import { isAccessChain } from "../spirv/opcodes.js";
-import { OpAccessChain, OpCompositeExtract, OpExtInst, OpLoad, OpStore } from "../spirv/operand-names.js";
+import { OpCompositeExtract, OpExtInst, OpLoad, OpStore } from "../spirv/operand-names.js";
 import type { Stage } from "./order.js";
 import { allLanes, isLeaf, type Part, type Varying, varyingsOf } from "./varyings.js";
 
@@ -96,7 +96,7 @@ export class Side {
     const pointers = [varying.variable];
     for (const pointer of pointers) {
       for (const user of codeUsersOf(ir, pointer)) {
-        if (isAccessChain(ir.op(user)) || ir.op(user) === Op.CopyObject) {
+        if (isAccessChain(ir.op(user))) {
           pointers.push(user);
           continue;
         }
@@ -114,7 +114,7 @@ export class Side {
     const pointerIndex = op === Op.ExtInst ? OpExtInst.Operand1 : OpLoad.Pointer;
     if (op !== Op.Load && op !== Op.Store && !isInterpolation(ir, inst)) return undefined;
     if (ir.operand(inst, pointerIndex) !== pointer) return undefined;
-    const rest = indicesOf(ir, pointer);
+    const rest = indicesFromRoot(ir, pointer);
     const vertex = (vertices && rest.shift()) || NONE;
     let part = root;
     for (let child = childAt(ir, part, rest[0]); child; child = childAt(ir, part, rest[0])) {
@@ -144,10 +144,10 @@ export class Side {
       reads,
       // An index may itself be the load of an input, and be replaced before this access is.
       get vertex() {
-        return vertex && indicesOf(ir, pointer)[0];
+        return vertex && indicesFromRoot(ir, pointer)[0];
       },
       get rest() {
-        return indicesOf(ir, pointer).slice(depth);
+        return indicesFromRoot(ir, pointer).slice(depth);
       },
     };
   }
@@ -182,13 +182,6 @@ export class Side {
     this.liveParts.set(fn, live);
     return live.of(value);
   }
-}
-
-function indicesOf(ir: Ir, pointer: Inst): Inst[] {
-  const steps: Inst[][] = [];
-  for (let step = pointer; basePointer(ir, step); step = basePointer(ir, step))
-    steps.push(ir.operands(step, OpAccessChain.Indexes));
-  return steps.reverse().flat();
 }
 
 function childAt(ir: Ir, part: Part, index: Inst | undefined): Part | undefined {
