@@ -1,3 +1,4 @@
+import { loopsOf } from "../../analysis/loops.js";
 import { Liberty } from "../../eval/float-modes.js";
 import { constantOf } from "../../eval/value.js";
 import { Glsl, Op } from "../../spirv/enums.js";
@@ -11,12 +12,14 @@ import { argumentsOf, glslOf } from "./instructions.js";
 export const selectForStep = functionPass(
   {
     name: "select-for-step",
-    summary: "Turns step(edge, x) into x < edge ? 0 : 1, which Mesa compiles to fewer instructions.",
+    summary: "Outside loops, turns step(edge, x) into x < edge ? 0 : 1, which Mesa compiles to fewer instructions.",
   },
   (ir, fn, { options }) => {
     const [freedom, editor] = [new Freedom(ir, fn, options, Liberty.NotNaN), new Editor(ir)];
     ir.forEachInst(fn, (inst) => {
       if (glslOf(ir, inst) !== Glsl.Step || !freedom.mayRewrite(inst)) return;
+      // In a loop it has cost Blender's surface shaders a tenth more instructions, and twice the registers.
+      if (loopsOf(ir, fn).of(ir.blockOf(inst))) return;
       const [edge, x] = argumentsOf(ir, inst);
       const type = ir.typeOf(inst);
       const conditionType = ir.types.vector(ir.types.bool(), ir.types.lanes(type));
