@@ -17,6 +17,7 @@ const FLATTEN = passes(
   "eliminate-dead-functions",
   "scalar-replacement=0",
   "ssa-rewrite",
+  "simplify-instructions",
   "inline-entry-points-exhaustive",
   "eliminate-dead-functions",
   "private-to-local",

@@ -11,7 +11,7 @@ import { addBlockAfter, syncPhis } from "../rewrite/blocks.js";
 import { nestNewBreaks } from "../rewrite/nest-breaks.js";
 import { replaceValue } from "../rewrite/values.js";
 import { Folder } from "../values/folder.js";
-import { simplifyFunction } from "../values/simplify.js";
+import { simplifyEdits } from "../values/simplify.js";
 import { Continues, continuesOf, flattenLoop, IterationCopier } from "./iterations.js";
 import type { LoopShape } from "./loop-shape.js";
 import { transformLoops } from "./rounds.js";
@@ -95,7 +95,7 @@ function unrollLoops(ir: Ir, fn: Fn, options: PassOptions, { considers, maxRepea
   });
   if (!changed) return;
   // The counter is a constant in each copy, and folding what follows from that is the point of unrolling.
-  simplifyFunction(ir, fn, options);
+  simplifyEdits(ir, fn, options, start);
   removeDeadBranches(ir, fn, start);
 }
 

@@ -26,7 +26,12 @@ export const eliminateInsertExtract = {
 
 /** Does to one function what `--simplify-instructions` does. */
 export function simplifyFunction(ir: Ir, fn: Fn, options: PassOptions): void {
-  new Sweep(ir, fn, options).run();
+  new Sweep(ir, fn, options).run(-1);
+}
+
+/** Simplifies the blocks that have been edited since a time, and the later ones that those simplifications edit. */
+export function simplifyEdits(ir: Ir, fn: Fn, options: PassOptions, since: number): void {
+  new Sweep(ir, fn, options).run(since);
 }
 
 /** Visits each instruction after its operands. Only a change that reaches back, through a phi, brings a second visit. */
@@ -46,10 +51,11 @@ class Sweep implements EditListener {
     this.simplifier = createSimplifier(ir, fn, options, this);
   }
 
-  run(): void {
+  run(since: number): void {
     const { ir, pending } = this;
     const { order } = cfgOf(ir, this.fn);
     for (const block of order) {
+      if (ir.history.stamp(block) <= since) continue;
       for (let inst = ir.first(block); inst; inst = ir.next(inst)) this.visit(inst);
     }
     for (let i = 0; i < pending.length; i++) this.visit(pending[i]);
