@@ -2,7 +2,7 @@ import { heldDuringPass, moduleAnalysis } from "../analysis/cache.js";
 import { type Inst, Section } from "../ir/handles.js";
 import type { ReadonlyIr } from "../ir/ir.js";
 import { blockTypeOf, storageOf } from "../ir/pointers.js";
-import { BuiltIn, Decoration, Op, StorageClass } from "../spirv/enums.js";
+import { BuiltIn, Capability, Decoration, Op, StorageClass } from "../spirv/enums.js";
 import { isAccessChain } from "../spirv/opcodes.js";
 import { OpAccessChain } from "../spirv/operand-names.js";
 import { type Slice, Slicer } from "./slice.js";
@@ -28,10 +28,10 @@ export const coverageSliceOf = heldDuringPass(
       decorations.kindOf(decoration) === Decoration.BuiltIn &&
       COVERING_BUILT_INS.includes(decorations.valueOf(decoration) as BuiltIn);
     addOutputs(ir, slicer, covers);
-    for (const fn of ir.functions()) {
-      ir.forEachInst(fn, (inst) => {
-        if (DISCARDS.includes(ir.op(inst))) slicer.add(inst);
-      });
+    const mayDemote = ir.features.has(Capability.DemoteToHelperInvocation);
+    for (const block of ir.functions().flatMap((fn) => ir.blocks(fn))) {
+      const candidates = mayDemote ? ir.children(block) : [ir.terminator(block)];
+      for (const inst of candidates) if (DISCARDS.includes(ir.op(inst))) slicer.add(inst);
     }
     return slicer.finish();
   }),

@@ -29,7 +29,7 @@ const FLATTEN = passes(
 );
 
 /** Folding has made more indices constant, so more variables can go. */
-const PRUNE = passes("scalar-replacement=0", "ssa-rewrite", "eliminate-dead-code-aggressive", "reduce-load-size");
+const PRUNE = passes("scalar-replacement=0", "ssa-rewrite", "reduce-load-size");
 
 const REDUCE = passes(
   "merge-blocks",
@@ -55,7 +55,7 @@ const SMALL: Pipeline = [
   ...FLATTEN,
   ...passes("unroll-short-loops=0"),
   ...PRUNE,
-  ...passes("combine-access-chains", "hoist-common-code"),
+  ...passes("eliminate-dead-code-aggressive", "combine-access-chains", "hoist-common-code"),
   ...REDUCE,
   ...passes("eliminate-dead-members", "sink-common-code", "vector-dce"),
   ...TIDY,
