@@ -1,11 +1,12 @@
 import { cfgOf } from "../analysis/cfg.js";
 import { type Constructs, constructsOf } from "../analysis/constructs.js";
-import { dominatorsOf } from "../analysis/dominators.js";
+import { dominatorsOf, postDominatorsOf } from "../analysis/dominators.js";
 import { type Loop, loopsOf } from "../analysis/loops.js";
+import { type EntryPoint, entryPoints } from "../ir/entry-points.js";
 import { type Block, type Fn, type Inst, NONE, type Use } from "../ir/handles.js";
 import type { ReadonlyIr } from "../ir/ir.js";
 import { blockTypeOf, rootPointer, storageOf } from "../ir/pointers.js";
-import { Op } from "../spirv/enums.js";
+import { ExecutionModel, Op } from "../spirv/enums.js";
 import { isAccessChain } from "../spirv/opcodes.js";
 import { MemoryOp, OpAccessChain, OpBranch, OpLoad, OpLoopMerge, OpStore } from "../spirv/operand-names.js";
 import { CertainReads, isDescriptorStorage } from "./descriptors.js";
@@ -19,6 +20,7 @@ import { ANYWHERE, isPrivateMemory, memoryOf, type Region } from "./memory.js";
  */
 export class Motion {
   private constructs: Constructs | undefined = undefined;
+  private takesDerivatives: boolean | undefined = undefined;
   private certainReads: CertainReads | undefined = undefined;
   private loopWrites: Map<Loop, Set<Region>> | undefined = undefined;
   /** For each block asked about, the instructions that nothing with a side effect precedes. */
@@ -141,6 +143,19 @@ export class Motion {
   }
 
   /**
+   * Whether the only store of a variable, of a constant, may become its initializer. Shipped shaders take derivatives
+   * under conditions, which also read the invocations that skipped the store: for those the variable must stay unset.
+   */
+  mayStoreOnEntry(store: Inst): boolean {
+    const { ir, fn } = this;
+    if (ir.blockOf(store) === ir.entryBlock(fn)) return true;
+    this.takesDerivatives ??= ir
+      .blocks(fn)
+      .some((block) => ir.children(block).some((inst) => mayTakeDerivative(ir, inst)));
+    return !this.takesDerivatives || postDominatorsOf(ir, fn).dominates(ir.blockOf(store), ir.entryBlock(fn));
+  }
+
+  /**
    * Whether a block may become the merge block or continue target that it alone leads to. Its code then runs after
    * invocations reconverge instead of before.
    */
@@ -245,6 +260,13 @@ export function mayRecompute(ir: ReadonlyIr, value: Inst): boolean {
   const type = ir.typeOf(value);
   if ((!ir.types.isPointer(type) && !ir.types.isHandle(type)) || ir.op(value) === Op.Select) return false;
   return !(effectsOf(ir, value) & ~(Effect.MayTrap | Effect.BlockLocal | Effect.UniformIndex));
+}
+
+function mayTakeDerivative(ir: ReadonlyIr, inst: Inst): boolean {
+  const effects = effectsOf(ir, inst);
+  if (!(effects & Effect.Convergent)) return false;
+  const isFragment = ({ model }: EntryPoint): boolean => model === ExecutionModel.Fragment;
+  return ir.op(inst) === Op.FunctionCall ? entryPoints(ir).some(isFragment) : !(effects & Effect.Reads);
 }
 
 export function isLoopMerge(ir: ReadonlyIr, block: Block): boolean {

@@ -105,6 +105,7 @@ class CopyPropagation {
   /** Before the store the variable was undefined, so it may as well have held the constant. */
   private shareConstantTable(variable: Inst, constant: Inst, store: Inst | undefined): void {
     const { ir } = this;
+    if (store && !this.motion.mayStoreOnEntry(store)) return;
     if (store) ir.erase(store);
     const twin = this.constantTables.get(constant);
     const isThere = twin !== undefined && twin !== variable && !ir.isErased(twin);
