@@ -100,7 +100,8 @@ export class Motion {
     };
     const isThere = (def: Inst, index: number): boolean =>
       !ir.isIdOperand(insts[0], index) || joined.includes(index) || this.mayUseIn(def, join);
-    return insts.every(mayJoin) && ir.operands(insts[0]).every(isThere);
+    if (!insts.every(mayJoin) || !ir.operands(insts[0]).every(isThere)) return false;
+    return ir.op(insts[0]) === Op.Store || !this.mayShowSkippers(join);
   }
 
   /** Whether a value from a dominator may take the place of an equal instruction in `block`. */
@@ -142,17 +143,9 @@ export class Motion {
     return this.certainReads.has(variable, block);
   }
 
-  /**
-   * Whether the only store of a variable, of a constant, may become its initializer. Shipped shaders take derivatives
-   * under conditions, which also read the invocations that skipped the store: for those the variable must stay unset.
-   */
+  /** Whether the only store of a variable, of a constant, may become its initializer. */
   mayStoreOnEntry(store: Inst): boolean {
-    const { ir, fn } = this;
-    if (ir.blockOf(store) === ir.entryBlock(fn)) return true;
-    this.takesDerivatives ??= ir
-      .blocks(fn)
-      .some((block) => ir.children(block).some((inst) => mayTakeDerivative(ir, inst)));
-    return !this.takesDerivatives || postDominatorsOf(ir, fn).dominates(ir.blockOf(store), ir.entryBlock(fn));
+    return !this.mayShowSkippers(this.ir.blockOf(store));
   }
 
   /**
@@ -176,6 +169,19 @@ export class Motion {
     if (!(effects & (Effect.Reads | Effect.Writes)) || !isLoopMerge(ir, join)) return true;
     const isAccess = ir.op(inst) === Op.Load || ir.op(inst) === Op.Store;
     return isAccess && isPrivateMemory(ir, ir.operand(inst, MemoryOp.Pointer));
+  }
+
+  /**
+   * Whether a derivative may read what a block leaves in the invocations that skip it. That is undefined, but shipped
+   * shaders sample under conditions, and their pictures change with what variables and phis hold there.
+   */
+  private mayShowSkippers(block: Block): boolean {
+    const { ir, fn } = this;
+    if (block === ir.entryBlock(fn)) return false;
+    this.takesDerivatives ??= ir
+      .blocks(fn)
+      .some((each) => ir.children(each).some((inst) => mayTakeDerivative(ir, inst)));
+    return this.takesDerivatives && !postDominatorsOf(ir, fn).dominates(block, ir.entryBlock(fn));
   }
 
   private hasOperandsIn(inst: Inst, block: Block, movingWith: Block = NONE): boolean {
