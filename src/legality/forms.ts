@@ -4,9 +4,10 @@ import type { MemberDecoration } from "../ir/decorations.js";
 import { type Block, type Inst, NONE } from "../ir/handles.js";
 import type { Ir, ReadonlyIr } from "../ir/ir.js";
 import { isBlockType } from "../ir/pointers.js";
-import { Decoration, Op, StorageClass } from "../spirv/enums.js";
+import { Decoration, Glsl, Op, StorageClass } from "../spirv/enums.js";
+import { ExtSet } from "../spirv/grammar.js";
 import { isAccessChain, isVariable } from "../spirv/opcodes.js";
-import { OpName, OpShiftLeftLogical, OpSwitch } from "../spirv/operand-names.js";
+import { OpExtInst, OpName, OpShiftLeftLogical, OpSwitch, Unary } from "../spirv/operand-names.js";
 
 /** HLSL has no value for a whole uniform or storage block. */
 export function mayLoadAsOneValue(ir: ReadonlyIr, type: Inst): boolean {
@@ -105,6 +106,29 @@ export function hasPlainSignedness(ir: ReadonlyIr, op: Op, type: Inst, operandTy
   if (op === Op.Not || op === Op.ShiftLeftLogical || op === Op.BitReverse) return keepsType;
   if (SIGNED.includes(op)) return keepsType && types.isSigned(operandType);
   return !UNSIGNED.includes(op) || (keepsType && !types.isSigned(operandType));
+}
+
+/**
+ * The type that naga gives a value in place of its own, or NONE if they agree. It types a count of bits, a shift or a
+ * complement as its operand, so `int n = bitCount(u)` is right only while a cast follows it.
+ */
+export function mistakenTypeOf(ir: ReadonlyIr, value: Inst): Inst {
+  const op = ir.op(value);
+  const isCore = op === Op.BitCount || op === Op.Not || isShift(op);
+  if (!isCore && !findsBit(ir, value)) return NONE;
+  const [own, given] = [ir.typeOf(value), ir.typeOf(ir.operand(value, isCore ? Unary.Operand : OpExtInst.Operand1))];
+  return own !== given && ir.types.width(own) === ir.types.width(given) ? given : NONE;
+}
+
+function findsBit(ir: ReadonlyIr, inst: Inst): boolean {
+  if (ir.op(inst) !== Op.ExtInst || ir.syntax.extSetOf(inst) !== ExtSet.Glsl) return false;
+  const instruction = ir.literal(inst, OpExtInst.Instruction);
+  return instruction === Glsl.FindILsb || instruction === Glsl.FindSMsb || instruction === Glsl.FindUMsb;
+}
+
+/** Whether translators need a value to go straight to its user. SPIRV-Cross takes a hint only where it is branched on. */
+export function staysWithItsUser(ir: ReadonlyIr, value: Inst): boolean {
+  return ir.op(value) === Op.ExpectKHR || mistakenTypeOf(ir, value) !== NONE;
 }
 
 // biome-ignore format: a table

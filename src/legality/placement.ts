@@ -3,6 +3,7 @@ import type { ReadonlyIr } from "../ir/ir.js";
 import { isBlockType, isLogicalPointerType } from "../ir/pointers.js";
 import { Capability, Decoration, Op } from "../spirv/enums.js";
 import { OpTypeFloat } from "../spirv/operand-names.js";
+import { staysWithItsUser } from "./forms.js";
 
 /** The ways in which a value can travel, other than straight from its definition to its user. */
 export enum Passage {
@@ -28,7 +29,7 @@ export function mayPass(ir: ReadonlyIr, type: Inst, passages: Passage): boolean 
 
 /** `mayPass`, for one value. A shader's rounded conversion must feed its store directly (§2.16.2). */
 export function valueMayPass(ir: ReadonlyIr, value: Inst, passages: Passage): boolean {
-  if (!mayPass(ir, ir.typeOf(value), passages)) return false;
+  if (!mayPass(ir, ir.typeOf(value), passages) || staysWithItsUser(ir, value)) return false;
   return !ir.features.isStructured || !ir.decorations.has(value, Decoration.FPRoundingMode);
 }
 

@@ -9,6 +9,7 @@ import {
   isOneTripSwitch,
   isScoped,
   mayLoadAsOneValue,
+  mistakenTypeOf,
 } from "../../src/legality/forms.js";
 import type { Pipeline } from "../../src/pipeline/pipeline.js";
 import { describeRun, type PassRun, runPipeline } from "../../src/pipeline/runner.js";
@@ -33,6 +34,7 @@ function troublesomeForms(ir: ReadonlyIr): Set<string> {
           forms.add("pointer out of its scope");
         }
         const users = ir.uses.users(inst);
+        if (mistakenTypeOf(ir, inst) && users.some((user) => ir.op(user) !== Op.Bitcast)) forms.add("uncast bit count");
         const isAmongRelaxed = [values, users].every((others) => others.length > 0 && others.every(isRelaxed));
         if (op === Op.Phi && isAmongRelaxed && !isRelaxed(inst) && 2 * values.length === operands.length) {
           forms.add("full precision among relaxed values");

@@ -1,6 +1,6 @@
 import { type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
-import { givesAnySignedness, takesAnySignedness } from "../../legality/forms.js";
+import { givesAnySignedness, mistakenTypeOf, takesAnySignedness } from "../../legality/forms.js";
 import { Op } from "../../spirv/enums.js";
 import { OpBitcast } from "../../spirv/operand-names.js";
 import type { Editor, Outcome } from "./editor.js";
@@ -23,6 +23,12 @@ export function dropSignCasts(ir: Ir, editor: Editor, inst: Inst): Outcome {
     return editor.rewrite(inst, op, operands);
   }
   return NONE;
+}
+
+/** Makes plain the cast that naga would miss, so that other rules can move or drop it like any other. */
+export function spellOutSignCast(ir: Ir, editor: Editor, inst: Inst): Outcome {
+  const type = mistakenTypeOf(ir, inst);
+  return type && editor.rewrite(inst, Op.Bitcast, [editor.emitBefore(inst, ir.op(inst), type, ir.operands(inst))]);
 }
 
 /** A decorated one is left alone: RelaxedPrecision, for one, extends by the sign of the type. */

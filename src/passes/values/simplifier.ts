@@ -15,7 +15,7 @@ import { type EditListener, Editor, type Outcome } from "./editor.js";
 import { Folder, isLiteralConstant } from "./folder.js";
 import { makeOffsetConstant, takesImageOperands } from "./image-offsets.js";
 import { RuleEngine } from "./rules/engine.js";
-import { dropSignCasts } from "./signedness.js";
+import { dropSignCasts, spellOutSignCast } from "./signedness.js";
 import { dotWithAxis, multiplyByScalar, selectByScalar } from "./splats.js";
 import { VectorRebuilder } from "./vectors.js";
 
@@ -98,7 +98,13 @@ export class Simplifier {
         return this.fold(inst) || this.rules.simplify(inst) || dotWithAxis(ir, editor, this.folder, inst);
       default:
         if (takesImageOperands(op)) return makeOffsetConstant(ir, editor, inst);
-        return computes(op) ? this.fold(inst) || this.rules.simplify(inst) || dropSignCasts(ir, editor, inst) : NONE;
+        if (!computes(op)) return NONE;
+        return (
+          this.fold(inst) ||
+          this.rules.simplify(inst) ||
+          spellOutSignCast(ir, editor, inst) ||
+          dropSignCasts(ir, editor, inst)
+        );
     }
   }
 
