@@ -9,9 +9,12 @@ const LONG_RUN_BYTES = 400_000;
 /** A small budget for inlining still takes in the IR's accessors. */
 const FLAGS = "--max-inlined-bytecode-size-cumulative=100 --max-inlined-bytecode-size-small=60 --no-parallel-scavenge";
 
+/** By default a function waits for 500 more calls whenever it meets a new kind of value. */
+const SOON_AFTER_FEEDBACK = "--minimum-invocations-after-ic-update=50";
+
 /** Node 20 and 22 have no middle tier, so it pays to compile less thoroughly. */
 const ONE_TIER_FLAGS = [
-  "--minimum-invocations-after-ic-update=50",
+  SOON_AFTER_FEEDBACK,
   "--no-turbo-loop-peeling",
   "--no-turbo-loop-variable",
   "--no-turbo-move-optimization",
@@ -31,6 +34,10 @@ const TWO_TIER_FLAGS = [
   "--no-maglev-loop-peeling",
 ].join(" ");
 
+/** A resident process has the time to repay thorough compiling, and runs nearly all its code again and again. */
+const RESIDENT_FLAGS = "--always-sparkplug --no-lazy-feedback-allocation --no-flush-bytecode --no-parallel-scavenge";
+const HEAP_FLAGS = "--semi-space-growth-factor=16";
+
 const NODE_MAJOR = Number.parseInt(process.versions.node, 10);
 const IS_NODE_20 = process.versions.v8.startsWith("11.3.");
 
@@ -45,8 +52,6 @@ function flagsForLongRun(): string | undefined {
 enum Budget {
   /** Of one input there is no telling how much is left: even a small module can unroll into much work. */
   OneInput = 200_000,
-  /** A resident process may serve one small build or many large ones. */
-  Resident = 60_000,
   BatchStart = 20_000,
   BatchHalfway = 400_000,
   BatchEnd = 4_000_000,
@@ -60,7 +65,9 @@ export async function tuneEngineFor(bytes: number): Promise<void> {
 
 /** Tunes the engine for a process that stays. Call it before starting any thread. */
 export async function tuneEngineForResidence(): Promise<void> {
-  (await tuneForLongRun())(Budget.Resident);
+  if (flagsForLongRun() === undefined) return;
+  const budget = IS_NODE_20 ? ` ${SOON_AFTER_FEEDBACK} --interrupt-budget=${Budget.BatchStart}` : "";
+  (await flagSetter())(`${RESIDENT_FLAGS} ${HEAP_FLAGS}${budget}`);
 }
 
 /** Tunes the engine for some files, which are taken in order. Call the result with the index of each that is done. */
@@ -89,7 +96,7 @@ async function tuneForLongRun(): Promise<(budget: number) => void> {
   const flags = flagsForLongRun();
   if (flags === undefined) return () => {};
   const setFlags = await flagSetter();
-  setFlags(`${FLAGS} ${flags} --semi-space-growth-factor=16`);
+  setFlags(`${FLAGS} ${flags} ${HEAP_FLAGS}`);
   if (!IS_NODE_20) return () => {};
   let current = 0;
   return (wanted) => {
