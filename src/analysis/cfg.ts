@@ -33,7 +33,7 @@ export class Cfg {
     this.blocks = ir.blocks(fn);
     this.bound = ir.flow.blockBound(fn);
     this.numbered = new NumberedGraph(this);
-    this.#lists = perBlock<readonly Block[] | undefined>(2 * this.bound, undefined);
+    this.#lists = new Array<readonly Block[] | undefined>(2 * this.bound);
     const { labels, search } = this.numbered;
     const count = search.vertexCount - 1;
     const order = perBlock<Block>(count, NONE);

@@ -4,7 +4,6 @@ import { Op } from "../spirv/enums.js";
 import { functionAnalysis } from "./cache.js";
 import { type Cfg, structuralCfgOf } from "./cfg.js";
 import { structuralDominatorsOf } from "./dominators.js";
-import { perBlock } from "./graph.js";
 
 /** A selection, switch or loop (§2.11.2). A loop here includes its continue construct. */
 export interface Construct {
@@ -38,7 +37,7 @@ export class Constructs {
     fn: Fn,
   ) {
     this.cfg = structuralCfgOf(ir, fn);
-    this.innermost = perBlock<Construct | undefined>(this.cfg.bound, undefined);
+    this.innermost = new Array<Construct | undefined>(this.cfg.bound);
     this.merged = this.innermost.slice();
     this.continuing = this.innermost.slice();
     const dominators = structuralDominatorsOf(ir, fn);

@@ -2,14 +2,13 @@ import type { Block } from "../ir/handles.js";
 import { functionAnalysis } from "./cache.js";
 import { cfgOf } from "./cfg.js";
 import { dominatorsOf } from "./dominators.js";
-import { perBlock } from "./graph.js";
 
 /** The dominance frontier of each reachable block, indexed by block number: where its dominance ends. */
 export const frontiersOf = functionAnalysis("frontiers", "edges", (ir, fn): readonly (readonly Block[])[] => {
   const cfg = cfgOf(ir, fn);
   const dominators = dominatorsOf(ir, fn);
   const empty: Block[] = [];
-  const frontiers = perBlock(cfg.bound, empty);
+  const frontiers = new Array<typeof empty>(cfg.bound).fill(empty);
   for (const join of cfg.order) {
     if (cfg.predecessorCount(join) < 2) continue;
     const stop = dominators.parent(join);

@@ -1,5 +1,5 @@
-/** An array with one entry for each block number. */
-export function perBlock<T>(bound: number, initial: T): T[] {
+/** An array with one number for each block number. V8 would store them all as objects if this made any other kind. */
+export function perBlock<T extends number = number>(bound: number, initial: NoInfer<T>): T[] {
   const array = new Array<T>(bound);
   for (let i = 0; i < bound; i++) array[i] = initial;
   return array;

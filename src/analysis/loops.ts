@@ -4,7 +4,6 @@ import { functionAnalysis } from "./cache.js";
 import { type Cfg, structuralCfgOf } from "./cfg.js";
 import { constructsOf } from "./constructs.js";
 import { structuralDominatorsOf } from "./dominators.js";
-import { perBlock } from "./graph.js";
 
 /** A loop construct with its continue construct or, where there is no OpLoopMerge, a natural loop. */
 export interface Loop {
@@ -31,7 +30,7 @@ export class Loops {
     private readonly fn: Fn,
   ) {
     this.cfg = structuralCfgOf(ir, fn);
-    this.innermost = perBlock<Loop | undefined>(this.cfg.bound, undefined);
+    this.innermost = new Array<Loop | undefined>(this.cfg.bound);
     const dominators = structuralDominatorsOf(ir, fn);
     for (const header of dominators.preorder) {
       if (this.cfg.isReachable(header) && !this.cfg.hasBackEdgeInto(header) && !ir.flow.isLoopHeader(header)) continue;

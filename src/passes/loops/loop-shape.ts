@@ -43,7 +43,10 @@ export class LoopShape {
   }
 
   instructions(): Inst[] {
-    return this.blocks.flatMap((block) => this.ir.children(block));
+    const { ir } = this;
+    const all: Inst[] = [];
+    for (const block of this.blocks) for (let inst = ir.first(block); inst; inst = ir.next(inst)) all.push(inst);
+    return all;
   }
 
   /** The blocks outside that branch to the header. */
@@ -73,7 +76,7 @@ export class LoopShape {
     const { ir } = this;
     const isInMergePhi = (user: Inst): boolean => ir.op(user) === Op.Phi && ir.blockOf(user) === this.merge;
     const escapes = (inst: Inst): boolean =>
-      ir.uses.users(inst).some((user) => !this.holds(user) && !isInMergePhi(user));
+      this.isUsedOutside(inst) && ir.uses.users(inst).some((user) => !this.holds(user) && !isInMergePhi(user));
     const escaping = new Set(this.instructions().filter(escapes));
     for (const inst of escaping) {
       if (mayPass(ir, ir.typeOf(inst), Passage.Phi | Passage.Undef)) continue;

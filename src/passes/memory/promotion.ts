@@ -72,8 +72,8 @@ class Promotion {
   ) {
     this.cfg = cfgOf(ir, fn);
     this.dominators = dominatorsOf(ir, fn);
-    this.accessesIn = perBlock<Inst[] | undefined>(this.cfg.bound, undefined);
-    this.joinsIn = perBlock<number[] | undefined>(this.cfg.bound, undefined);
+    this.accessesIn = new Array<Inst[] | undefined>(this.cfg.bound);
+    this.joinsIn = new Array<number[] | undefined>(this.cfg.bound);
     this.slots = variables.map(({ variable, accesses, forcesPhis }, index) => {
       for (const load of accesses.loads) this.slotOf.set(load, index + 1);
       for (const store of accesses.stores) this.slotOf.set(store, index + 1);
@@ -85,7 +85,7 @@ class Promotion {
   run(): void {
     const { ir } = this;
     for (const block of this.cfg.blocks) this.scan(block);
-    const marks = perBlock(this.cfg.bound, NONE as Inst);
+    const marks = perBlock<Inst>(this.cfg.bound, NONE);
     const needy = this.slots.filter((slot) => this.mayNeedPhis(slot));
     const plans = needy.map((slot) => this.planJoins(slot, marks));
     limitPhis(this.cfg, plans);

@@ -25,14 +25,14 @@ export function restoreBlockOrder(ir: Ir, fn: Fn): void {
 function hasLegalOrder(ir: Ir, fn: Fn): boolean {
   const cfg = cfgOf(ir, fn);
   const { starts, ends, targets } = cfg.numbered.forward;
-  const isAnnounced = perBlock(cfg.bound, false);
+  const isAnnounced = perBlock(cfg.bound, 0);
   const placed = borrowSet();
   for (let i = 0; i < cfg.blocks.length; i++) {
     const block = cfg.blocks[i];
     const number = ir.flow.blockNumber(block);
     if (cfg.isReachable(block)) {
       if (i > 0 && !isAnnounced[number]) return false;
-      for (let at = starts[number]; at < ends[number]; at++) isAnnounced[targets[at]] = true;
+      for (let at = starts[number]; at < ends[number]; at++) isAnnounced[targets[at]] = 1;
     } else if (forwardUses(ir, block, placed).length > 0) return false;
     placed.add(block);
   }
