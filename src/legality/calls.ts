@@ -6,6 +6,7 @@ import { Capability, Decoration, Op, StorageClass } from "../spirv/enums.js";
 import { instructions } from "../spirv/grammar.js";
 import { isAccessChain, isVariable } from "../spirv/opcodes.js";
 import { OpAccessChain, OpTypeImage } from "../spirv/operand-names.js";
+import { feedsUniformIndex } from "./descriptors.js";
 import { mayRecompute } from "./motion.js";
 import { mayPass, Passage, valueMayPass } from "./placement.js";
 
@@ -79,6 +80,7 @@ export function isRebuildable(ir: ReadonlyIr, value: Inst): boolean {
 
 /** Whether an operand that is now a constant or a global variable may be a parameter instead. */
 export function mayVary(ir: ReadonlyIr, inst: Inst, index: number): boolean {
+  if (feedsUniformIndex(ir, inst)) return false;
   const op = ir.op(inst);
   switch (op) {
     case Op.Load:

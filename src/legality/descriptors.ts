@@ -1,9 +1,10 @@
+import { heldDuringPass } from "../analysis/cache.js";
 import { cfgOf } from "../analysis/cfg.js";
 import { type DominatorTree, dominatorsOf, postDominatorsOf } from "../analysis/dominators.js";
-import type { Block, Fn, Inst } from "../ir/handles.js";
+import { type Block, type Fn, type Inst, Section } from "../ir/handles.js";
 import type { ReadonlyIr } from "../ir/ir.js";
 import { blockTypeOf, chainRoot, indicesFromRoot, rootPointer, storageOf } from "../ir/pointers.js";
-import { Op, StorageClass } from "../spirv/enums.js";
+import { Decoration, Op, StorageClass } from "../spirv/enums.js";
 import { isAccessChain } from "../spirv/opcodes.js";
 import {
   Derived,
@@ -75,6 +76,38 @@ function hasVariableIndex(ir: ReadonlyIr, pointer: Inst): boolean {
     }
   }
   return ir.op(step) !== Op.Variable;
+}
+
+/** Whether an instruction picks from an array of descriptors by a variable index that is not marked NonUniform. */
+function picksUniformly(ir: ReadonlyIr, chain: Inst): boolean {
+  if (!isAccessChain(ir.op(chain)) || ir.operandCount(chain) <= OpAccessChain.Indexes) return false;
+  const [base, index] = ir.operands(chain);
+  if (ir.op(base) !== Op.Variable || !isDescriptorStorage(storageOf(ir, base))) return false;
+  if (ir.types.pointee(ir.typeOf(base)) === blockTypeOf(ir, base) || ir.constants.isAny(index)) return false;
+  return !ir.decorations.has(chain, Decoration.NonUniform) && !ir.decorations.has(index, Decoration.NonUniform);
+}
+
+const hasUniformPicks = heldDuringPass((ir) =>
+  ir
+    .children(Section.Globals)
+    .some((global) => ir.op(global) === Op.Variable && ir.uses.users(global).some((user) => picksUniformly(ir, user))),
+);
+
+const MAX_FEEDING_STEPS = 64;
+
+/** Whether such an index is computed from a value, with no phi or call between them. */
+export function feedsUniformIndex(ir: ReadonlyIr, value: Inst): boolean {
+  if (!ir.blockOf(value) || !hasUniformPicks(ir)) return false;
+  const reached = new Set([value]);
+  for (const inst of reached) {
+    if (ir.op(inst) === Op.Phi || ir.op(inst) === Op.FunctionCall) continue;
+    for (let use = ir.uses.first(inst); use && reached.size <= MAX_FEEDING_STEPS; use = ir.uses.next(use)) {
+      const user = ir.uses.user(use);
+      if (ir.uses.index(use) === OpAccessChain.Indexes && picksUniformly(ir, user)) return true;
+      if (ir.typeOf(user)) reached.add(user);
+    }
+  }
+  return false;
 }
 
 /**

@@ -8,6 +8,7 @@ import { Decoration, Glsl, Op, StorageClass } from "../spirv/enums.js";
 import { ExtSet } from "../spirv/grammar.js";
 import { isAccessChain, isVariable } from "../spirv/opcodes.js";
 import { OpExtInst, OpName, OpShiftLeftLogical, OpSwitch, Unary } from "../spirv/operand-names.js";
+import { feedsUniformIndex } from "./descriptors.js";
 
 /** HLSL has no value for a whole uniform or storage block. */
 export function mayLoadAsOneValue(ir: ReadonlyIr, type: Inst): boolean {
@@ -32,7 +33,8 @@ export function mayHaveGaps(ir: ReadonlyIr, struct: Inst): boolean {
 
 /**
  * What tells a type from an equal one for consumers; two types may become one only if this is the same. Engines bind
- * by the names of structs and members, and SPIRV-Cross declares each buffer reference by its own struct.
+ * by the names of structs and members, SPIRV-Cross declares each buffer reference by its own struct, and in MSL it pads
+ * a struct to the stride of its arrays.
  */
 export function identityOfType(ir: ReadonlyIr, type: Inst): string {
   if (ir.op(type) !== Op.TypeStruct) return "";
@@ -43,7 +45,8 @@ export function identityOfType(ir: ReadonlyIr, type: Inst): string {
     const user = ir.uses.user(use);
     if (ir.op(user) === Op.Name || ir.op(user) === Op.MemberName) names.push(ir.operands(user, OpName.Name).join());
   }
-  return names.sort().join(" ");
+  const strides = ir.uses.users(type).map((user) => ir.decorations.value(user, Decoration.ArrayStride));
+  return `${names.sort().join(" ")};${[...new Set(strides)].filter(Boolean).sort()}`;
 }
 
 /**
@@ -126,9 +129,12 @@ function findsBit(ir: ReadonlyIr, inst: Inst): boolean {
   return instruction === Glsl.FindILsb || instruction === Glsl.FindSMsb || instruction === Glsl.FindUMsb;
 }
 
-/** Whether translators need a value to go straight to its user. SPIRV-Cross takes a hint only where it is branched on. */
+/**
+ * Whether translators need a value to go straight to its user. SPIRV-Cross takes a hint only where it is branched on,
+ * and naga holds all that comes through a parameter or a phi to be non-uniform.
+ */
 export function staysWithItsUser(ir: ReadonlyIr, value: Inst): boolean {
-  return ir.op(value) === Op.ExpectKHR || mistakenTypeOf(ir, value) !== NONE;
+  return ir.op(value) === Op.ExpectKHR || mistakenTypeOf(ir, value) !== NONE || feedsUniformIndex(ir, value);
 }
 
 // biome-ignore format: a table
