@@ -3,6 +3,7 @@ import { Builder } from "../../ir/builder.js";
 import { type Fn, type Inst, Section } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { storageOf } from "../../ir/pointers.js";
+import { withTables } from "../../ir/tables.js";
 import { wordCount } from "../../ir/traversal.js";
 import { Effect, effectsOf } from "../../legality/effects.js";
 import { carryPrecision, isLoopTest, mayLoadAsOneValue } from "../../legality/forms.js";
@@ -38,8 +39,11 @@ export const widenLoads = modulePass(
     );
     for (const [fn, reads] of byFunction) {
       const used = isOneShader ? usedInModule : usedMembers(ir, reads);
-      const site = { motion: motionOf(ir, fn), lifetimes: new Lifetimes(ir, fn) };
-      for (const group of groupBy(reads, (read) => read.variable)) widen(ir, site, group, used);
+      if (reads.length === 0) continue;
+      withTables(() => {
+        const site = { motion: motionOf(ir, fn), lifetimes: new Lifetimes(ir, fn) };
+        for (const group of groupBy(reads, (read) => read.variable)) widen(ir, site, group, used);
+      });
     }
   },
 );
