@@ -162,3 +162,25 @@ export function carryPrecision(ir: Ir, carrier: Inst, values: readonly Inst[]): 
   const isRelaxed = (value: Inst): boolean => ir.decorations.has(value, Decoration.RelaxedPrecision);
   if (defined.length > 0 && defined.every(isRelaxed)) ir.decorations.add(carrier, Decoration.RelaxedPrecision);
 }
+
+/**
+ * Whether arithmetic takes a parameter of the other precision. For GLSL and ESSL, SPIRV-Cross converts such an operand
+ * where it is defined, and fails on a parameter, which has no such place.
+ */
+export function convertsParameter(ir: ReadonlyIr, user: Inst, operand: Inst): boolean {
+  const { decorations, types } = ir;
+  if (ir.op(operand) !== Op.FunctionParameter || !decorations.mayExist(Decoration.RelaxedPrecision)) return false;
+  const isNumeric = (value: Inst): boolean => types.width(ir.typeOf(value)) === 32;
+  const op = ir.op(user);
+  const computes = op === Op.ExtInst || (op >= Op.ConvertFToU && op <= Op.FwidthCoarse);
+  if (!computes || !isNumeric(user) || !isNumeric(operand)) return false;
+  return decorations.has(user, Decoration.RelaxedPrecision) !== decorations.has(operand, Decoration.RelaxedPrecision);
+}
+
+/**
+ * Whether a part of a constant may be read only through the whole. SPIRV-Cross declares no name for a specializable
+ * part of the workgroup size, only `gl_WorkGroupSize`.
+ */
+export function hidesPart(ir: ReadonlyIr, whole: Inst, part: Inst): boolean {
+  return ir.op(part) === Op.SpecConstant && ir.decorations.has(whole, Decoration.BuiltIn);
+}

@@ -7,6 +7,7 @@ import { refuseFrozenFunctions } from "./refusal.js";
 import { demoteLongPhis } from "./rewrite/long-phis.js";
 import { replaceNegativeIndices } from "./rewrite/negative-indices.js";
 import { restoreBlockOrder, restoreGlobalOrder } from "./rewrite/ordering.js";
+import { copyConvertedParameters } from "./rewrite/parameter-copies.js";
 
 /** Runs one pass and tidies up after it. Returns whether it edited. */
 export function runPass(ir: Ir, pass: Pass, context: PassContext): boolean {
@@ -18,7 +19,11 @@ export function runPass(ir: Ir, pass: Pass, context: PassContext): boolean {
   });
   if (ir.history.clock === before) return false;
   replaceNegativeIndices(ir);
-  for (const fn of ir.bodies()) demoteLongPhis(ir, fn);
+  for (const fn of ir.bodies()) {
+    if (ir.history.stamp(fn) <= before) continue;
+    demoteLongPhis(ir, fn);
+    copyConvertedParameters(ir, fn);
+  }
   for (const fn of ir.bodies()) if (ir.history.edgeStamp(fn) > before) withTables(() => tidyBlocks(ir, fn));
   if (ir.history.globalEditStamp > before) withTables(() => restoreGlobalOrder(ir));
   return true;

@@ -4,6 +4,7 @@ import { decode } from "../../src/format/decode.js";
 import type { Inst } from "../../src/ir/handles.js";
 import type { ReadonlyIr } from "../../src/ir/ir.js";
 import {
+  convertsParameter,
   hasPlainSignedness,
   isInScope,
   isOneTripSwitch,
@@ -28,6 +29,7 @@ function troublesomeForms(ir: ReadonlyIr): Set<string> {
         const operands = ir.operands(inst).filter((_, index) => ir.isIdOperand(inst, index));
         if (op === Op.Load && !mayLoadAsOneValue(ir, ir.typeOf(inst))) forms.add("whole block as a value");
         if (!hasPlainSignedness(ir, op, ir.typeOf(inst), ir.typeOf(operands[0] ?? inst))) forms.add("other signedness");
+        if (operands.some((operand) => convertsParameter(ir, inst, operand))) forms.add("converted parameter");
         const values = operands.filter((def) => ir.typeOf(def) && ir.blockOf(def));
         const isOutOfScope = (def: Inst) => isScoped(ir, def) && !isInScope(constructs, ir.blockOf(def), block);
         if (op !== Op.Phi && values.some((def) => ir.types.isPointer(ir.typeOf(def)) && isOutOfScope(def))) {

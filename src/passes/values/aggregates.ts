@@ -1,5 +1,6 @@
 import { type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
+import { hidesPart } from "../../legality/forms.js";
 import { Op } from "../../spirv/enums.js";
 import { MAX_CONSTITUENTS } from "../../spirv/limits.js";
 import {
@@ -84,8 +85,9 @@ function stepBack(ir: Ir, source: Inst, path: number[]): Inst {
     case Op.CompositeConstruct:
     case Op.ConstantComposite:
     case Op.SpecConstantComposite:
-      if (ir.operandCount(source) === types.partCount(type)) return ir.operand(source, path.shift() ?? 0);
-      return types.isVector(type) ? constituentAt(ir, source, path) : NONE;
+      if (ir.operandCount(source) !== types.partCount(type))
+        return types.isVector(type) ? constituentAt(ir, source, path) : NONE;
+      return hidesPart(ir, source, ir.operand(source, path[0])) ? NONE : ir.operand(source, path.shift() ?? 0);
     default:
       return NONE;
   }

@@ -3,6 +3,7 @@ import { type DominatorTree, dominatorsOf } from "../../analysis/dominators.js";
 import { laneOf } from "../../eval/value.js";
 import { type Fn, type Inst, NONE, PseudoOp } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
+import { convertsParameter } from "../../legality/forms.js";
 import { isStorageOnly } from "../../legality/placement.js";
 import { Decoration, Op } from "../../spirv/enums.js";
 import { isAccessChain } from "../../spirv/opcodes.js";
@@ -171,6 +172,8 @@ export class Simplifier {
   private canStandFor(value: Inst, inst: Inst): boolean {
     const { ir } = this;
     if (ir.typeOf(value) !== ir.typeOf(inst)) return false;
+    if (ir.op(inst) === Op.CopyObject && ir.uses.users(inst).some((user) => convertsParameter(ir, user, value)))
+      return false;
     // §2.16.1: a sampled image is used only in the block that makes it.
     if (ir.op(value) === Op.SampledImage) return ir.uses.users(inst).every((user) => isPlainUserIn(ir, user, value));
     if (!ir.uses.firstWeak(inst) || ir.constants.isAny(value)) return true;
