@@ -4,7 +4,7 @@ import type { Inst, Use } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { borrowSet, type InstSet } from "../../ir/tables.js";
 import { Dim, Glsl, ImageOperands, Op } from "../../spirv/enums.js";
-import { OpExtInst, OpImageSampleImplicitLod, OpTypeImage, OpTypeSampledImage } from "../../spirv/operand-names.js";
+import { OpExtInst, OpImageSampleExplicitLod, OpTypeImage, OpTypeSampledImage } from "../../spirv/operand-names.js";
 import { forgetValue } from "../debug/lost-values.js";
 import { functionPass } from "../pass.js";
 import { Freedom } from "./freedom.js";
@@ -15,7 +15,7 @@ export const eliminateNormalize = functionPass(
     name: "eliminate-normalize",
     summary:
       "Removes a normalize of a vector that has unit length already, or whose length matters to no user: one that " +
-      "is normalized again after linear steps, or looks into a cube map. It changes rounding.",
+      "is normalized again after linear steps, or looks into a given level of a cube map. It changes rounding.",
   },
   (ir, fn, { options }) => {
     const freedom = new Freedom(ir, fn, options, Liberty.AllowTransform | Liberty.Approximate | FINITE);
@@ -81,14 +81,17 @@ function takesDirection(ir: Ir, use: Use, indifferent: InstSet): boolean {
   const [user, index] = [ir.uses.user(use), ir.uses.index(use)];
   // A mirror's normal must have unit length.
   if (glslOf(ir, user) === Glsl.Reflect && index !== OpExtInst.Operand1) return false;
-  return indifferent.has(user) || (index === OpImageSampleImplicitLod.Coordinate && isPlainCubeLookup(ir, user));
+  return indifferent.has(user) || (index === OpImageSampleExplicitLod.Coordinate && isPlainCubeLookup(ir, user));
 }
 
-/** Explicit gradients are in the units of the coordinate, and an array's layer is a part of it. */
+/**
+ * Gradients, given or taken from neighbours, are in the units of the coordinate, and so choose another level when it
+ * is scaled. An array's layer is a part of the coordinate.
+ */
 function isPlainCubeLookup(ir: Ir, inst: Inst): boolean {
-  if (ir.op(inst) !== Op.ImageSampleImplicitLod && ir.op(inst) !== Op.ImageSampleExplicitLod) return false;
-  const { ImageOperands: mask, SampledImage } = OpImageSampleImplicitLod;
-  if (ir.operandCount(inst) > mask && ir.literal(inst, mask) & ImageOperands.Grad) return false;
+  if (ir.op(inst) !== Op.ImageSampleExplicitLod) return false;
+  const { ImageOperands: mask, SampledImage } = OpImageSampleExplicitLod;
+  if (ir.literal(inst, mask) & ImageOperands.Grad) return false;
   const image = ir.operand(ir.typeOf(ir.operand(inst, SampledImage)), OpTypeSampledImage.ImageType);
   return ir.literal(image, OpTypeImage.Dim) === Dim.Cube && ir.literal(image, OpTypeImage.Arrayed) === 0;
 }
