@@ -5,7 +5,8 @@ import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeF
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { buildSync } from "esbuild";
+import { buildSync, transformSync } from "esbuild";
+import { lowerBundle } from "./lower-bundle.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const common = { bundle: true, platform: "node", target: "node20", packages: "external", logLevel: "warning" };
@@ -55,13 +56,18 @@ function buildCommands() {
     ...common,
     entryPoints: ["src/cli/main.ts"],
     format: "cjs",
-    // A cached script cannot use import(), and one in ASCII loads fastest.
+    // A cached script cannot use import().
     supported: { "dynamic-import": false },
-    charset: "ascii",
-    minify: !process.argv.includes("--readable"),
     write: false,
   });
-  const bundle = `(function (require) { "use strict"; const module = {};\n${outputFiles[0].text}\nreturn module.exports; })`;
+  // A script in ASCII loads fastest.
+  const { code } = transformSync(lowerBundle(outputFiles[0].text), {
+    format: "cjs",
+    target: common.target,
+    charset: "ascii",
+    minify: !process.argv.includes("--readable"),
+  });
+  const bundle = `(function (require) { "use strict"; const module = {};\n${code}\nreturn module.exports; })`;
   // esbuild leaves regular expressions as they are.
   const escaped = (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
   writeFileSync("dist/commands.bundle", bundle.replace(/[\u0080-\uffff]/g, escaped));
