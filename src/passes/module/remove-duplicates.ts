@@ -1,4 +1,4 @@
-import { type Inst, Section } from "../../ir/handles.js";
+import { type Inst, NONE, Section } from "../../ir/handles.js";
 import { mustBeUnique } from "../../ir/interner.js";
 import type { Ir } from "../../ir/ir.js";
 import { forEachInModule } from "../../ir/traversal.js";
@@ -6,6 +6,7 @@ import { identityOfType } from "../../legality/forms.js";
 import { Decoration, Op } from "../../spirv/enums.js";
 import { isConstantOp, isTypeOp, Trait, traitsOf } from "../../spirv/opcodes.js";
 import { OpCopyLogical } from "../../spirv/operand-names.js";
+import { hashStep } from "../../spirv/random.js";
 import { wholeModulePass } from "../rewrite/whole-module.js";
 
 export const removeDuplicates = wholeModulePass(
@@ -43,19 +44,16 @@ function isMergeableConstant(ir: Ir, inst: Inst): boolean {
 export function mergeRepeats(ir: Ir, section: Section, isMergeable: (inst: Inst) => boolean): void {
   const firsts = new Map<string, Inst>();
   const replacements = new Map<Inst, Inst>();
-  const wordsOf = (inst: Inst, from: number): number[] =>
-    ir.operands(inst, from).map((word, i) => (ir.isIdOperand(inst, from + i) && replacements.get(word)) || word);
-  for (const inst of ir.children(section).filter(isMergeable)) {
-    const decorations = new Set([
-      ...ir.decorations.all(inst).map((each) => `${wordsOf(each, 1)}`),
-      ...ir.decorations
-        .ofMembers(inst)
-        .map(
-          ({ member, decoration }) => `${member}:${wordsOf(decoration, ir.decorations.parameterIndex(decoration) - 1)}`,
-        ),
-    ]);
-    const type = replacements.get(ir.typeOf(inst)) ?? ir.typeOf(inst);
-    const key = [ir.op(inst), type, wordsOf(inst, 0), identityOfType(ir, inst), ...[...decorations].sort()].join(";");
+  // Keys are dear and repeats are rare, so an instruction gets its key only once another has its hash.
+  const firstOfHash = new Map<number, Inst>();
+  for (const inst of ir.children(section)) {
+    if (!isMergeable(inst)) continue;
+    const hash = hashOf(ir, inst, replacements);
+    const earlier = firstOfHash.get(hash);
+    firstOfHash.set(hash, earlier === undefined ? inst : NONE);
+    if (earlier === undefined) continue;
+    if (earlier) firsts.set(keyOf(ir, earlier, replacements), earlier);
+    const key = keyOf(ir, inst, replacements);
     const first = firsts.get(key);
     if (first) replacements.set(inst, first);
     else firsts.set(key, inst);
@@ -63,6 +61,32 @@ export function mergeRepeats(ir: Ir, section: Section, isMergeable: (inst: Inst)
   if (replacements.size === 0) return;
   if (section === Section.Globals) replaceResultTypes(ir, replacements);
   for (const [inst, first] of replacements) ir.replace(inst, first);
+}
+
+function mergedWord(ir: Ir, inst: Inst, index: number, replacements: ReadonlyMap<Inst, Inst>): number {
+  const word = ir.operand(inst, index);
+  return (ir.isIdOperand(inst, index) && replacements.get(word)) || word;
+}
+
+function hashOf(ir: Ir, inst: Inst, replacements: ReadonlyMap<Inst, Inst>): number {
+  let hash = hashStep(hashStep(0, ir.op(inst)), replacements.get(ir.typeOf(inst)) ?? ir.typeOf(inst));
+  for (let i = 0; i < ir.operandCount(inst); i++) hash = hashStep(hash, mergedWord(ir, inst, i, replacements));
+  return hash;
+}
+
+function keyOf(ir: Ir, inst: Inst, replacements: ReadonlyMap<Inst, Inst>): string {
+  const wordsOf = (owner: Inst, from: number): number[] =>
+    ir.operands(owner, from).map((_, i) => mergedWord(ir, owner, from + i, replacements));
+  const decorations = new Set([
+    ...ir.decorations.all(inst).map((each) => `${wordsOf(each, 1)}`),
+    ...ir.decorations
+      .ofMembers(inst)
+      .map(
+        ({ member, decoration }) => `${member}:${wordsOf(decoration, ir.decorations.parameterIndex(decoration) - 1)}`,
+      ),
+  ]);
+  const type = replacements.get(ir.typeOf(inst)) ?? ir.typeOf(inst);
+  return [ir.op(inst), type, wordsOf(inst, 0), identityOfType(ir, inst), ...[...decorations].sort()].join(";");
 }
 
 /** One walk for all the types: result types have no use lists. */
