@@ -1,11 +1,11 @@
 // Forms that are valid SPIR-V, but that SPIRV-Cross, naga, reflection or mobile compilers cannot take. No pass makes one.
 import type { Construct, Constructs } from "../analysis/constructs.js";
 import type { MemberDecoration } from "../ir/decorations.js";
+import { glslOf } from "../ir/glsl.js";
 import { type Block, type Inst, NONE } from "../ir/handles.js";
 import type { Ir, ReadonlyIr } from "../ir/ir.js";
 import { isBlockType } from "../ir/pointers.js";
 import { Decoration, Glsl, Op, StorageClass } from "../spirv/enums.js";
-import { ExtSet } from "../spirv/grammar.js";
 import { isAccessChain, isVariable } from "../spirv/opcodes.js";
 import { OpExtInst, OpName, OpShiftLeftLogical, OpSwitch, Unary } from "../spirv/operand-names.js";
 import { feedsUniformIndex } from "./descriptors.js";
@@ -124,8 +124,7 @@ export function mistakenTypeOf(ir: ReadonlyIr, value: Inst): Inst {
 }
 
 function findsBit(ir: ReadonlyIr, inst: Inst): boolean {
-  if (ir.op(inst) !== Op.ExtInst || ir.syntax.extSetOf(inst) !== ExtSet.Glsl) return false;
-  const instruction = ir.literal(inst, OpExtInst.Instruction);
+  const instruction = glslOf(ir, inst);
   return instruction === Glsl.FindILsb || instruction === Glsl.FindSMsb || instruction === Glsl.FindUMsb;
 }
 

@@ -1,5 +1,6 @@
 import { cfgOf } from "../../analysis/cfg.js";
 import { FINITE, Liberty } from "../../eval/float-modes.js";
+import { glslOf } from "../../ir/glsl.js";
 import type { Inst, Use } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { borrowSet, type InstSet } from "../../ir/tables.js";
@@ -8,7 +9,7 @@ import { OpExtInst, OpImageSampleExplicitLod, OpTypeImage, OpTypeSampledImage } 
 import { forgetValue } from "../debug/lost-values.js";
 import { functionPass } from "../pass.js";
 import { Freedom } from "./freedom.js";
-import { argumentsOf, glslOf } from "./instructions.js";
+import { argumentsOf } from "./instructions.js";
 
 export const eliminateNormalize = functionPass(
   {

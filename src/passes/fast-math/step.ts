@@ -1,12 +1,13 @@
 import { loopsOf } from "../../analysis/loops.js";
 import { Liberty } from "../../eval/float-modes.js";
 import { constantOf } from "../../eval/value.js";
+import { glslOf } from "../../ir/glsl.js";
 import { Glsl, Op } from "../../spirv/enums.js";
 import { functionPass } from "../pass.js";
 import { Editor } from "../values/editor.js";
 import { splat } from "../values/rules/numbers.js";
 import { Freedom } from "./freedom.js";
-import { argumentsOf, glslOf } from "./instructions.js";
+import { argumentsOf } from "./instructions.js";
 
 /** That is the definition of `step`, but drivers differ in what they give for a NaN. */
 export const selectForStep = functionPass(

@@ -1,11 +1,11 @@
 import { cfgOf } from "../../analysis/cfg.js";
 import { testsSpecialValues } from "../../eval/float-modes.js";
+import { glslOf } from "../../ir/glsl.js";
 import { type Fn, type Inst, NONE } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { borrowMap, borrowSet, type InstMap, type InstSet } from "../../ir/tables.js";
 import { Glsl, Op } from "../../spirv/enums.js";
 import { OpCompositeExtract, OpSelect, OpVectorShuffle } from "../../spirv/operand-names.js";
-import { glslOf } from "./instructions.js";
 import { ALL_LANES } from "./price.js";
 
 /** For each vector in a function, a mask of the lanes that are read. It is 0 for a vector that is newer. */

@@ -1,5 +1,6 @@
 import { floatFormat } from "../../eval/float-formats.js";
 import { constantValue, type Lane } from "../../eval/value.js";
+import { glslOf } from "../../ir/glsl.js";
 import type { Inst } from "../../ir/handles.js";
 import type { Ir } from "../../ir/ir.js";
 import { Glsl, Op } from "../../spirv/enums.js";
@@ -8,7 +9,7 @@ import { repeatedScalar } from "../values/splats.js";
 import { MAX_LANES } from "../values/vectors.js";
 import { type Formula, Formulas, Kind, Rank } from "./formula.js";
 import type { Freedom } from "./freedom.js";
-import { argumentsOf, glslOf } from "./instructions.js";
+import { argumentsOf } from "./instructions.js";
 
 /** `lanes` is that of the first operand's type. */
 type Reading = (f: Formulas, operands: readonly Formula[], lanes: number) => Formula;

@@ -38,8 +38,8 @@ export const widenLoads = modulePass(
       byFunction.flatMap(([, reads]) => reads),
     );
     for (const [fn, reads] of byFunction) {
-      const used = isOneShader ? usedInModule : usedMembers(ir, reads);
       if (reads.length === 0) continue;
+      const used = isOneShader ? usedInModule : usedMembers(ir, reads);
       withTables(() => {
         const site = { motion: motionOf(ir, fn), lifetimes: new Lifetimes(ir, fn) };
         for (const group of groupBy(reads, (read) => read.variable)) widen(ir, site, group, used);
